@@ -1,0 +1,161 @@
+#include "features/integral_band.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "features/vector_instructions.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "features/integral_band.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace cascade::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Ints = hn::CappedTag<int32_t, maxLanes>;
+using IntVector = hn::Vec<Ints>;
+
+/// Running sums across the lanes, continued from `carry`, which becomes the last of them in every lane.
+HWY_INLINE IntVector runningSums(IntVector values, IntVector& carry) {
+  const Ints d;
+  const auto lanes = static_cast<int>(hn::Lanes(d));
+  const IntVector lane = hn::Iota(d, 0);
+  for (int shift = 1; shift < lanes; shift *= 2) {
+    const IntVector from = hn::Sub(lane, hn::Set(d, shift));
+    const IntVector moved = hn::TableLookupLanes(values, hn::IndicesFromVec(d, hn::Max(from, hn::Zero(d))));
+    values = hn::Add(values, hn::IfThenZeroElse(hn::Lt(from, hn::Zero(d)), moved));
+  }
+  const IntVector sums = hn::Add(values, carry);
+  carry = hn::Add(carry, hn::TableLookupLanes(values, hn::IndicesFromVec(d, hn::Set(d, lanes - 1))));
+  return sums;
+}
+
+/// For each lane, entries `firstColumns[lane]` and the next of `blended`, in the low and the high half.
+HWY_INLINE IntVector neighbourPairs(const uint16_t* blended, const int32_t* firstColumns) {
+  const Ints d;
+  const auto lanes = static_cast<int>(hn::Lanes(d));
+  const IntVector columns = hn::LoadU(d, firstColumns);
+  const int start = firstColumns[0];
+  if (firstColumns[lanes - 1] - start >= 2 * lanes) {
+    return hn::GatherOffset(d, reinterpret_cast<const int32_t*>(blended), hn::Add(columns, columns));
+  }
+  // Most pixels belong to levels of more than half size, where two shuffles replace the slow gather.
+  const IntVector offsets = hn::Sub(columns, hn::Set(d, start));
+  const auto pairs = hn::IndicesFromVec(d, hn::ShiftRight<1>(offsets));
+  const IntVector even = hn::LoadU(d, reinterpret_cast<const int32_t*>(blended + start));
+  const IntVector odd = hn::LoadU(d, reinterpret_cast<const int32_t*>(blended + start + 1));
+  return hn::IfThenElse(hn::TestBit(offsets, hn::Set(d, 1)), hn::TableLookupLanes(odd, pairs),
+                        hn::TableLookupLanes(even, pairs));
+}
+
+void blendRows(const uint8_t* HWY_RESTRICT upper, const uint8_t* HWY_RESTRICT lower, uint16_t weight,
+               int width, uint16_t* HWY_RESTRICT blended) {
+  for (int x = 0; x < width; ++x) blended[x] = blend(upper[x], lower[x], weight);
+}
+
+/// `above` and `current` point to column 1.
+void integrateRow(IntegralBand::RowInputs& inputs, ResizeTap rows, const int32_t* above, int32_t* current,
+                  int squaresPlane) {
+  const uint16_t* blended = inputs.blended.data();
+  const int32_t* firstColumns = inputs.firstColumns.data();
+  const int32_t* weights = inputs.weights.data();
+  blendRows(inputs.source.row(rows.first), inputs.source.row(rows.second()), rows.weight,
+            inputs.source.size.width, inputs.blended.data());
+
+  const Ints d;
+  const hn::RebindToUnsigned<Ints> unsignedInts;
+  IntVector sum = hn::Zero(d);
+  IntVector squares = hn::Zero(d);
+  for (int x = 0, width = inputs.width; x < width; x += static_cast<int>(hn::Lanes(d))) {
+    const IntVector pair = neighbourPairs(blended, firstColumns + x);
+    const IntVector first = hn::And(pair, hn::Set(d, 0xffff));
+    const IntVector second = hn::BitCast(d, hn::ShiftRight<16>(hn::BitCast(unsignedInts, pair)));
+    const IntVector both =
+        hn::Add(hn::ShiftLeft<8>(first), hn::Mul(hn::Sub(second, first), hn::LoadU(d, weights + x)));
+    const IntVector pixels = hn::ShiftRight<16>(hn::Add(both, hn::Set(d, 32768)));
+    hn::StoreU(hn::Add(runningSums(pixels, sum), hn::LoadU(d, above + x)), d, current + x);
+    if (squaresPlane != 0) {
+      const IntVector row = runningSums(hn::Mul(pixels, pixels), squares);
+      hn::StoreU(hn::Add(row, hn::LoadU(d, above + squaresPlane + x)), d, current + squaresPlane + x);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cascade::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cascade {
+
+HWY_EXPORT(integrateRow);
+
+void IntegralBand::start(ImageView source, Size level, IntegralPlanes planes, int windowRows) {
+  const int paddedWidth = roundUp(level.width, maxLanes);
+  inputs_.source = source;
+  inputs_.width = level.width;
+  inputs_.firstColumns.resize(paddedWidth);
+  inputs_.weights.resize(paddedWidth);
+  inputs_.blended.resize(source.size.width + 2 * maxLanes + 1);
+  const double stepX = resizeStep(source.size.width, level.width);
+  for (int x = 0; x < paddedWidth; ++x) {
+    const ResizeTap tap = resizeTap(x, stepX, source.size.width);
+    inputs_.firstColumns[x] = tap.first;
+    inputs_.weights[x] = tap.weight;
+  }
+  stepY_ = resizeStep(source.size.height, level.height);
+
+  // An odd number of cache lines, so that the rows of a window spread over all cache sets.
+  layout_ = rowLayout((paddedWidth + maxLanes) | maxLanes, planes);
+  windowRows_ = windowRows;
+  capacityRows_ = std::min(level.height, 5 * windowRows) + 1;
+  topRow_ = lastRow_ = 0;
+  const size_t entries = layout_.at(0, capacityRows_) + size_t{3} * maxLanes;
+  if (table_.size() < entries) table_.resize(entries);
+  // Column 1, where vectors are stored, starts a cache line.
+  origin_ = maxLanes - 1 - reinterpret_cast<uintptr_t>(table_.data()) / sizeof(uint32_t) % maxLanes;
+  std::fill_n(row(0), layout_.y, 0);
+  if (planes.tilted) {
+    risingSums_.assign(level.width + level.height + 1, 0);
+    fallingSums_ = risingSums_;
+  }
+}
+
+const uint32_t* IntegralBand::rowsFrom(int y) {
+  while (lastRow_ < y + windowRows_) {
+    if (lastRow_ - topRow_ + 1 == capacityRows_) {
+      const int keptFrom = std::min(y, lastRow_);
+      std::memmove(row(topRow_), row(keptFrom), layout_.at(0, lastRow_ - keptFrom + 1) * sizeof(uint32_t));
+      topRow_ = keptFrom;
+    }
+    appendRow();
+  }
+  return row(y);
+}
+
+void IntegralBand::appendRow() {
+  const ResizeTap rows = resizeTap(lastRow_, stepY_, inputs_.source.size.height);
+  const uint32_t* above = row(lastRow_);
+  uint32_t* current = row(++lastRow_);
+  current[0] = current[layout_.squares] = 0;
+  HWY_DYNAMIC_DISPATCH(integrateRow)
+  (inputs_, rows, reinterpret_cast<const int32_t*>(above + 1), reinterpret_cast<int32_t*>(current + 1),
+   layout_.squares);
+  if (layout_.tilted != 0) appendTiltedRow(above, current);
+}
+
+void IntegralBand::appendTiltedRow(const uint32_t* above, uint32_t* current) {
+  const int width = inputs_.width;
+  uint32_t* rising = risingSums_.data() + lastRow_;
+  uint32_t* falling = fallingSums_.data() + fallingSums_.size() - 1 - width - lastRow_;
+  uint32_t* tilted = current + layout_.tilted;
+  for (int x = 0; x <= width; ++x) rising[x] += current[x] - above[x];
+  for (int x = 1; x <= width; ++x) falling[x] += current[x - 1] - above[x - 1];
+  for (int x = 0; x <= width; ++x) tilted[x] = rising[x] - falling[x];
+}
+
+}  // namespace cascade
+#endif

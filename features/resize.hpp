@@ -1,0 +1,58 @@
+#pragma once
+
+// OpenCV's INTER_LINEAR_EXACT, bit for bit. It is pointwise, so any part of a resized image can be computed
+// alone, and it rounds only once, so the two axes may be blended in either order.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "features/geometry.hpp"
+
+namespace cascade {
+
+/// 8-bit grey pixels, row after row with no gaps.
+struct ImageView {
+  const uint8_t* pixels = nullptr;
+  Size size;
+
+  HOST_DEVICE const uint8_t* row(int y) const { return pixels + static_cast<size_t>(y) * size.width; }
+};
+
+/// A target pixel takes `weight`/256 of source pixel `second()` and the rest of `first`.
+struct alignas(8) ResizeTap {
+  int first = 0;
+  int weight = 0;
+
+  /// Never past the border, where the weight is 0.
+  HOST_DEVICE int second() const { return first + (weight > 0 ? 1 : 0); }
+};
+
+HOST_DEVICE double resizeStep(int sourceLength, int targetLength) {
+  return 1.0 / (static_cast<double>(targetLength) / sourceLength);
+}
+
+HOST_DEVICE ResizeTap resizeTap(int target, double step, int sourceLength) {
+  const double position = step * (target + 0.5) - 0.5;
+  const double whole = std::floor(position);
+  if (whole < 0) return {0, 0};
+  if (whole >= sourceLength - 1) return {sourceLength - 1, 0};
+  return {static_cast<int>(whole), static_cast<int>(std::rint(256 * (position - whole)))};
+}
+
+HOST_DEVICE int blend(int first, int second, int weight) { return first * 256 + (second - first) * weight; }
+
+/// Brings a value that was blended along both axes back to 8 bits.
+HOST_DEVICE int roundBlended(int value) { return (value + 32768) >> 16; }
+
+HOST_DEVICE int resizedPixel(ImageView source, ResizeTap x, ResizeTap y) {
+  const uint8_t* upper = source.row(y.first);
+  const uint8_t* lower = source.row(y.second());
+  return roundBlended(blend(blend(upper[x.first], upper[x.second()], x.weight),
+                            blend(lower[x.first], lower[x.second()], x.weight), y.weight));
+}
+
+/// Writes the pixels of `part` of the image that `source` becomes when resized to `level`.
+void resizePart(ImageView source, Size level, Rect part, uint8_t* target);
+
+}  // namespace cascade

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace cascade {
+
+/// A failure whose message is meant for the user.
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+/// A flag, or a combination of flags, that cannot be used.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace cascade

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "features/geometry.hpp"
+
+namespace cascade {
+
+/// Window positions along one axis: `run` neighbouring ones at every `step`, `count` in all.
+struct ScanAxis {
+  int origin = 0;
+  int step = 1;
+  int run = 1;
+  int count = 0;
+
+  HOST_DEVICE int at(int index) const { return origin + index / run * step + index % run; }
+};
+
+/// All positions of that pattern up to and including `last`.
+inline ScanAxis axisUpTo(int origin, int step, int run, int last) {
+  const int span = last - origin + 1;
+  const int rest = span % step;
+  return {origin, step, run, span / step * run + (rest < run ? rest : run)};
+}
+
+struct ScanGrid {
+  ScanAxis x;
+  ScanAxis y;
+
+  HOST_DEVICE size_t windowCount() const { return static_cast<size_t>(x.count) * y.count; }
+};
+
+/// One resized copy of an image, and the windows to look at in it.
+struct ScanLevel {
+  Size size;
+  std::vector<ScanGrid> grids;
+};
+
+using ScanPlan = std::vector<ScanLevel>;
+
+}  // namespace cascade

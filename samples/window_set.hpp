@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "features/geometry.hpp"
+
+namespace cascade {
+
+/// Grey windows of one size, one after another.
+class WindowSet {
+ public:
+  WindowSet() = default;
+  explicit WindowSet(Size window, size_t count = 0) : window_(window), pixels_(window.area() * count) {}
+
+  Size window() const { return window_; }
+  size_t size() const { return pixels_.empty() ? 0 : pixels_.size() / window_.area(); }
+  std::span<const uint8_t> pixels() const { return pixels_; }
+
+  const uint8_t* operator[](size_t index) const { return pixels_.data() + index * window_.area(); }
+  uint8_t* operator[](size_t index) { return pixels_.data() + index * window_.area(); }
+
+  void append(const uint8_t* window) { pixels_.insert(pixels_.end(), window, window + window_.area()); }
+  void append(const WindowSet& other) {
+    pixels_.insert(pixels_.end(), other.pixels_.begin(), other.pixels_.end());
+  }
+
+ private:
+  Size window_;
+  std::vector<uint8_t> pixels_;
+};
+
+}  // namespace cascade
