@@ -1,0 +1,89 @@
+cmake_minimum_required(VERSION 3.25)
+project(train-cascade VERSION 0.1.0 LANGUAGES CXX)
+
+option(CASCADE_CUDA "Build the GPU code if nvcc 12 or later is found" ON)
+option(CASCADE_TESTS "Build the tests if Catch2 is found" ON)
+option(CASCADE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+include(GNUInstallDirs)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+
+find_package(TBB REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# Debian ships OpenCV's CMake files only in libopencv-dev, which brings every module with it.
+find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+foreach(module core imgproc imgcodecs objdetect)
+  find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
+  add_library(OpenCV::${module} INTERFACE IMPORTED)
+  target_include_directories(OpenCV::${module} INTERFACE ${OPENCV_INCLUDE_DIR})
+  target_link_libraries(OpenCV::${module} INTERFACE ${OPENCV_${module}_LIBRARY})
+endforeach()
+
+# A fused multiply-add rounds differently, and the model must not depend on the processor.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-Wall,-Wextra,-ffp-contract=off>")
+if(CASCADE_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp trainer/*.cpp trainer/model/*.cpp
+     trainer/boosting/*.cpp trainer/mining/*.cpp)
+add_library(cascade SHARED ${sources} gpu/device.cpp)
+set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade)
+target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgcodecs TBB::tbb spdlog::spdlog
+                      PRIVATE PkgConfig::highway PkgConfig::xxhash)
+install(TARGETS cascade)
+
+if(CASCADE_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(CASCADE_CUDA AND CMAKE_CUDA_COMPILER)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+  string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
+  set(nvcc_version ${CMAKE_MATCH_1})
+endif()
+if(nvcc_version VERSION_GREATER_EQUAL 12)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
+  enable_language(CUDA)
+  # CMake 3.25 does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
+  add_library(cascade_kernels OBJECT ${kernels})
+  set_target_properties(cascade_kernels PROPERTIES CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(cascade_kernels PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(cascade PRIVATE cascade_kernels)
+  message(STATUS "Building for the CPU and for CUDA ${nvcc_version}")
+else()
+  target_sources(cascade PRIVATE gpu/without_cuda.cpp)
+  message(STATUS "Building for the CPU alone")
+endif()
+
+# Apart from the library, so that training does not load objdetect and the modules behind it.
+add_library(cascade_opencv_detector STATIC trainer/detection/opencv_detector.cpp)
+target_link_libraries(cascade_opencv_detector PUBLIC cascade PRIVATE OpenCV::objdetect)
+
+add_subdirectory(apps)
+if(CASCADE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,123 @@
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <regex>
+
+#include "apps/common/child_process.hpp"
+#include "apps/common/program.hpp"
+#include "samples/errors.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+std::map<std::string, Words> workloads() {
+  return {{"quick-lbp", {"-featureType", "LBP", "-numPos", "5000", "-numNeg", "3000", "-numStages", "12"}},
+          {"quick-haar", {"-numPos", "1000", "-numNeg", "600", "-acceptanceRatioBreakValue", "0.2"}},
+          {"faces-lbp", {"-featureType", "LBP", "-numPos", "5000", "-numNeg", "3000", "-numStages", "20"}},
+          {"faces-haar", {"-numPos", "5000", "-numNeg", "3000", "-numStages", "16"}}};
+}
+
+struct BenchOptions {
+  std::string data;
+  Words workloads{"quick-lbp", "quick-haar", "faces-lbp", "faces-haar"};
+  std::string device = "auto";
+  int threads = -1;
+  int runs = 3;
+  std::string peer;
+};
+
+ProcessResult trainOnce(const std::string& program, const BenchOptions& options, const std::string& workload,
+                        const Words& extra) {
+  const ScratchFolder folder;
+  Words command{program, "-data", folder.path().string(), "-vec", "positives.vec", "-bg", "bg.txt"};
+  for (const Words& words : {workloads().at(workload), extra})
+    command.insert(command.end(), words.begin(), words.end());
+  if (options.threads > 0) command.insert(command.end(), {"-numThreads", std::to_string(options.threads)});
+  ProcessResult result = ChildProcess(command, options.data).wait();
+  if (result.exitCode != 0 || !fs::exists(folder / "cascade.xml")) {
+    throw Error("{} left no model for {} (exit code {}):\n{}", program, workload, result.exitCode,
+                result.errors);
+  }
+  return result;
+}
+
+std::string capture(const std::string& log, const std::string& pattern) {
+  std::smatch match;
+  if (!std::regex_search(log, match, std::regex(pattern)))
+    throw Error("train-cascade logged no \"{}\"", pattern);
+  return match[1];
+}
+
+/// The median run's row of the table.
+std::string measure(const BenchOptions& options, const std::string& workload) {
+  const std::string trainer = (fs::read_symlink("/proc/self/exe").parent_path() / "train-cascade").string();
+  std::vector<ProcessResult> runs(options.runs);
+  for (ProcessResult& run : runs)
+    run = trainOnce(trainer, options, workload, {"--device", options.device, "--log-level", "debug"});
+  std::ranges::sort(runs, {}, &ProcessResult::wallTime);
+  const ProcessResult& median = runs[runs.size() / 2];
+  const double total = median.wallTime.count();
+
+  std::vector<double> parts{total};
+  for (const char* part : {"decoding", "mining", "evaluation", "search", "saving"}) {
+    parts.push_back(std::stod(capture(median.errors, fmt::format("seconds:.* {} ([0-9.]+)", part))));
+    parts.front() -= parts.back();
+  }
+  std::string peer = "| ";
+  if (!options.peer.empty()) {
+    // Caches that hold every feature, with which the peer is at its fastest.
+    const Words caches{"-precalcValBufSize", "5200", "-precalcIdxBufSize", "2600"};
+    const double seconds =
+        trainOnce(fs::absolute(options.peer).string(), options, workload, caches).wallTime.count();
+    peer = fmt::format("{:.1f} | {:.0f}× ", seconds, seconds / total);
+  }
+  return fmt::format("| {} | {} | {:.2f} | {:.2f}–{:.2f} | {:.2f} | {} | {}|", workload,
+                     capture(median.errors, "device: ([^(\n]*[^(\n ])"), total, runs.front().wallTime.count(),
+                     runs.back().wallTime.count(), fmt::join(parts, " | "), median.peakBytes >> 20, peer);
+}
+
+void run(int argc, char** argv) {
+  BenchOptions options;
+  CLI::App app("Times whole runs of train-cascade, and prints a Markdown table. Times are in seconds.",
+               "cascade-bench");
+  app.set_version_flag("--version", "cascade-bench " CASCADE_VERSION);
+  app.add_option("--data", options.data, "Folder with positives.vec (24x24) and bg.txt")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--workload", options.workloads, "Which to run; all by default")
+      ->check(CLI::IsMember(workloads()));
+  app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
+  app.add_option("--threads", options.threads, "CPU threads; all cores by default")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--runs", options.runs, "Runs of each, of which the median is shown; 3 by default")
+      ->check(CLI::Range(1, 1000));
+  app.add_option("--peer", options.peer, "opencv_traincascade, to run once beside each")
+      ->check(CLI::ExistingFile);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{}", error.what());
+  }
+  fmt::print(
+      "| workload | device | total | range | start-up and exit | decoding | mining | feature evaluation | "
+      "search | saving | "
+      "peak MiB | peer | ratio |\n|---|---|---|---|---|---|---|---|---|---|---|---|---|\n");
+  for (const std::string& workload : options.workloads) {
+    fmt::print("{}\n", measure(options, workload));
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+}  // namespace cascade
+
+int main(int argc, char** argv) {
+  return cascade::runProgram("cascade-bench", [&] { cascade::run(argc, argv); });
+}

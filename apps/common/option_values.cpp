@@ -1,0 +1,35 @@
+#include "apps/common/option_values.hpp"
+
+#include <charconv>
+#include <cmath>
+
+namespace cascade {
+namespace {
+
+double parse(const std::string& flag, const std::string& text, std::chars_format format,
+             std::string_view kind) {
+  std::string_view digits = trimmed(text);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, format);
+  if (error != std::errc() || end != digits.end() || !std::isfinite(value)) {
+    throw UsageError("{} takes {}, not \"{}\"", flag, kind, text);
+  }
+  return value;
+}
+
+}  // namespace
+
+double parseNumber(const std::string& flag, const std::string& text) {
+  return parse(flag, text, std::chars_format::general, "a number, with a point for decimals");
+}
+
+int parseInteger(const std::string& flag, const std::string& text, Warnings& warnings) {
+  const double value = parse(flag, text, std::chars_format::fixed, "a whole number");
+  if (std::abs(value) > INT32_MAX) throw UsageError("{} {} is too large", flag, text);
+  const auto whole = static_cast<int>(value);
+  if (whole != value) warnings.push_back(fmt::format("reading {0} {1} as {0} {2}", flag, text, whole));
+  return whole;
+}
+
+}  // namespace cascade

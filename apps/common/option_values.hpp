@@ -1,0 +1,34 @@
+#pragma once
+
+// Flags' values. CLI11's own conversions would read 010 as octal, where OpenCV's tools read ten.
+
+#include <fmt/ranges.h>
+
+#include <string>
+
+#include "apps/common/option_words.hpp"
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+
+namespace cascade {
+
+double parseNumber(const std::string& flag, const std::string& text);
+
+/// Scripts that compute a count often pass a fraction, which is cut off with a warning.
+int parseInteger(const std::string& flag, const std::string& text, Warnings& warnings);
+
+template <class Names>
+size_t parseName(const std::string& flag, const std::string& text, const Names& names, Warnings& warnings) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (lowerCase(names[i]) != lowerCase(trimmed(text))) continue;
+    if (names[i] != text) {
+      warnings.push_back(fmt::format(
+          "reading {0} {1} as {0} {2}; opencv_traincascade ignored or refused it for its spelling", flag,
+          trimmed(text), names[i]));
+    }
+    return i;
+  }
+  throw UsageError("{} cannot be \"{}\"; it takes {}", flag, text, fmt::join(names, ", "));
+}
+
+}  // namespace cascade

@@ -1,0 +1,38 @@
+#pragma once
+
+// CLI11 knows only --long-names, and OpenCV's tools take -singleDashNames. Those are declared to CLI11 with
+// two dashes, in a group of their own, and the user's words are rewritten to match.
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cascade {
+
+using Warnings = std::vector<std::string>;
+
+/// Marks an option as one that users spell with a single dash.
+CLI::Option* classic(CLI::Option* option);
+
+/// Makes `--help` show the classic flags as users spell them.
+void showClassicSpelling(CLI::App& app);
+
+std::string spelling(const CLI::Option& option);
+bool takesValue(const CLI::Option& option);
+
+/// The option that `word` names, whatever its dashes and letter case, or null.
+const CLI::Option* findOption(const CLI::App& app, std::string_view word);
+std::string nearestOption(const CLI::App& app, std::string_view word);
+
+/// Gives each option as one word, `--name` or `--name=value`. Words that OpenCV's tools drop in silence are
+/// dropped with a warning; `formerNames` maps flags of older tools, in lower case, to their successors.
+std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std::string>& words,
+                                      const std::map<std::string, std::string>& formerNames,
+                                      Warnings& warnings);
+
+/// Has CLI11 apply rewritten words. Throws UsageError.
+void applyWords(CLI::App& app, std::vector<std::string> words);
+
+}  // namespace cascade

@@ -1,0 +1,42 @@
+#include "apps/common/program.hpp"
+
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <opencv2/core/utils/logger.hpp>
+
+#include "samples/errors.hpp"
+
+namespace cascade {
+
+void configureLog(const LogOptions& options) {
+  const auto logger = spdlog::default_logger();
+  logger->set_level(options.level);
+  if (options.quiet) logger->sinks().front()->set_level(spdlog::level::warn);
+  if (options.file.empty()) return;
+  const auto file = std::make_shared<spdlog::sinks::basic_file_sink_mt>(options.file.string());
+  file->set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
+  logger->sinks().push_back(file);
+  logger->flush_on(spdlog::level::trace);
+}
+
+int runProgram(const char* name, const std::function<void()>& work) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt(name));
+  spdlog::set_pattern("%n: %^%l%$: %v");
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  try {
+    work();
+    return 0;
+  } catch (const UsageError& error) {
+    spdlog::error("{}. See {} --help", error.what(), name);
+    return 2;
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory");
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+  }
+  return 1;
+}
+
+}  // namespace cascade

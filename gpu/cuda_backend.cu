@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include "gpu/cuda_backend.hpp"
+#include "gpu/cuda_scanner.cuh"
+#include "gpu/cuda_screen.cuh"
+
+namespace cascade {
+namespace {
+
+__global__ void doNothing() {}
+
+void requireDevice(int device) {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    throw CudaError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is installed");
+  }
+  if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
+  if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
+}
+
+CudaBudget budgetFromFreeMemory() {
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "starting");
+  constexpr size_t integralsThatFillAnyGpu = 512 << 20;
+  return {free / 4, std::min(free / 8, integralsThatFillAnyGpu), free / 2};
+}
+
+}  // namespace
+
+Backend makeCudaBackend(int device, std::optional<CudaBudget> budget) {
+  requireDevice(device);
+  // A GPU that is too old for this build fails here, while the CPU can still take over.
+  const CudaStream stream(device);
+  stream.launch(doNothing, 1, 1);
+  stream.wait();
+
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "starting");
+  if (!budget) budget = budgetFromFreeMemory();
+  return {"cuda:" + std::to_string(device) + ", " + properties.name, makeCudaScanner(device, *budget),
+          makeCudaScreen(device, budget->features)};
+}
+
+}  // namespace cascade

@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "gpu/cuda_screen.cuh"
+#include "gpu/screen_kernels.cuh"
+#include "samples/interruption.hpp"
+
+namespace cascade {
+namespace {
+
+class CudaScreen final : public FeatureScreen {
+ public:
+  CudaScreen(int device, size_t budgetBytes) : stream_(device), budgetBytes_(budgetBytes) {}
+
+  void load(const SampleTables& tables, const std::stop_token& /*stop*/) override {
+    stream_.activate();
+    if (params_ != tables.pool().params()) loadPool(tables.pool());
+    entries_.reserve(tables.entries().size());
+    entries_.uploadAt(0, tables.entries(), stream_);
+    normalisers_.upload(tables.normalisers(), stream_);
+    samples_ = {entries_.data(),
+                normalisers_.data(),
+                tables.layout(),
+                tables.entriesPerBlock(),
+                static_cast<uint32_t>(tables.paddedCount()),
+                params_->threeBandWeight};
+
+    // When not all tiles fit, an eighth of the room is left for those that pass through.
+    const size_t tiles = divideUp(featureCount_, tileFeatures());
+    const size_t room = std::clamp<size_t>(budgetBytes_ / (tileWords() * sizeof(uint32_t)), 1, tiles);
+    const size_t passingTiles = room < tiles ? divideUp<size_t>(room, 8) : 0;
+    keptFeatures_ = std::min<size_t>(featureCount_, (room - passingTiles) * tileFeatures());
+    passingFeatures_ = passingTiles * tileFeatures();
+    codes_.reserve(room * tileWords());
+    if (isHaar())
+      stream_.launch(placeBins, divideUp<uint32_t>(featureCount_, screenThreads), screenThreads, samples_,
+                     runOf(0, featureCount_));
+    encodeAsync(runOf(0, keptFeatures_));
+    stream_.wait();
+  }
+
+  int32_t survey(const ScreenWeights& weights, const std::stop_token& stop) override {
+    stream_.activate();
+    rows_.upload(weights.rows, stream_);
+    counter_.clearAsync(1, stream_);
+    const Survey survey{rows_.data(),
+                        static_cast<uint32_t>(weights.upCount),
+                        static_cast<uint32_t>(weights.rows.size()),
+                        weights.rule,
+                        samples_.paddedCount,
+                        bounds_.data(),
+                        counter_.data()};
+    surveyAsync(survey, runOf(0, keptFeatures_));
+    for (uint32_t first = keptFeatures_; first < featureCount_; first += passingFeatures_) {
+      throwIfStopped(stop);
+      const FeatureRun run = runOf(first, std::min(first + passingFeatures_, featureCount_));
+      encodeAsync(run);
+      surveyAsync(survey, run);
+    }
+    return static_cast<int32_t>(~static_cast<uint32_t>(counter_.downloadFirst(stream_)));
+  }
+
+  std::vector<FeatureBound> shortlist(float floor) override {
+    stream_.activate();
+    counter_.clearAsync(1, stream_);
+    stream_.launch(listBounds, divideUp<uint32_t>(featureCount_, screenThreads), screenThreads,
+                   bounds_.data(), featureCount_, floor, listed_.data(), counter_.data());
+    std::vector<FeatureBound> listed(counter_.downloadFirst(stream_));
+    listed_.download(listed, stream_);
+    return listed;
+  }
+
+ private:
+  bool isHaar() const { return params_->type == FeatureType::haar; }
+  uint32_t tileFeatures() const {
+    return isHaar() ? Tiling<FeatureType::haar>::features : Tiling<FeatureType::lbp>::features;
+  }
+  size_t tileWords() const { return size_t{samples_.paddedCount} * tileFeatures() / sizeof(uint32_t); }
+  uint32_t tileCount(FeatureRun run) const { return divideUp(run.end - run.first, tileFeatures()); }
+
+  FeatureRun runOf(uint32_t first, uint32_t end) const {
+    return {shapes_.data(), scales_.data(), first, end,
+            codes_.data() + std::min(first, keptFeatures_) / tileFeatures() * tileWords()};
+  }
+
+  void loadPool(const FeaturePool& pool) {
+    params_ = pool.params();
+    featureCount_ = pool.size();
+    shapes_.reserve(featureCount_);
+    scales_.reserve(featureCount_);
+    bounds_.reserve(featureCount_);
+    listed_.reserve(featureCount_);
+    constexpr uint32_t shapesAtOnce = 1 << 20;
+    for (uint32_t first = 0; first < featureCount_; first += shapesAtOnce) {
+      std::vector<FeatureShape> shapes(std::min(shapesAtOnce, featureCount_ - first));
+      pool.list(first, shapes);
+      shapes_.uploadAt(first, shapes, stream_);
+    }
+  }
+
+  void encodeAsync(FeatureRun run) const {
+    stream_.launch(isHaar() ? encodeTiles<FeatureType::haar> : encodeTiles<FeatureType::lbp>,
+                   dim3(tileCount(run), samples_.paddedCount / screenThreads), screenThreads, samples_, run);
+  }
+
+  void surveyAsync(const Survey& survey, FeatureRun run) const {
+    stream_.launch(isHaar() ? surveyTiles<FeatureType::haar> : surveyTiles<FeatureType::lbp>, tileCount(run),
+                   screenThreads, survey, run);
+  }
+
+  CudaStream stream_;
+  size_t budgetBytes_;
+  std::optional<FeatureParams> params_;
+  uint32_t featureCount_ = 0;
+  uint32_t keptFeatures_ = 0;
+  uint32_t passingFeatures_ = 0;
+  DeviceSamples samples_;
+  DeviceBuffer<FeatureShape> shapes_;
+  DeviceBuffer<BinScale> scales_;
+  DeviceBuffer<uint32_t> entries_;
+  DeviceBuffer<float> normalisers_;
+  DeviceBuffer<uint32_t> codes_;
+  DeviceBuffer<WeightedSample> rows_;
+  DeviceBuffer<float> bounds_;
+  DeviceBuffer<FeatureBound> listed_;
+  DeviceBuffer<Counter> counter_;
+};
+
+}  // namespace
+
+std::unique_ptr<FeatureScreen> makeCudaScreen(int device, size_t budgetBytes) {
+  return std::make_unique<CudaScreen>(device, budgetBytes);
+}
+
+}  // namespace cascade

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "gpu/cuda_support.cuh"
+#include "trainer/mining/scanner.hpp"
+
+namespace cascade {
+
+/// Keeps images on the GPU as far as the budget allows. The others are uploaded for each scan.
+class DeviceImages {
+ public:
+  explicit DeviceImages(size_t budgetBytes) : bytesLeft_(budgetBytes) {}
+
+  /// Each job's image on the device, valid until the next call.
+  std::vector<ImageView> upload(std::span<const ScanJob> jobs, const CudaStream& stream) {
+    size_t missingBytes = 0;
+    for (const ScanJob& job : jobs) missingBytes += kept_.contains(job.imageId) ? 0 : job.image.size.area();
+    const bool keep = missingBytes > 0 && missingBytes <= bytesLeft_;
+    if (keep) bytesLeft_ -= missingBytes;
+    DeviceBuffer<uint8_t>& buffer = keep ? buffers_.emplace_back() : passing_;
+    buffer.reserve(missingBytes);
+
+    std::vector<ImageView> views;
+    for (size_t used = 0; const auto& [id, image, plan] : jobs) {
+      if (const auto found = kept_.find(id); found != kept_.end()) {
+        views.push_back({found->second, image.size});
+        continue;
+      }
+      buffer.uploadAt(used, {image.pixels, image.size.area()}, stream);
+      views.push_back({buffer.data() + used, image.size});
+      if (keep) kept_[id] = views.back().pixels;
+      used += image.size.area();
+    }
+    return views;
+  }
+
+ private:
+  size_t bytesLeft_;
+  std::vector<DeviceBuffer<uint8_t>> buffers_;
+  std::unordered_map<uint32_t, const uint8_t*> kept_;
+  DeviceBuffer<uint8_t> passing_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,87 @@
+#include "trainer/boosting/boost_state.hpp"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numeric>
+
+namespace cascade {
+
+double logit(double p) {
+  constexpr double margin = 1e-5;
+  p = std::clamp(p, margin, 1 - margin);
+  return std::log(p / (1 - p));
+}
+
+BoostState::BoostState(BoostType type, size_t positiveCount, size_t sampleCount)
+    : type_(type),
+      positiveCount_(positiveCount),
+      weights_(sampleCount, 1 / static_cast<double>(sampleCount)),
+      targets_(sampleCount),
+      logitSums_(sampleCount) {
+  for (size_t i = 0; i < sampleCount; ++i)
+    targets_[i] = static_cast<float>(label(i) * (type == BoostType::logit ? 2 : 1));
+}
+
+double BoostState::update(std::span<const double> outputs) {
+  double factor = 1;
+  if (type_ == BoostType::discrete) {
+    factor = updateDiscrete(outputs);
+  } else if (type_ == BoostType::logit) {
+    updateLogit(outputs);
+  } else {
+    for (size_t i = 0; i < weights_.size(); ++i) weights_[i] *= std::exp(-label(i) * outputs[i]);
+  }
+  if (const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0); total > FLT_EPSILON) {
+    const double scale = 1 / total;
+    for (double& weight : weights_) weight *= scale;
+  }
+  return factor;
+}
+
+double BoostState::updateDiscrete(std::span<const double> outputs) {
+  double total = 0;
+  double wrong = 0;
+  for (size_t i = 0; i < weights_.size(); ++i) {
+    total += weights_[i];
+    if (outputs[i] != label(i)) wrong += weights_[i];
+  }
+  const double confidence = -logit(wrong / total);
+  const double penalty = std::exp(confidence);
+  for (size_t i = 0; i < weights_.size(); ++i) {
+    if (outputs[i] != label(i)) weights_[i] *= penalty;
+  }
+  return confidence;
+}
+
+void BoostState::updateLogit(std::span<const double> outputs) {
+  constexpr double largestTarget = 10;
+  for (size_t i = 0; i < weights_.size(); ++i) {
+    logitSums_[i] += outputs[i] / 2;
+    const double p = 1 / (1 + std::exp(-2 * logitSums_[i]));
+    weights_[i] = std::max<double>(p * (1 - p), FLT_EPSILON);
+    targets_[i] = static_cast<float>(label(i) * std::min(1 / (isPositive(i) ? p : 1 - p), largestTarget));
+  }
+}
+
+std::vector<uint32_t> BoostState::activeSamples(double trimRate) const {
+  double cut = 0;
+  if (trimRate > 0 && trimRate < 1) {
+    std::vector<double> sorted = weights_;
+    thread_local const hwy::Sorter sort;
+    sort(sorted.data(), sorted.size(), hwy::SortAscending());
+    auto lightestKept = sorted.begin();
+    for (double toDrop = 1 - trimRate; toDrop > 0 && lightestKept != sorted.end();) toDrop -= *lightestKept++;
+    cut = lightestKept == sorted.end() ? DBL_MAX : *lightestKept;
+  }
+  std::vector<uint32_t> active;
+  active.reserve(weights_.size());
+  for (uint32_t i = 0; i < weights_.size(); ++i) {
+    if (weights_[i] >= cut) active.push_back(i);
+  }
+  return active;
+}
+
+}  // namespace cascade

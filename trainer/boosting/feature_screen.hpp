@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <vector>
+
+#include "features/sample_tables.hpp"
+#include "trainer/boosting/gain_bound.hpp"
+
+namespace cascade {
+
+struct alignas(8) WeightedSample {
+  uint32_t sample = 0;
+  int32_t weight = 0;
+};
+
+/// A node's samples as a screen sees them. One sample may pull both ways.
+struct ScreenWeights {
+  std::vector<WeightedSample> rows;  ///< those that pull up, then those that pull down
+  size_t upCount = 0;
+  GainRule rule;
+};
+
+struct FeatureBound {
+  int32_t feature = 0;
+  float bound = 0;
+};
+
+/// Looks at every feature roughly, so that the host need look exactly at only a few. Screens may differ in
+/// their bounds; the model does not depend on them as long as they are true bounds.
+class FeatureScreen {
+ public:
+  virtual ~FeatureScreen() = default;
+
+  /// Evaluates the features on a stage's samples. `tables` must stay as it is until the next load.
+  virtual void load(const SampleTables& tables, const std::stop_token& stop) = 0;
+
+  /// Bounds every feature's gain, and returns the one that is likely to be best.
+  virtual int32_t survey(const ScreenWeights& weights, const std::stop_token& stop) = 0;
+
+  /// The features whose bound in the last survey is at least `floor`, in any order.
+  virtual std::vector<FeatureBound> shortlist(float floor) = 0;
+};
+
+}  // namespace cascade

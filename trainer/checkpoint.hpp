@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "samples/fingerprint.hpp"
+#include "samples/negative_stream.hpp"
+#include "trainer/model/cascade.hpp"
+
+namespace cascade {
+
+/// What stageN.xml lacks for a resumed run to equal an uninterrupted one. docs/files.md has the format.
+struct Checkpoint {
+  StreamPosition nextDraw;
+  double acceptanceRatio = 1;
+  std::vector<double> leaves;  ///< of all the stage's trees, unrounded
+  int threeBandWeight = 2;
+  int positiveCount = 0;
+  int negativeCount = 0;
+  int stageCount = 0;
+  double acceptanceRatioBreak = -1;
+  uint64_t seed = 0;
+  Fingerprint positives;
+  Fingerprint backgrounds;
+
+  bool operator==(const Checkpoint&) const = default;
+};
+
+std::string checkpointXml(const Checkpoint& checkpoint);
+Checkpoint readCheckpoint(const std::filesystem::path& path);
+
+std::vector<double> leavesOf(const Stage& stage);
+/// Puts the unrounded leaves back. False, with no change, if they are not those of this stage.
+bool restoreLeaves(Stage& stage, const std::vector<double>& leaves);
+
+}  // namespace cascade

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "features/resize.hpp"
+#include "samples/scan_plan.hpp"
+#include "trainer/model/flat_cascade.hpp"
+
+namespace cascade {
+
+struct ScanJob {
+  uint32_t imageId = 0;  ///< the same number must always mean the same pixels, so that a device can keep them
+  ImageView image;
+  const ScanPlan* plan = nullptr;
+};
+
+struct ScanHit {
+  uint32_t job = 0;
+  uint32_t level = 0;
+  int x = 0;
+  int y = 0;
+
+  auto operator<=>(const ScanHit&) const = default;
+};
+
+/// Finds the windows of scan plans that a cascade accepts.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+
+  /// The hits in any order, or nothing if there are more than `hitLimit`.
+  virtual std::optional<std::vector<ScanHit>> scan(const FlatCascade& cascade, std::span<const ScanJob> jobs,
+                                                   size_t hitLimit, const std::stop_token& stop) = 0;
+};
+
+}  // namespace cascade

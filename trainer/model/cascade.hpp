@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "features/feature_pool.hpp"
+
+namespace cascade {
+
+enum class BoostType : uint8_t { discrete, real, logit, gentle };
+
+struct BoostParams {
+  BoostType type = BoostType::gentle;
+  float minHitRate = 0.995F;
+  float maxFalseAlarmRate = 0.5F;
+  double weightTrimRate = 0.95;  ///< outside (0, 1), nothing is trimmed
+  int maxDepth = 1;
+  int maxWeakCount = 100;
+};
+
+/// What params.xml holds: the settings that all stages of a model share.
+struct ModelParams {
+  FeatureParams features;
+  BoostParams boosting;
+};
+
+struct Split {
+  int32_t feature = 0;  ///< its number in the pool
+  float threshold = 0;  ///< Haar only
+  CodeSet leftCodes;    ///< LBP only
+
+  bool operator==(const Split&) const = default;
+};
+
+struct TreeNode {
+  Split split;
+  /// Left, then right. Above 0 it is a later node's number; otherwise it is minus a leaf's number.
+  int children[2] = {};
+
+  bool operator==(const TreeNode&) const = default;
+};
+
+struct Tree {
+  std::vector<TreeNode> nodes;  ///< breadth first
+  std::vector<double> leaves;
+
+  bool operator==(const Tree&) const = default;
+};
+
+struct Stage {
+  std::vector<Tree> trees;
+  float threshold = 0;
+
+  bool operator==(const Stage&) const = default;
+};
+
+/// The least sum of leaves that passes a stage. The margin absorbs the rounding of stored leaves.
+inline float passMark(float stageThreshold) { return stageThreshold - 1e-5F; }
+
+struct Cascade {
+  ModelParams params;
+  std::vector<Stage> stages;
+};
+
+}  // namespace cascade

@@ -1,0 +1,47 @@
+#include "trainer/model/flat_cascade.hpp"
+
+namespace cascade {
+
+FlatCascade::FlatCascade(const FeaturePool& pool, const std::vector<Stage>& stages)
+    : params_(pool.params()), planes_{.squares = params_.type == FeatureType::haar} {
+  for (const Stage& stage : stages) {
+    const size_t first = nodes_.size();
+    for (const Tree& tree : stage.trees) append(pool, tree);
+    stages_.push_back({static_cast<int>(first), static_cast<int>(nodes_.size()), passMark(stage.threshold),
+                       nodes_.size() - first == stage.trees.size()});
+  }
+}
+
+void FlatCascade::append(const FeaturePool& pool, const Tree& tree) {
+  const auto root = static_cast<int>(nodes_.size());
+  const int nextRoot = root + static_cast<int>(tree.nodes.size());
+  for (const auto& [split, children] : tree.nodes) {
+    FlatNode& node = nodes_.emplace_back();
+    if (params_.type == FeatureType::haar) node.haar = pool.haar(split.feature);
+    if (params_.type == FeatureType::lbp) node.lbp = pool.lbp(split.feature);
+    node.threshold = split.threshold;
+    node.leftCodes = split.leftCodes;
+    for (int side = 0; side < 2; ++side) {
+      const int child = children[side];
+      node.next[side] = child > 0 ? root + child : nextRoot;
+      node.leaf[side] = child > 0 ? 0 : tree.leaves[-child];
+    }
+    planes_.tilted |= node.haar.tilted;
+  }
+}
+
+CascadeView FlatCascade::view() const {
+  return {nodes_.data(), stages_.data(), static_cast<int>(stages_.size()),
+          params_.type,  params_.window, planes_};
+}
+
+bool FlatCascade::accepts(const uint8_t* pixels) const {
+  if (stages_.empty()) return true;
+  const IntegralLayout layout = rowLayout(params_.window.width + 1, planes_);
+  thread_local std::vector<uint32_t> table;
+  table.resize(layout.at(0, params_.window.height + 1));
+  integrateWindow(pixels, params_.window, table.data(), layout);
+  return view().accepts<TrainingRules>(table.data(), layout);
+}
+
+}  // namespace cascade

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "trainer/model/cascade.hpp"
+
+namespace cascade {
+
+/// Trees stop here whatever `maxDepth` says, as in opencv_traincascade.
+inline constexpr int deepestTree = 25;
+
+/// Throws a UsageError that names the flag, unless a model can be trained with `params`.
+void checkLimits(const ModelParams& params);
+
+/// Throws a UsageError that names `flag`, unless `value` is from `least` to `most`.
+void requireInRange(const char* flag, int value, int least, int most = INT32_MAX);
+
+}  // namespace cascade

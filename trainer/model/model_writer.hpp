@@ -1,0 +1,18 @@
+#pragma once
+
+// The texts of the files that opencv_traincascade writes.
+
+#include <string>
+
+#include "trainer/model/cascade.hpp"
+
+namespace cascade {
+
+std::string paramsXml(const ModelParams& params);
+std::string stageXml(const Stage& stage, size_t number, FeatureType type);
+std::string cascadeXml(const Cascade& cascade);
+
+/// The format of OpenCV 1, which `-baseFormatSave` asks for. Haar only.
+std::string oldFormatCascadeXml(const Cascade& cascade);
+
+}  // namespace cascade

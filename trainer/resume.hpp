@@ -1,0 +1,19 @@
+#pragma once
+
+// What changed between the run that left a folder and the one that resumes it.
+
+#include "trainer/train_options.hpp"
+#include "trainer/training_folder.hpp"
+
+namespace cascade {
+
+/// Warns of each flag that was given and that the folder's params.xml overrides.
+void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved);
+
+/// Warns of changed samples and counts.
+void reportChangedInputs(const Checkpoint& before, const Checkpoint& now);
+
+/// Where the negative stream goes on. With other backgrounds it is the start of the same pass.
+StreamPosition resumePosition(const Checkpoint& before, Fingerprint backgrounds);
+
+}  // namespace cascade

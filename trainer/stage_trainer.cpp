@@ -1,0 +1,133 @@
+#include "trainer/stage_trainer.hpp"
+
+#include <spdlog/spdlog.h>
+#include <tbb/parallel_for.h>
+
+#include <cmath>
+
+#include "trainer/boosting/split_search.hpp"
+
+namespace cascade {
+namespace {
+
+void reportEarlyEnd(const BoostedStage& boosted, size_t stage, const BoostParams& params) {
+  if (boosted.end == StageEnd::reachedRate || boosted.stage.trees.empty()) return;
+  if (boosted.end == StageEnd::noActiveSamples) {
+    spdlog::warn(
+        "stage {} ended early: one sample holds more than -weightTrimRate {:g} of the weight. As in "
+        "opencv_traincascade, the stage's threshold was not set for its last tree. Raise the rate",
+        stage, params.weightTrimRate);
+    return;
+  }
+  spdlog::warn(
+      "stage {} passes {:g} of its negatives, more than -maxFalseAlarmRate {:g}: {}", stage,
+      boosted.rates.falseAlarmRate, params.maxFalseAlarmRate,
+      boosted.end == StageEnd::treeLimit ? "it has -maxWeakCount trees" : "no further split was found");
+}
+
+}  // namespace
+
+double targetRatio(const BoostParams& params, int stageCount) {
+  return std::pow(static_cast<double>(params.maxFalseAlarmRate), stageCount) / params.maxDepth;
+}
+
+StageTrainer::StageTrainer(Context context, double lastRatio)
+    : context_(std::move(context)), tables_(context_.pool), lastRatio_(lastRatio) {}
+
+std::optional<StopReason> StageTrainer::addStage(Cascade& cascade) {
+  const TrainOptions& options = context_.options;
+  context_.emit(StageStarted{cascade.stages.size()});
+  const FlatCascade earlier(context_.pool, cascade.stages);
+
+  WindowSet samples = timed(context_.timings.mining, [&] { return takePositives(earlier); });
+  const size_t positiveCount = samples.size();
+  if (positiveCount == 0) return StopReason::noPositives;
+
+  const MinedNegatives mined =
+      timed(context_.timings.mining, [&] { return takeNegatives(earlier, cascade.params.boosting); });
+  lastRatio_ = mined.acceptanceRatio();
+  if (mined.exhausted) return StopReason::noNegatives;
+  if (std::cmp_less(mined.windows.size(), options.negativeCount)) return StopReason::targetReached;
+  if (lastRatio_ <= targetRatio(cascade.params.boosting, options.stageCount))
+    return StopReason::targetReached;
+  if (lastRatio_ <= options.acceptanceRatioBreak) return StopReason::breakValue;
+  reportRepeats(mined, cascade.stages.size());
+
+  samples.append(mined.windows);
+  Stage stage = boost(samples, positiveCount, cascade);
+  if (stage.trees.empty()) return StopReason::noSplit;
+  cascade.stages.push_back(std::move(stage));
+  return std::nullopt;
+}
+
+WindowSet StageTrainer::takePositives(const FlatCascade& earlier) {
+  const size_t stage = earlier.stages().size();
+  const WindowSet& offered = context_.positives.samplesFor(static_cast<int>(stage));
+  const size_t wanted = context_.options.positiveCount;
+  WindowSet taken(offered.window());
+  size_t consumed = 0;
+  while (taken.size() < wanted && consumed < offered.size()) {
+    std::vector<uint8_t> accepted(std::min(wanted - taken.size(), offered.size() - consumed));
+    tbb::parallel_for(size_t{0}, accepted.size(),
+                      [&](size_t i) { accepted[i] = earlier.accepts(offered[consumed + i]) ? 1 : 0; });
+    for (size_t i = 0; i < accepted.size(); ++i) {
+      if (accepted[i] != 0) taken.append(offered[consumed + i]);
+    }
+    consumed += accepted.size();
+  }
+  if (taken.size() == 0) return taken;
+  if (taken.size() < wanted && !std::exchange(reportedFewPositives_, true)) {
+    spdlog::warn(
+        "positives ran out at stage {}: {} of the {} in {} are left for -numPos {}. Going on with those that "
+        "are left",
+        stage, taken.size(), offered.size(), context_.options.vecFile.string(), wanted);
+  }
+  context_.emit(PositivesTaken{taken.size(), consumed});
+  return taken;
+}
+
+MinedNegatives StageTrainer::takeNegatives(const FlatCascade& earlier, const BoostParams& params) {
+  const TrainOptions& options = context_.options;
+  const auto stage = static_cast<int>(earlier.stages().size());
+  const double target = targetRatio(params, options.stageCount);
+  // Past this many draws the ratio is at most the target, however the rest would turn out.
+  const double drawLimit =
+      std::min(std::ceil(options.negativeCount / target), static_cast<double>(mostDraws));
+  const double expectedRatio = stage == 0 ? 1 : lastRatio_ * params.maxFalseAlarmRate;
+  const MiningRequest request{static_cast<size_t>(options.negativeCount), static_cast<uint64_t>(drawLimit),
+                              expectedRatio, options.stageCount - stage - 1};
+  MinedNegatives mined = context_.miner.mine(earlier, request, context_.stop, context_.emit);
+  context_.emit(NegativesTaken{mined.windows.size(), mined.acceptanceRatio()});
+  return mined;
+}
+
+void StageTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {
+  const bool repeating = context_.miner.hasWrapped() || 2 * mined.repeats >= mined.windows.size();
+  if (!repeating || std::exchange(reportedRepeats_, true)) return;
+  spdlog::warn(
+      "negatives start to repeat at stage {}: the backgrounds have no fresh windows left, so later stages "
+      "see the same "
+      "ones again. More background images would help",
+      stage);
+}
+
+Stage StageTrainer::boost(const WindowSet& samples, size_t positiveCount, const Cascade& cascade) {
+  const Stopwatch watch;
+  tables_.load(samples.pixels());
+  context_.screen.load(tables_, context_.stop);
+  context_.timings.evaluation += watch.elapsed();
+  context_.emit(FeaturesEvaluated{watch.elapsed()});
+
+  const auto findSplit = [&](const NodeSamples& node) {
+    return findBestSplit(tables_, context_.screen, node, context_.stop);
+  };
+  const BoostParams& params = cascade.params.boosting;
+  BoostedStage boosted = timed(context_.timings.search, [&] {
+    return boostStage(tables_, positiveCount, params, findSplit, context_.emit);
+  });
+  context_.emit(StageBoosted{});
+  reportEarlyEnd(boosted, cascade.stages.size(), params);
+  return std::move(boosted.stage);
+}
+
+}  // namespace cascade

@@ -1,0 +1,184 @@
+#include "trainer/train.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "samples/errors.hpp"
+#include "samples/vec_file.hpp"
+#include "trainer/model/limits.hpp"
+#include "trainer/resume.hpp"
+#include "trainer/stage_trainer.hpp"
+
+namespace cascade {
+namespace {
+
+constexpr int mostSamplesPerClass = 5'000'000;
+
+struct Inputs {
+  Inputs(const TrainOptions& options, Size window, const std::stop_token& stop)
+      : positives(readVec(options.vecFile, window)),
+        images(readImageList(options.backgroundList), window, hostMemoryBytes() / 3, stop),
+        stream(images.sizes(), window) {}
+
+  FixedPositives positives;
+  ImageStore images;
+  NegativeStream stream;
+};
+
+/// The part of a checkpoint that is the same for all stages of this run.
+Checkpoint describeRun(const TrainOptions& options, const ModelParams& params, const Inputs& inputs) {
+  return {.nextDraw = {},
+          .leaves = {},
+          .threeBandWeight = params.features.threeBandWeight,
+          .positiveCount = options.positiveCount,
+          .negativeCount = options.negativeCount,
+          .stageCount = options.stageCount,
+          .acceptanceRatioBreak = options.acceptanceRatioBreak,
+          .seed = options.seed,
+          .positives = inputs.positives.fingerprint(),
+          .backgrounds = inputs.images.fingerprint()};
+}
+
+std::string explain(StopReason reason, const TrainOptions& options, const Cascade& cascade, double ratio) {
+  switch (reason) {
+    case StopReason::allStages: break;
+    case StopReason::targetReached:
+      return fmt::format(
+          "the cascade passes {:g} of the background windows, which meets the target of {:g} for -numStages "
+          "{}",
+          ratio, targetRatio(cascade.params.boosting, options.stageCount), options.stageCount);
+    case StopReason::breakValue:
+      return fmt::format(
+          "the cascade passes {:g} of the background windows, which meets -acceptanceRatioBreakValue {:g}",
+          ratio, options.acceptanceRatioBreak);
+    case StopReason::noNegatives:
+      return "the cascade rejects every window of the backgrounds. More stages would need more background "
+             "images";
+    case StopReason::noPositives:
+      return fmt::format("no sample in {} passes the stages so far", options.vecFile.string());
+    case StopReason::noSplit:
+      return "no feature tells the remaining positives from the negatives, or there are fewer than 11 "
+             "samples";
+  }
+  return "it has all the stages that -numStages asks for";
+}
+
+class Run {
+ public:
+  Run(const TrainOptions& options, const EventSink& emit, std::stop_token stop)
+      : options_(options),
+        emit_(emit),
+        stop_(std::move(stop)),
+        folder_(options.folder),
+        saved_(options.restart ? std::nullopt : folder_.load(options.stageCount)),
+        cascade_(saved_ ? saved_->cascade : Cascade{options.params, {}}),
+        loadedStages_(cascade_.stages.size()),
+        pool_(cascade_.params.features) {
+    if (saved_) reportOverriddenFlags(options, cascade_.params);
+    if (options.oldFormat && pool_.params().type != FeatureType::haar) {
+      throw UsageError(
+          "-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
+    }
+  }
+
+  Timings execute(const std::function<Backend&()>& openBackend) {
+    if (isComplete()) {
+      announce();
+      return finish(StopReason::allStages, 0);
+    }
+    Inputs inputs = timed(timings_.decoding, [&] { return Inputs(options_, pool_.params().window, stop_); });
+    Backend& backend = openBackend();
+    spdlog::info("device: {}", backend.description);
+    folder_.create();
+    if (options_.restart) folder_.clear();
+    announce();
+
+    Checkpoint checkpoint = describeRun(options_, cascade_.params, inputs);
+    continueFromSaved(checkpoint);
+    folder_.prepareToExtend(cascade_);
+    NegativeMiner miner(inputs.stream, inputs.images, *backend.scanner, checkpoint.nextDraw);
+    StageTrainer trainer({options_, pool_, inputs.positives, miner, *backend.screen, emit_, timings_, stop_},
+                         checkpoint.acceptanceRatio);
+    while (!isComplete()) {
+      if (const auto reason = trainer.addStage(cascade_)) return finish(*reason, trainer.lastRatio());
+      checkpoint.nextDraw = miner.position();
+      checkpoint.acceptanceRatio = trainer.lastRatio();
+      checkpoint.leaves = leavesOf(cascade_.stages.back());
+      timed(timings_.saving, [&] { folder_.saveLastStage(cascade_, checkpoint); });
+      emit_(StageSaved{watch_.elapsed()});
+    }
+    return finish(StopReason::allStages, trainer.lastRatio());
+  }
+
+ private:
+  bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), options_.stageCount); }
+
+  void announce() const {
+    emit_(RunStarted{options_, cascade_.params, saved_.has_value(), pool_.size(), loadedStages_});
+  }
+
+  void continueFromSaved(Checkpoint& checkpoint) const {
+    if (saved_ && saved_->checkpoint) {
+      reportChangedInputs(*saved_->checkpoint, checkpoint);
+      checkpoint.nextDraw = resumePosition(*saved_->checkpoint, checkpoint.backgrounds);
+      checkpoint.acceptanceRatio = saved_->checkpoint->acceptanceRatio;
+    } else if (loadedStages_ > 0) {
+      spdlog::warn(
+          "stage {} has no checkpoint, so negatives are drawn from the start again, as opencv_traincascade "
+          "does",
+          loadedStages_ - 1);
+    }
+  }
+
+  Timings finish(StopReason reason, double ratio) {
+    const size_t stages = cascade_.stages.size();
+    emit_(RunStopped{reason, stages});
+    const std::string why = explain(reason, options_, cascade_, ratio);
+    if (stages == 0 || reason == StopReason::noPositives) {
+      throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
+    }
+    const auto model =
+        timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
+    if (folder_.hasStage(stages)) {
+      spdlog::warn(
+          "{} has more than -numStages {} stages, so nothing is left to train: the first ones are exported "
+          "and "
+          "all are kept. Use --restart to train from scratch",
+          options_.folder.string(), stages);
+    } else if (stages == loadedStages_) {
+      spdlog::warn("nothing is left to train in {}. Use --restart to train from scratch",
+                   options_.folder.string());
+    }
+    spdlog::log(reason == StopReason::noSplit ? spdlog::level::warn : spdlog::level::info,
+                "success: {} has {} stage{}. Training ended because {}", model.string(), stages,
+                stages == 1 ? "" : "s", why);
+    return timings_;
+  }
+
+  const TrainOptions& options_;
+  const EventSink& emit_;
+  std::stop_token stop_;
+  Stopwatch watch_;
+  Timings timings_;
+  TrainingFolder folder_;
+  std::optional<SavedRun> saved_;
+  Cascade cascade_;
+  size_t loadedStages_;
+  FeaturePool pool_;
+};
+
+}  // namespace
+
+void checkOptions(const TrainOptions& options) {
+  requireInRange("-numPos", options.positiveCount, 1, mostSamplesPerClass);
+  requireInRange("-numNeg", options.negativeCount, 1, mostSamplesPerClass);
+  requireInRange("-numStages", options.stageCount, 1);
+  checkLimits(options.params);
+}
+
+Timings train(const TrainOptions& options, const std::function<Backend&()>& backend, const EventSink& emit,
+              const std::stop_token& stop) {
+  checkOptions(options);
+  return Run(options, emit, stop).execute(backend);
+}
+
+}  // namespace cascade
