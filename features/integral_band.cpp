@@ -22,12 +22,18 @@ using IntVector = hn::Vec<Ints>;
 HWY_INLINE IntVector runningSums(IntVector values, IntVector& carry) {
   const Ints d;
   const auto lanes = static_cast<int>(hn::Lanes(d));
-  const IntVector lane = hn::Iota(d, 0);
-  for (int shift = 1; shift < lanes; shift *= 2) {
-    const IntVector from = hn::Sub(lane, hn::Set(d, shift));
+#if HWY_TARGET != HWY_SCALAR
+  // Shifts within 128-bit blocks are much cheaper than shuffles across them.
+  constexpr int blockLanes = 4;
+  values = hn::Add(values, hn::ShiftLeftLanes<1>(d, values));
+  values = hn::Add(values, hn::ShiftLeftLanes<2>(d, values));
+  const IntVector endOfBlock = hn::Or(hn::Iota(d, 0), hn::Set(d, blockLanes - 1));
+  for (int shift = blockLanes; shift < lanes; shift *= 2) {
+    const IntVector from = hn::Sub(endOfBlock, hn::Set(d, shift));
     const IntVector moved = hn::TableLookupLanes(values, hn::IndicesFromVec(d, hn::Max(from, hn::Zero(d))));
     values = hn::Add(values, hn::IfThenZeroElse(hn::Lt(from, hn::Zero(d)), moved));
   }
+#endif
   const IntVector sums = hn::Add(values, carry);
   carry = hn::Add(carry, hn::TableLookupLanes(values, hn::IndicesFromVec(d, hn::Set(d, lanes - 1))));
   return sums;
@@ -56,32 +62,44 @@ void blendRows(const uint8_t* HWY_RESTRICT upper, const uint8_t* HWY_RESTRICT lo
   for (int x = 0; x < width; ++x) blended[x] = blend(upper[x], lower[x], weight);
 }
 
-/// `above` and `current` point to column 1.
-void integrateRow(IntegralBand::RowInputs& inputs, ResizeTap rows, const int32_t* above, int32_t* current,
-                  int squaresPlane) {
+void resizeRow(IntegralBand::RowInputs& inputs, ResizeTap rows) {
   const uint16_t* blended = inputs.blended.data();
   const int32_t* firstColumns = inputs.firstColumns.data();
   const int32_t* weights = inputs.weights.data();
+  int32_t* pixels = inputs.pixels.data();
   blendRows(inputs.source.row(rows.first), inputs.source.row(rows.second()), rows.weight,
             inputs.source.size.width, inputs.blended.data());
 
   const Ints d;
   const hn::RebindToUnsigned<Ints> unsignedInts;
-  IntVector sum = hn::Zero(d);
-  IntVector squares = hn::Zero(d);
   for (int x = 0, width = inputs.width; x < width; x += static_cast<int>(hn::Lanes(d))) {
     const IntVector pair = neighbourPairs(blended, firstColumns + x);
     const IntVector first = hn::And(pair, hn::Set(d, 0xffff));
     const IntVector second = hn::BitCast(d, hn::ShiftRight<16>(hn::BitCast(unsignedInts, pair)));
     const IntVector both =
         hn::Add(hn::ShiftLeft<8>(first), hn::Mul(hn::Sub(second, first), hn::LoadU(d, weights + x)));
-    const IntVector pixels = hn::ShiftRight<16>(hn::Add(both, hn::Set(d, 32768)));
-    hn::StoreU(hn::Add(runningSums(pixels, sum), hn::LoadU(d, above + x)), d, current + x);
-    if (squaresPlane != 0) {
-      const IntVector row = runningSums(hn::Mul(pixels, pixels), squares);
-      hn::StoreU(hn::Add(row, hn::LoadU(d, above + squaresPlane + x)), d, current + squaresPlane + x);
-    }
+    hn::StoreU(hn::ShiftRight<16>(hn::Add(both, hn::Set(d, 32768))), d, pixels + x);
   }
+}
+
+template <bool squared>
+HWY_INLINE void addRow(const int32_t* pixels, int width, const int32_t* above, int32_t* current) {
+  const Ints d;
+  IntVector carry = hn::Zero(d);
+  for (int x = 0; x < width; x += static_cast<int>(hn::Lanes(d))) {
+    const IntVector values = hn::LoadU(d, pixels + x);
+    const IntVector sums = runningSums(squared ? hn::Mul(values, values) : values, carry);
+    hn::StoreU(hn::Add(sums, hn::LoadU(d, above + x)), d, current + x);
+  }
+}
+
+/// `above` and `current` point to column 1. Separate loops keep each chain of dependent steps short.
+void integrateRow(IntegralBand::RowInputs& inputs, ResizeTap rows, const int32_t* above, int32_t* current,
+                  int squaresPlane) {
+  resizeRow(inputs, rows);
+  addRow<false>(inputs.pixels.data(), inputs.width, above, current);
+  if (squaresPlane != 0)
+    addRow<true>(inputs.pixels.data(), inputs.width, above + squaresPlane, current + squaresPlane);
 }
 
 }  // namespace
@@ -99,6 +117,7 @@ void IntegralBand::start(ImageView source, Size level, IntegralPlanes planes, in
   inputs_.width = level.width;
   inputs_.firstColumns.resize(paddedWidth);
   inputs_.weights.resize(paddedWidth);
+  inputs_.pixels.resize(paddedWidth);
   inputs_.blended.resize(source.size.width + 2 * maxLanes + 1);
   const double stepX = resizeStep(source.size.width, level.width);
   for (int x = 0; x < paddedWidth; ++x) {

@@ -28,6 +28,7 @@ class IntegralBand {
     std::vector<int32_t> firstColumns;  ///< the horizontal resize taps, padded to whole vectors
     std::vector<int32_t> weights;
     std::vector<uint16_t> blended;  ///< scratch: two source rows, blended
+    std::vector<int32_t> pixels;    ///< scratch: the resized row
   };
 
  private:

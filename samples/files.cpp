@@ -39,7 +39,7 @@ std::string readFile(const fs::path& path) {
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes) {
-  const fs::path scratch = path.parent_path() / ("." + path.filename().string() + ".tmp");
+  const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
   const File file(std::fopen(scratch.c_str(), "wb"));
   const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
                        std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&

@@ -1,0 +1,15 @@
+find_package(Catch2 QUIET)
+if(NOT Catch2_FOUND)
+  message(STATUS "Catch2 was not found, so the tests are not built")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector
+                      PkgConfig::highway Catch2::Catch2)
+set_target_properties(cascade-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(cascade-tests train-cascade cascade-bench)
+
+include(Catch)
+catch_discover_tests(cascade-tests PROPERTIES SKIP_RETURN_CODE 77)

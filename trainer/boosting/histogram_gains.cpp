@@ -25,9 +25,15 @@ struct Histograms {
 
   static HWY_NOINLINE void add(const uint8_t* HWY_RESTRICT group, std::span<const WeightedSample> rows,
                                Side& side) {
+    constexpr size_t blockSize = SampleTables::blockSize;
     for (const auto [offset, weight] : rows) {
       const uint8_t* codes = group + offset;
-      for (size_t i = 0; i < featuresPerGroup; ++i) side[i][codes[i * SampleTables::blockSize]] += weight;
+      // Eight short runs in each block defeat the hardware's prefetcher; this sweeps two blocks ahead.
+      __builtin_prefetch(codes + offset % blockSize * (featuresPerGroup - 1) +
+                         2 * blockSize * featuresPerGroup);
+      uint8_t bins[featuresPerGroup];
+      for (size_t i = 0; i < featuresPerGroup; ++i) bins[i] = codes[i * blockSize];
+      for (size_t i = 0; i < featuresPerGroup; ++i) side[i][bins[i]] += weight;
     }
   }
 

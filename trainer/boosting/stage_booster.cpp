@@ -38,7 +38,7 @@ BoostedStage boostStage(const SampleTables& tables, size_t positiveCount, const 
   BoostState state(params.type, positiveCount, sampleCount);
   std::vector<double> scores(sampleCount);
   std::vector<double> outputs(sampleCount);
-  BoostedStage result{{{}, -1}, {}};
+  BoostedStage result;
   const auto finish = [&](StageEnd end) {
     result.end = end;
     return result;

@@ -1,0 +1,127 @@
+#include "apps/train_cascade/command_line.hpp"
+
+#include <fmt/ranges.h>
+
+#include "samples/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/runs.hpp"
+#include "trainer/model/model_writer.hpp"
+
+namespace cascade::test {
+namespace {
+
+TrainCommand parse(const std::string& flags) {
+  return parseTrainCommand(wordsOf("-data d -vec v -bg b " + flags));
+}
+
+std::string settings(const TrainCommand& command) {
+  const TrainOptions& options = command.training;
+  return fmt::format("{} {} {} {} {} {} {}", options.folder.string(), options.positiveCount,
+                     options.negativeCount, options.stageCount, options.oldFormat, command.log.quiet,
+                     paramsXml(options.params));
+}
+
+}  // namespace
+
+TEST_CASE("The defaults are those of opencv_traincascade") {
+  const TrainCommand spelledOut = parse(
+      "-numPos 2000 -numNeg 1000 -numStages 20 -precalcValBufSize 1024 -precalcIdxBufSize 1024 -stageType "
+      "BOOST "
+      "-acceptanceRatioBreakValue -1 -featureType HAAR -w 24 -h 24 -bt GAB -minHitRate 0.995 "
+      "-maxFalseAlarmRate 0.5 "
+      "-maxDepth 1 -maxWeakCount 100 -mode BASIC");
+  CHECK(settings(parse("")) == settings(spelledOut));
+  CHECK(spelledOut.warnings.empty());
+  CHECK(parse("").training.params.boosting.weightTrimRate == 0.95);
+  CHECK(parse("-weightTrimRate 0.95").training.params.boosting.weightTrimRate == double{0.95F});
+}
+
+TEST_CASE("Numbers are decimal, and the last repeat wins") {
+  for (const char* flags :
+       {"-numPos 5 -numPos 900", "-numPos 0900", "-numPos +900", "-numPos 900.0", "-numPos 900.7"}) {
+    CHECK(parse(flags).training.positiveCount == 900);
+  }
+  CHECK(parse("-acceptanceRatioBreakValue 10e-5").training.acceptanceRatioBreak == 1e-4);
+  CHECK(parseTrainCommand({"-data", "-a b=[c,d]", "-vec", "v", "-bg", "b", "-h", "30\r", "\r"})
+            .training.folder == "-a b=[c,d]");
+}
+
+TEST_CASE("Words that the peer drops or misreads get a warning") {
+  for (const auto& [flags, meaning, warning] : std::vector<std::array<std::string, 3>>{
+           {"-nsplits 2 -w 20", "-w 20",
+            "\"-nsplits 2\", as opencv_traincascade does; the nearest real flag is -maxDepth"},
+           {"-nonsym -w 20", "-w 20", "-mode"},
+           {"-mem 512", "", "-precalcValBufSize"},
+           {"-numStage 5", "", "-numStages"},
+           {"numNeg 5 -h 9", "-h 9", "-numNeg"},
+           {"-quiet", "", "--quiet"},
+           {"-baseFormatSave true", "-baseFormatSave", "\"true\""},
+           {"-minhitrate 0.9", "-minHitRate 0.9", "-minHitRate; opencv_traincascade ignored it"},
+           {"-featureType lbp", "-featureType LBP", "opencv_traincascade ignored"}}) {
+    CAPTURE(flags);
+    const TrainCommand command = parse(flags);
+    CHECK(settings(command) == settings(parse(meaning)));
+    REQUIRE(command.warnings.size() == 1);
+    CHECK_CONTAINS(command.warnings[0], warning);
+  }
+}
+
+TEST_CASE("Unknown options and bad values are errors that name the flag") {
+  for (const auto& [flags, message] : std::vector<std::array<std::string, 2>>{
+           {"--devise cpu", "the nearest is --device"},
+           {"--numPos 5", "the nearest is -numPos"},
+           {"--device gpu", "--device cannot be"},
+           {"--device cuda:-1", "--device cannot be"},
+           {"--log-level loud", "--log-level cannot be"},
+           {"--log-file=", "--log-file needs a value"},
+           {"-numPos", "-numPos needs a value"},
+           {"-numPos -numNeg 5", "-numPos needs a value"},
+           {"-numPos many", "-numPos takes a whole number"},
+           {"-numPos 1e3", "-numPos takes a whole number"},
+           {"-numPos 99999999999", "too large"},
+           {"-numNeg 0", "-numNeg is 0"},
+           {"-numStages -3", "-numStages is -3"},
+           {"-minHitRate 0,995", "-minHitRate takes a number"},
+           {"-minHitRate 99.5", "-minHitRate is 99.5"},
+           {"-maxFalseAlarmRate nan", "-maxFalseAlarmRate takes a number"},
+           {"-maxDepth 0", "-maxDepth is 0"},
+           {"-precalcValBufSize -1", "-precalcValBufSize is -1"},
+           {"-w 2", "-w is 2"},
+           {"-w 640 -h 480", "the limit is 65536"},
+           {"-w 256 -h 256 -mode ALL", "features; stage files can number"},
+           {"-bt ADA", "it takes DAB, RAB, LB, GAB"},
+           {"-featureType HOG", "OpenCV 3 and later cannot load"}}) {
+    CHECK_CONTAINS(errorOf([given = flags] { parse(given); }), message);
+  }
+  CHECK_CONTAINS(errorOf([] { parseTrainCommand({"-data", "d", "-bg", "b"}); }), "-vec is required");
+}
+
+TEST_CASE("A file of options means what the same flags mean, and the command line overrides it") {
+  const ScratchFolder folder;
+  const auto withFile = [&](const std::string& text, const std::string& flags = "") {
+    writeFileAtomically(folder / "options", text);
+    return parse(fmt::format("{} --config {}", flags, (folder / "options").string()));
+  };
+  const std::string expected = settings(parse("-numPos 7 -featureType LBP --quiet"));
+  for (const char* text : {"numPos = 7\nfeatureType = \"LBP\"\nquiet = true\nbaseFormatSave = false\n",
+                           "\xEF\xBB\xBF-numPos\t7 # few\r\n\r\n# note\r\n-featureType LBP\r\n--quiet",
+                           "NUMPOS: 7\nfeaturetype='lbp'\nquiet\ndata = elsewhere\n"}) {
+    CHECK(settings(withFile(text)) == expected);
+  }
+  CHECK(withFile("numPos = 7", "-numPos 8").training.positiveCount == 8);
+  CHECK(withFile("log-file = \"a #1.log\" # here").log.file == "a #1.log");
+  CHECK_CONTAINS(errorOf([&] { withFile("\nnumPoss = 7"); }), "options, line 2: there is no option numPoss");
+  CHECK_CONTAINS(errorOf([&] { withFile("numPos = 7\nnumNeg = x"); }), "options, line 2: -numNeg takes");
+  CHECK_CONTAINS(errorOf([&] { withFile("numPos ="); }), "line 1: numPos needs a value");
+}
+
+TEST_CASE("Help spells flags as users type them") {
+  const std::string help = parseTrainCommand({"--help"}).reply;
+  for (const char* part : {" -numPos N=2000", " -h N=24", " -baseFormatSave", " --device"})
+    CHECK_CONTAINS(help, part);
+  CHECK(!contains(help, "--numPos"));
+  CHECK(parseTrainCommand({}).reply == help);
+  CHECK(parseTrainCommand({"--version"}).reply == "train-cascade " CASCADE_VERSION "\n");
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,88 @@
+// Against opencv_traincascade's recorded runs on real faces. They run on the GPU if there is one.
+
+#include <opencv2/imgcodecs.hpp>
+#include <sstream>
+
+#include "features/opencv_view.hpp"
+#include "samples/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/runs.hpp"
+#include "trainer/detection/opencv_detector.hpp"
+
+namespace cascade::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path dataFolder() {
+  return fs::absolute(requireVariable("CASCADE_DATA", "a folder with faces/ and peer-runs/"));
+}
+
+void replay(const std::string& name, const std::string& flags, const fs::path& out) {
+  const fs::path recorded = dataFolder() / "peer-runs" / name;
+  const ProcessResult ours =
+      startTrainer(programPath("train-cascade"), dataFolder() / "faces", out, flags).wait();
+  CAPTURE(ours.errors);
+  REQUIRE(ours.exitCode == 0);
+  checkSameStages(recorded, readFile(recorded / "log.txt"), out, ours.output);
+  CHECK((readFile(out / "cascade.xml") == readFile(recorded / "cascade.xml")));
+}
+
+/// The share of the faces in the first test pictures that stock OpenCV finds.
+double recall(const fs::path& model) {
+  std::vector<TextLine> lines = readTextLines(dataFolder() / "faces/test.dat");
+  lines.resize(20);
+  double found = 0;
+  double total = 0;
+  for (const TextLine& line : lines) {
+    std::istringstream words(line.text);
+    std::string name;
+    size_t count = 0;
+    words >> name >> count;
+    std::vector<cv::Rect> faces(count);
+    for (cv::Rect& face : faces) words >> face.x >> face.y >> face.width >> face.height;
+    const cv::Mat image = cv::imread((dataFolder() / "faces" / name).string(), cv::IMREAD_GRAYSCALE);
+    found += static_cast<double>(countFound(faces, detectWithOpenCv(model, asView(image))));
+    total += static_cast<double>(count);
+  }
+  return found / total;
+}
+
+}  // namespace
+
+TEST_CASE("quick-lbp equals the recorded run", "[data]") {
+  dataFolder();
+  replay("quick-lbp", "-featureType LBP -numPos 5000 -numNeg 3000 -numStages 12", ScratchFolder().path());
+}
+
+TEST_CASE("quick-haar equals the recorded run, and goes on where the peer stops by bad luck", "[data]") {
+  const fs::path faces = dataFolder() / "faces";
+  const ScratchFolder out;
+  replay("quick-haar", "-numPos 1000 -numNeg 600 -acceptanceRatioBreakValue 0.2", out.path());
+  const ProcessResult more =
+      startTrainer(programPath("train-cascade"), faces, out.path(), "-numPos 1000 -numNeg 600 -numStages 4")
+          .wait();
+  CHECK_CONTAINS(more.output, "NEG count : acceptanceRatio    600 : 0.10991");
+  CHECK(fs::exists(out / "stage3.xml"));
+}
+
+TEST_CASE("faces-lbp equals the recorded run, and finds real faces", "[data]") {
+  dataFolder();
+  const ScratchFolder out;
+  replay("faces-lbp", "-featureType LBP -numPos 5000 -numNeg 3000 -numStages 20", out.path());
+  CHECK(recall(out / "cascade.xml") > 0.5);
+}
+
+TEST_CASE("faces-haar equals the recorded run, and finds real faces in both formats", "[data]") {
+  const fs::path faces = dataFolder() / "faces";
+  const ScratchFolder out;
+  replay("faces-haar", "-numPos 5000 -numNeg 3000 -numStages 16", out.path());
+  const double newFormat = recall(out / "cascade.xml");
+  CHECK(newFormat > 0.5);
+  REQUIRE(startTrainer(programPath("train-cascade"), faces, out.path(), "-numStages 16 -baseFormatSave")
+              .wait()
+              .exitCode == 0);
+  CHECK(recall(out / "cascade.xml") == newFormat);
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,57 @@
+#include "gpu/cuda_backend.hpp"
+
+#include "gpu/device.hpp"
+#include "tests/support/backend_checks.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/runs.hpp"
+
+namespace cascade::test {
+namespace {
+
+Backend gpuOrSkip(std::optional<CudaBudget> budget = {}) {
+  try {
+    return makeCudaBackend(0, budget);
+  } catch (const CudaError& error) {
+    skipTest(error.what());
+  }
+}
+
+}  // namespace
+
+TEST_CASE("The GPU scanner finds what brute force finds", "[gpu][kernels]") {
+  checkScanner(*gpuOrSkip().scanner);
+}
+
+TEST_CASE("The GPU screen never loses the best split", "[gpu][kernels]") { checkScreen(*gpuOrSkip().screen); }
+
+TEST_CASE("The GPU works with little or no memory for its caches", "[gpu][kernels]") {
+  for (const CudaBudget budget : {CudaBudget{0, 0, 0}, {1000, 100'000, 60'000}}) {
+    const Backend backend = gpuOrSkip(budget);
+    checkScanner(*backend.scanner);
+    checkScreen(*backend.screen);
+  }
+}
+
+TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]") {
+  gpuOrSkip();
+  const Workspace workspace({14, 11});
+  for (const std::string flags :
+       {"-featureType LBP", "-featureType LBP -bt DAB", "-featureType LBP -bt RAB -maxDepth 2",
+        "-featureType LBP -bt LB", "-mode BASIC", "-mode CORE -bt DAB", "-mode ALL -bt RAB -maxDepth 3",
+        "-mode ALL -bt LB -weightTrimRate 1"}) {
+    CAPTURE(flags);
+    const std::string deep = flags + " --restart -numStages 14";
+    const std::string expected = workspace.model("cpu", deep);
+    CHECK_CONTAINS(workspace.train("gpu", deep + " --device cuda").errors, "device: cuda:0");
+    CHECK((workspace.files("gpu") == workspace.files("cpu")));
+    workspace.model("mixed", flags + " --restart -numStages 2");
+    CHECK(workspace.model("mixed", flags + " -numStages 14 --device cuda:0") == expected);
+  }
+}
+
+TEST_CASE("A GPU that is not there is an error only when it was asked for") {
+  CHECK_CONTAINS(errorOf([] { openBackend({DeviceChoice::Kind::cuda, 99}); }), "cannot use --device cuda:99");
+  CHECK_CONTAINS(openBackend({DeviceChoice::Kind::automatic, 99}).description, "no GPU");
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,125 @@
+#include "tests/support/backend_checks.hpp"
+
+#include "apps/demo/drawn_faces.hpp"
+#include "features/opencv_view.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
+#include "tests/support/plain_features.hpp"
+#include "trainer/boosting/split_search.hpp"
+#include "trainer/boosting/stage_booster.hpp"
+
+namespace cascade::test {
+namespace {
+
+/// Levels with windows that crowd along rows, along columns, both ways and not at all.
+ScanPlan planFor(Size image, Size window, cv::RNG& random) {
+  ScanPlan plan;
+  for (const auto& [across, down] : {std::pair(4, 1), {1, 5}, {6, 6}, {1, 1}}) {
+    const Size size{random.uniform(window.width, image.width + 1),
+                    random.uniform(window.height, image.height + 1)};
+    const Size last{size.width - window.width, size.height - window.height};
+    ScanLevel& level = plan.emplace_back(ScanLevel{size, {}});
+    level.grids.push_back({axisUpTo(0, 6, across, last.width), axisUpTo(0, 6, down, last.height)});
+    if (down == 1 && last.height >= 3)
+      level.grids.push_back({axisUpTo(0, 7, 1, last.width), axisUpTo(3, 6, 1, last.height)});
+  }
+  plan.push_back({image, {{{image.width - window.width, 1, 1, 1}, {image.height - window.height, 1, 1, 1}}}});
+  return plan;
+}
+
+std::vector<ScanHit> plainHits(std::span<const ScanJob> jobs, const FeaturePool& pool,
+                               const std::vector<Stage>& stages) {
+  const Size window = pool.params().window;
+  std::vector<ScanHit> hits;
+  for (uint32_t job = 0; job < jobs.size(); ++job) {
+    for (uint32_t level = 0; const auto& [size, grids] : *jobs[job].plan) {
+      const cv::Mat pixels = resized(asMat(jobs[job].image), size);
+      for (const auto& [across, down] : grids) {
+        for (int i = 0; i < across.count * down.count; ++i) {
+          const cv::Rect box(across.at(i % across.count), down.at(i / across.count), window.width,
+                             window.height);
+          if (plainAccepts(pixels(box).clone().data, pool, stages))
+            hits.push_back({job, level, box.x, box.y});
+        }
+      }
+      ++level;
+    }
+  }
+  std::ranges::sort(hits);
+  return hits;
+}
+
+ExactSplit checkedSplit(const SampleTables& tables, FeatureScreen& screen, const NodeSamples& node) {
+  const ExactSplit found = findBestSplit(tables, screen, node);
+  std::vector<FeatureBound> bounds = screen.shortlist(0);
+  REQUIRE(std::ssize(bounds) == tables.pool().size());
+  std::ranges::sort(bounds, {}, &FeatureBound::feature);
+  const GainScale scale(node);
+  ExactSplit best;
+  int brokenBounds = 0;
+  for (const auto [feature, bound] : bounds) {
+    const ExactSplit exact = exactSplit(tables, node, feature);
+    if (exact.quality > scale.qualityAtMost(bound) || bound < scale.boundNeededFor(exact.quality))
+      ++brokenBounds;
+    if (exact.quality > best.quality) best = exact;
+  }
+  CHECK(brokenBounds == 0);
+  CHECK(found.quality == best.quality);
+  if (best.quality > 0) CHECK(found.split == best.split);
+  return found;
+}
+
+}  // namespace
+
+void checkScanner(Scanner& scanner) {
+  cv::RNG random(7);
+  const Size window{11, 9};
+  std::vector<cv::Mat> images;
+  std::vector<ScanPlan> plans;
+  for (const Size size : {Size{200, 60}, {45, 150}, window, {97, 83}}) {
+    images.push_back(drawClutter(size, random));
+    plans.push_back(planFor(size, window, random));
+  }
+  images.back()(cv::Rect(10, 10, 50, 50)) = 255;
+  std::vector<ScanJob> jobs;
+  jobs.reserve(images.size());
+  for (uint32_t i = 0; i < images.size(); ++i) jobs.push_back({i, asView(images[i]), &plans[i]});
+
+  for (const FeatureParams& params : featureKinds(window)) {
+    const FeaturePool pool(params);
+    std::vector<Stage> stages;
+    for (const int depth : {1, 3, 1, 1}) {
+      CAPTURE(params.type, params.mode, stages.size());
+      const FlatCascade cascade(pool, stages);
+      const std::vector<ScanHit> expected = plainHits(jobs, pool, stages);
+      REQUIRE(!expected.empty());
+      std::vector<ScanHit> hits =
+          scanner.scan(cascade, jobs, expected.size(), {}).value_or(std::vector<ScanHit>());
+      std::ranges::sort(hits);
+      CHECK(hits.size() == expected.size());
+      CHECK((hits == expected));
+      CHECK(!scanner.scan(cascade, jobs, expected.size() - 1, {}));
+      stages.push_back(randomStage(pool, depth, random));
+    }
+  }
+}
+
+void checkScreen(FeatureScreen& screen) {
+  cv::RNG random(3);
+  for (const FeatureParams& params :
+       {FeatureParams{FeatureType::haar, {6, 7}, HaarMode::all}, {FeatureType::lbp, {11, 12}}}) {
+    const FeaturePool pool(params);
+    SampleTables tables(pool);
+    for (const BoostType type : {BoostType::discrete, BoostType::real, BoostType::logit, BoostType::gentle}) {
+      CAPTURE(params.type, type);
+      const size_t positiveCount = random.uniform(100, 300);
+      tables.load(facesThenClutter(params.window, positiveCount, random).pixels());
+      screen.load(tables, {});
+      const BoostParams boosting{.type = type, .maxFalseAlarmRate = -1, .maxDepth = 2, .maxWeakCount = 3};
+      const auto search = [&](const NodeSamples& node) { return checkedSplit(tables, screen, node); };
+      CHECK(!boostStage(tables, positiveCount, boosting, search).stage.trees.empty());
+    }
+  }
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <opencv2/core.hpp>
+
+#include "apps/common/child_process.hpp"
+#include "samples/image_store.hpp"
+#include "samples/window_set.hpp"
+#include "trainer/model/cascade.hpp"
+
+namespace cascade::test {
+
+/// Runs `body` once with each instruction set that this processor has.
+void forEachInstructionSet(const std::function<void()>& body);
+
+/// OpenCV's own exact resize.
+cv::Mat resized(const cv::Mat& image, Size size);
+cv::Mat noise(Size size, cv::RNG& random);
+
+/// Haar BASIC, Haar ALL and LBP.
+std::vector<FeatureParams> featureKinds(Size window);
+
+/// A stage of random trees that passes about half of all windows.
+Stage randomStage(const FeaturePool& pool, int depth, cv::RNG& random);
+
+/// Drawn faces, then as many patches of clutter, one of them flat.
+WindowSet facesThenClutter(Size window, size_t countOfEach, cv::RNG& random);
+
+/// Images of clutter, in memory and as listed files.
+struct Backgrounds {
+  Backgrounds(const std::vector<Size>& sizes, cv::RNG& random);
+
+  ScratchFolder folder;
+  std::vector<cv::Mat> images;
+  ImageList list;
+};
+
+}  // namespace cascade::test

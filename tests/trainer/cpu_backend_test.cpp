@@ -1,0 +1,19 @@
+#include "tests/support/backend_checks.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
+
+namespace cascade::test {
+
+TEST_CASE("The CPU scanner finds what brute force finds") {
+  forEachInstructionSet([] { checkScanner(*makeCpuBackend().scanner); });
+}
+
+TEST_CASE("The CPU screen never loses the best split") {
+  forEachInstructionSet([] { checkScreen(*makeCpuBackend().screen); });
+}
+
+TEST_CASE("The CPU screen works with little or no memory for features") {
+  for (const size_t budget : {0, 300'000}) checkScreen(*makeCpuBackend(budget).screen);
+}
+
+}  // namespace cascade::test
