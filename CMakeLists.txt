@@ -4,6 +4,8 @@ project(train-cascade VERSION 0.1.0 LANGUAGES CXX)
 option(CASCADE_CUDA "Build the GPU code if nvcc 12 or later is found" ON)
 option(CASCADE_TESTS "Build the tests if Catch2 is found" ON)
 option(CASCADE_WERROR "Treat warnings as errors" OFF)
+option(CMAKE_UNITY_BUILD "Compile files in batches, which is much faster from scratch" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -50,6 +52,9 @@ target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgcodecs TBB::tbb spdlog::spdlog
                       PRIVATE PkgConfig::highway PkgConfig::xxhash)
 install(TARGETS cascade)
+# Highway includes each of these once for every instruction set.
+set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
+                            trainer/boosting/histogram_gains.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(CASCADE_CUDA)
   find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
@@ -69,7 +74,7 @@ if(nvcc_version VERSION_GREATER_EQUAL 12)
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
   add_library(cascade_kernels OBJECT ${kernels})
-  set_target_properties(cascade_kernels PROPERTIES CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(cascade_kernels PROPERTIES CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_include_directories(cascade_kernels PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(cascade PRIVATE cascade_kernels)
   message(STATUS "Building for the CPU and for CUDA ${nvcc_version}")

@@ -23,7 +23,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ make cmake pkg-config libopencv-{core,imgproc,imgcodecs,objdetect}-dev \
-    libtbb-dev libcli11-dev libspdlog-dev libhwy-dev libxxhash-dev "$@"
+    libtbb-dev libcli11-dev libspdlog-dev libhwy-dev libxxhash-dev catch2
 }
 
 # Builds the named targets.

@@ -9,6 +9,7 @@ add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector
                       PkgConfig::highway Catch2::Catch2)
 set_target_properties(cascade-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(cascade-tests train-cascade cascade-bench)
 
 include(Catch)

@@ -99,7 +99,7 @@ std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std
     }
     rewritten.push_back("--" + option->get_lnames().front() + word.substr(name.size()));
     if (!takesValue(*option)) continue;
-    if (word == name && next != words.end() && !(looksLikeFlag(*next) && findOption(app, *next) != nullptr)) {
+    if (word == name && next != words.end() && (!looksLikeFlag(*next) || findOption(app, *next) == nullptr)) {
       rewritten.back() += "=" + *next++;
     }
     if (rewritten.back().size() <= option->get_lnames().front().size() + std::string_view("--=").size()) {

@@ -9,7 +9,7 @@ constexpr int shortestSide = 3;
 constexpr int longestSide = 1024;
 
 void requireShare(const char* flag, float value) {
-  if (!(value > 0 && value <= 1)) throw UsageError("{} is {}; it must be above 0 and at most 1", flag, value);
+  if (value <= 0 || value > 1) throw UsageError("{} is {}; it must be above 0 and at most 1", flag, value);
 }
 
 }  // namespace
