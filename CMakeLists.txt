@@ -22,13 +22,16 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 find_package(TBB REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Debian ships OpenCV's CMake files only in libopencv-dev, which brings every module with it.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgproc imgcodecs objdetect)
+foreach(module core imgproc imgcodecs objdetect videoio)
   find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
   add_library(OpenCV::${module} INTERFACE IMPORTED)
   target_include_directories(OpenCV::${module} INTERFACE ${OPENCV_INCLUDE_DIR})
@@ -44,13 +47,15 @@ if(CASCADE_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp trainer/*.cpp trainer/model/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp samples/annotations/*.cpp samples/distortion/*.cpp
+     trainer/*.cpp trainer/model/*.cpp
      trainer/boosting/*.cpp trainer/mining/*.cpp)
 add_library(cascade SHARED ${sources} gpu/device.cpp)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade)
 target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgcodecs TBB::tbb spdlog::spdlog
-                      PRIVATE PkgConfig::highway PkgConfig::xxhash)
+target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgproc OpenCV::imgcodecs TBB::tbb spdlog::spdlog
+                      pugixml PRIVATE PkgConfig::highway PkgConfig::xxhash PkgConfig::yaml nlohmann_json::nlohmann_json
+                      ${CMAKE_DL_LIBS})
 install(TARGETS cascade)
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
@@ -82,6 +87,12 @@ else()
   target_sources(cascade PRIVATE gpu/without_cuda.cpp)
   message(STATUS "Building for the CPU alone")
 endif()
+
+add_library(cascade_video MODULE samples/video_module/video_module.cpp)
+set_target_properties(cascade_video PROPERTIES OUTPUT_NAME train-cascade-video)
+target_include_directories(cascade_video PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cascade_video PRIVATE OpenCV::core OpenCV::imgproc OpenCV::videoio)
+install(TARGETS cascade_video LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # Apart from the library, so that training does not load objdetect and the modules behind it.
 add_library(cascade_opencv_detector STATIC trainer/detection/opencv_detector.cpp)

@@ -1,16 +1,19 @@
 file(GLOB common CONFIGURE_DEPENDS common/*.cpp)
 add_library(cascade_apps STATIC ${common} train_cascade/classic_report.cpp train_cascade/command_line.cpp
-            train_cascade/progress_line.cpp)
+            train_cascade/progress_line.cpp create_samples/command_line.cpp)
 target_link_libraries(cascade_apps PUBLIC cascade CLI11::CLI11)
 target_compile_definitions(cascade_apps PUBLIC CASCADE_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and CLI11 takes long to optimise.
 target_compile_options(cascade_apps PUBLIC $<$<CONFIG:Release>:-O1>)
 
-add_executable(train-cascade train_cascade/main.cpp)
-add_executable(cascade-bench cascade_bench/main.cpp)
-target_link_libraries(train-cascade PRIVATE cascade_apps)
-target_link_libraries(cascade-bench PRIVATE cascade_apps)
-install(TARGETS train-cascade cascade-bench)
+add_custom_target(programs)
+foreach(program train-cascade create-samples convert-cascade cascade-bench)
+  string(REPLACE - _ folder ${program})
+  add_executable(${program} ${folder}/main.cpp)
+  target_link_libraries(${program} PRIVATE cascade_apps)
+  add_dependencies(programs ${program} cascade_video)
+  install(TARGETS ${program})
+endforeach()
 
 add_library(cascade_drawn_faces STATIC demo/drawn_faces.cpp)
 target_link_libraries(cascade_drawn_faces PUBLIC cascade OpenCV::imgproc)

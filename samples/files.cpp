@@ -2,11 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <system_error>
 
 #include "samples/errors.hpp"
@@ -16,33 +12,59 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
 std::string systemReason() { return std::generic_category().message(errno); }
+
+fs::file_status statusOf(const fs::path& path) {
+  std::error_code ignored;
+  return fs::status(path, ignored);
+}
 
 }  // namespace
 
-std::string readFile(const fs::path& path) {
+bool isThere(const fs::path& path) { return fs::exists(statusOf(path)); }
+bool isFile(const fs::path& path) { return fs::is_regular_file(statusOf(path)); }
+bool isFolder(const fs::path& path) { return fs::is_directory(statusOf(path)); }
+
+void requireSizeAtMost(const fs::path& path, size_t mostBytes) {
+  if (const size_t size = fs::file_size(path); size > mostBytes) {
+    throw Error("{} has {} bytes; the limit for such a file is {} MiB", path.string(), size, mostBytes >> 20);
+  }
+}
+
+std::string readFileStart(const fs::path& path, size_t count) {
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) throw Error("cannot read {}: {}", path.string(), systemReason());
   std::string bytes;
-  std::array<char, 1 << 16> buffer;
-  while (std::feof(file.get()) == 0) {
-    const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get());
+  bytes.reserve(count);
+  while (bytes.size() < count && std::feof(file.get()) == 0) {
+    const size_t before = bytes.size();
+    bytes.resize(std::min(count, before + (1 << 16)));
+    bytes.resize(before + std::fread(bytes.data() + before, 1, bytes.size() - before, file.get()));
     if (std::ferror(file.get()) != 0) throw Error("cannot read {}: {}", path.string(), systemReason());
-    bytes.append(buffer.data(), count);
   }
   return bytes;
 }
 
-void writeFileAtomically(const fs::path& path, std::string_view bytes) {
+std::string readFile(const fs::path& path, size_t mostBytes) {
+  if (isFile(path)) {
+    requireSizeAtMost(path, mostBytes);
+    return readFileStart(path, fs::file_size(path));
+  }
+  std::string bytes = readFileStart(path, mostTextBytes + 1);
+  if (bytes.size() > mostTextBytes)
+    throw Error("{} gives more than {} MiB, the limit for a pipe", path.string(), mostTextBytes >> 20);
+  return bytes;
+}
+
+void writeFileAtomically(const fs::path& path, std::string_view bytes, Durability durability) {
+  // Renaming would replace a device or a pipe, not write to it.
+  if (isThere(path) && !isFile(path))
+    throw Error("cannot write {}: it is there, and is not a plain file", path.string());
   const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
   const File file(std::fopen(scratch.c_str(), "wb"));
   const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-                       std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
+                       std::fflush(file.get()) == 0 &&
+                       (durability == Durability::unsynced || fsync(fileno(file.get())) == 0) &&
                        std::rename(scratch.c_str(), path.c_str()) == 0;
   if (written) return;
   const std::string reason = systemReason();
@@ -50,43 +72,15 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes) {
   throw Error("cannot write {}: {}", path.string(), reason);
 }
 
-void requireWritable(const fs::path& folder) {
-  const fs::path probe = folder / ".probe.tmp";
+void makeWritableFolder(const fs::path& folder) {
+  const fs::path named = folder.empty() ? "." : folder;
+  std::error_code error;
+  fs::create_directories(named, error);
+  if (error) throw Error("cannot create the folder {}: {}", named.string(), error.message());
+  const fs::path probe = named / ".probe.tmp";
   if (!File(std::fopen(probe.c_str(), "wb")))
-    throw Error("cannot write in {}: {}", folder.string(), systemReason());
+    throw Error("cannot write in {}: {}", named.string(), systemReason());
   std::remove(probe.c_str());
-}
-
-std::vector<TextLine> readTextLines(const fs::path& path) {
-  const std::string bytes = readFile(path);
-  if (bytes.find('\0') != std::string::npos) {
-    throw Error("{} is not UTF-8 text. If it is UTF-16, as PowerShell's > writes, save it as UTF-8",
-                path.string());
-  }
-  std::string_view rest = bytes;
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-  std::vector<TextLine> lines;
-  for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-    const std::string_view text = trimmed(line);
-    if (!text.empty() && !text.starts_with('#')) lines.push_back({number, std::string(text)});
-  }
-  return lines;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
-
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
 }
 
 }  // namespace cascade

@@ -1,29 +1,38 @@
 #pragma once
 
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "samples/input_limits.hpp"
 
 namespace cascade {
 
-std::string readFile(const std::filesystem::path& path);
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+/// These three are false, and do not throw, where the path cannot be looked at.
+bool isThere(const std::filesystem::path& path);
+bool isFile(const std::filesystem::path& path);
+bool isFolder(const std::filesystem::path& path);
+
+void requireSizeAtMost(const std::filesystem::path& path, size_t mostBytes);
+std::string readFile(const std::filesystem::path& path, size_t mostBytes = mostTextBytes);
+std::string readFileStart(const std::filesystem::path& path, size_t count);
+
+/// Syncing outlasts a power cut, and is too slow for thousands of small files.
+enum class Durability : uint8_t { synced, unsynced };
 
 /// Afterwards, even after a crash, `path` holds either its old bytes or all the new ones.
-void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes);
+void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes,
+                         Durability durability = Durability::synced);
 
-/// Throws, with the system's reason, unless a file can be created in `folder`.
-void requireWritable(const std::filesystem::path& folder);
-
-struct TextLine {
-  int number = 0;  ///< from 1
-  std::string text;
-};
-
-/// The lines that are neither blank nor `#` comments, without the white space around them.
-std::vector<TextLine> readTextLines(const std::filesystem::path& path);
-
-std::string_view trimmed(std::string_view text);
-std::string lowerCase(std::string_view text);
+/// Creates the folder if need be, and throws unless a file can be created in it. Empty means the working one.
+void makeWritableFolder(const std::filesystem::path& folder);
 
 }  // namespace cascade

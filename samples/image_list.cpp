@@ -1,93 +1,123 @@
 #include "samples/image_list.hpp"
 
 #include <algorithm>
-#include <map>
+#include <climits>
+#include <span>
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/path_finder.hpp"
+#include "samples/text.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// What a listed path may mean, the most literal reading first.
-std::vector<fs::path> readingsOf(const std::string& text, const fs::path& listFolder) {
-  const bool quoted = text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
-  const std::string unquoted = quoted ? text.substr(1, text.size() - 2) : text;
-  std::string slashed = unquoted.substr(std::min(unquoted.find_first_not_of('\\'), unquoted.size()));
-  std::ranges::replace(slashed, '\\', '/');
+/// A path and the numbers after it.
+struct InfoRecord {
+  int line = 0;
+  std::string path;
+  std::vector<double> numbers;
 
-  std::vector<fs::path> readings;
-  for (const fs::path& base : {fs::path(), listFolder}) {
-    for (const std::string& spelling : {text, unquoted, slashed}) {
-      const fs::path reading = base / spelling;
-      if (std::ranges::find(readings, reading) == readings.end()) readings.push_back(reading);
-    }
+  bool isComplete() const {
+    return !numbers.empty() && 1 + 4 * numbers[0] == static_cast<double>(numbers.size()) &&
+           numbers.size() % 4 == 1;
   }
-  return readings;
-}
-
-bool exists(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
-/// Finds files whose paths differ from the listed ones only in letter case, reading each folder once.
-class CaseMatcher {
- public:
-  fs::path match(const fs::path& path) {
-    fs::path found;
-    for (const fs::path& part : path) {
-      if (cascade::exists(found / part)) {
-        found /= part;
-        continue;
-      }
-      const Names& names = namesIn(found);
-      const auto name = names.find(lowerCase(part.string()));
-      if (name == names.end()) return {};
-      found /= name->second;
-    }
-    return found == path ? fs::path() : found;
-  }
-
- private:
-  using Names = std::map<std::string, fs::path>;
-
-  const Names& namesIn(const fs::path& folder) {
-    const auto [names, isNew] = folders_.try_emplace(folder);
-    if (isNew) {
-      std::error_code ignored;
-      for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-        names->second.emplace(lowerCase(entry.path().filename().string()), entry.path().filename());
-      }
-    }
-    return names->second;
-  }
-
-  std::map<fs::path, Names> folders_;
 };
+
+/// Paths may hold spaces and numbers, so the numbers are those at the line's end. opencv_createsamples
+/// ignores line breaks: a line may also hold several records, or only numbers, which then continue the last
+/// record.
+void splitRecords(const TextLine& line, const PathFinder& finder, std::vector<InfoRecord>& records) {
+  const std::vector<std::string_view> words = splitWords(line.text, " \t,;");
+  for (auto start = words.begin(), next = start; next != words.end();) {
+    const auto firstNumber =
+        std::find_if(next, words.end(), [](std::string_view word) { return numberIn(word).has_value(); });
+    InfoRecord record{line.number, {}, {}};
+    for (next = firstNumber; next != words.end(); ++next) {
+      const std::optional<double> number = numberIn(*next);
+      if (!number) break;
+      record.numbers.push_back(*number);
+    }
+    const bool isLast = next == words.end();
+    if (!isLast && !record.isComplete()) continue;
+    if (firstNumber == start) {
+      if (!isLast) continue;
+      if (!records.empty() && !records.back().isComplete()) {
+        records.back().numbers.insert(records.back().numbers.end(), record.numbers.begin(),
+                                      record.numbers.end());
+        return;
+      }
+    } else {
+      const std::string_view path(start->begin(), std::prev(firstNumber)->end());
+      if (!isLast && (path.size() >= PATH_MAX || !isFile(finder.find(std::string(path))))) continue;
+      record.path = path;
+    }
+    records.push_back(std::move(record));
+    start = next;
+  }
+}
+
+/// An image's name followed by a word that is no number, as in `a.png 1 4 4 2x 24`.
+void requireOnlyNumbers(const InfoRecord& record, const PathFinder& finder, const std::string& origin) {
+  const std::string_view text = std::string_view(record.path).substr(0, PATH_MAX);
+  for (const std::string_view word : splitWords(text, " \t,;")) {
+    const std::string path(text.begin(), word.end());
+    if (word.find('.') != std::string_view::npos && isFile(finder.find(path))) {
+      throw Error("{}: only whole boxes of numbers may follow {}, not \"{}\"", origin, path,
+                  shortened(trimmed(text.substr(path.size()))));
+    }
+  }
+}
+
+ImageSet infoList(const fs::path& path, const std::vector<InfoRecord>& records, PathFinder& finder) {
+  ImageSet set{"info list", {}};
+  for (const InfoRecord& record : records) {
+    const std::string origin = fmt::format("{}, line {}", path.string(), record.line);
+    if (record.path.empty()) throw Error("{}: these numbers belong to no image", origin);
+    ImageEntry entry{fmt::format("{}, {}", origin, shortened(record.path)),
+                     finder.findOrExplain(record.path, origin), true};
+    if (entry.file.empty()) requireOnlyNumbers(record, finder, origin);
+    const bool isTitle = !isFile(entry.file) && (record.numbers.empty() || &record == records.data());
+    if (record.isComplete()) {
+      for (auto box = std::span(record.numbers).subspan(1); !box.empty(); box = box.subspan(4)) {
+        entry.objects.push_back({{box[0], box[1], box[2], box[3]}, origin});
+      }
+    } else if (!isTitle) {
+      if (record.numbers.empty()) throw Error("{}: no box count follows {}", origin, record.path);
+      throw Error("{}: the box count is {}, so {} numbers should follow it, but {} do", origin,
+                  record.numbers[0], 4 * record.numbers[0], record.numbers.size() - 1);
+    }
+    set.entries.push_back(std::move(entry));
+  }
+  return set;
+}
 
 }  // namespace
 
-ImageList readImageList(const fs::path& path) {
-  ImageList list{path, {}};
-  CaseMatcher matcher;
-  for (const auto& [line, text] : readTextLines(path)) {
-    const std::vector<fs::path> readings = readingsOf(text, path.parent_path());
-    const auto found = std::ranges::find_if(readings, cascade::exists);
-    list.entries.push_back({line, text, found == readings.end() ? fs::path() : *found});
-    if (found != readings.end()) continue;
-    for (const fs::path& reading : readings) {
-      std::error_code ignored;
-      if (const fs::path near = matcher.match(reading); fs::is_regular_file(near, ignored)) {
-        throw Error("{}, line {}: there is no {}, but there is {}; letter case matters here", path.string(),
-                    line, text, near.string());
-      }
-    }
+ImageSet readImageList(const fs::path& path, const ReadOptions& options) {
+  const std::vector<TextLine> lines = readTextLines(path);
+  if (lines.empty()) throw Error("{} lists no images", path.string());
+
+  // Each of OpenCV's tools has its own base for relative paths, and that one is tried first.
+  PathFinder fromList({path.parent_path(), {}}, options.imageRoot);
+  std::vector<InfoRecord> records;
+  for (const TextLine& line : lines) splitRecords(line, fromList, records);
+  const auto showsBoxes = [&](const InfoRecord& record) {
+    return record.numbers.size() >= 4 || (record.isComplete() && isFile(fromList.find(record.path)));
+  };
+  if (std::ranges::any_of(records, showsBoxes)) return infoList(path, records, fromList);
+
+  PathFinder fromHere({{}, path.parent_path()}, options.imageRoot);
+  PathFinder& finder = options.listFolderFirst ? fromList : fromHere;
+  ImageSet set{"list", {}};
+  for (const auto& [number, text] : lines) {
+    const std::string origin = fmt::format("{}, line {}", path.string(), number);
+    set.entries.push_back(
+        {fmt::format("{}, {}", origin, shortened(text)), finder.findOrExplain(text, origin)});
   }
-  if (list.entries.empty()) throw Error("{} lists no images", path.string());
-  return list;
+  return set;
 }
 
 }  // namespace cascade

@@ -1,46 +1,50 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
 #include <stop_token>
 #include <vector>
 
-#include "features/resize.hpp"
 #include "samples/fingerprint.hpp"
-#include "samples/image_list.hpp"
+#include "samples/image_set.hpp"
 
 namespace cascade {
 
-/// Decoded pixels, kept alive by whoever holds a copy of this.
-struct Image {
-  std::shared_ptr<const void> owner;
-  ImageView view;
+struct StoreOptions {
+  Size window;
+  size_t budgetBytes = SIZE_MAX;
+  int longestSide = 0;  ///< larger images are shrunk; 0 means none is
 };
 
-/// The readable images of a list, in grey. They stay decoded as far as the budget allows, and the rest are
-/// decoded again when asked for.
+/// Backgrounds, in grey: the readable images of a set or, of annotated ones, the parts without objects. They
+/// stay decoded as far as the budget allows, and the rest are decoded again when asked for.
 class ImageStore {
  public:
-  /// Decodes every entry, on all threads. Warns of those that are unreadable, which it drops, and of those
-  /// smaller than `window`, which keep their place. Throws when none is of use.
-  ImageStore(const ImageList& list, Size window, size_t budgetBytes, const std::stop_token& stop = {});
+  /// Decodes every entry, on all threads. Those smaller than the window keep their place in the order, as in
+  /// opencv_traincascade. Throws when none is of use.
+  ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop = {});
 
   /// Safe to call from several threads.
   Image load(size_t index) const;
 
-  std::vector<Size> sizes() const;
-  Fingerprint fingerprint() const;
-  size_t cachedBytes() const;
-
- private:
-  struct Entry {
-    std::filesystem::path file;
+  struct Background {
+    size_t entry = 0;
+    cv::Rect part;  ///< of the entry's image, before shrinking
     Size size;
     uint64_t hash = 0;
     Image cached;
   };
 
-  std::vector<Entry> entries_;
+  const ImageSet& set() const { return set_; }
+  const std::vector<Background>& backgrounds() const { return backgrounds_; }
+  std::vector<Size> sizes() const;
+  Fingerprint fingerprint() const;
+  size_t cachedBytes() const;
+
+ private:
+  Image cut(const ImageEntry& entry, const cv::Mat& image, cv::Rect part) const;
+
+  ImageSet set_;  ///< its findings include those of decoding
+  StoreOptions options_;
+  std::vector<Background> backgrounds_;
 };
 
 }  // namespace cascade

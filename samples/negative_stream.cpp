@@ -3,9 +3,11 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 namespace cascade {
 namespace {
@@ -18,6 +20,27 @@ int positionCount(int origin, int windowLength, int levelLength) {
 uint32_t windowCount(Size image, Size window, uint64_t shift, std::vector<VisitLevel>& scratch) {
   listVisitLevels(image, window, shift, scratch);
   return scratch.empty() ? 0 : scratch.back().endOrdinal();
+}
+
+/// Of a few rectangles, each given as left, right, top and bottom.
+uint64_t unionArea(const std::set<std::array<int, 4>>& rectangles) {
+  std::set<int> xs;
+  std::set<int> ys;
+  for (const auto& edges : rectangles) {
+    xs.insert({edges[0], edges[1]});
+    ys.insert({edges[2], edges[3]});
+  }
+  uint64_t area = 0;
+  for (auto x = xs.begin(); std::next(x) != xs.end(); ++x) {
+    for (auto y = ys.begin(); std::next(y) != ys.end(); ++y) {
+      const auto covers = [&](const auto& edges) {
+        return edges[0] <= *x && *x < edges[1] && edges[2] <= *y && *y < edges[3];
+      };
+      if (std::ranges::any_of(rectangles, covers))
+        area += static_cast<uint64_t>(*std::next(x) - *x) * (*std::next(y) - *y);
+    }
+  }
+  return area;
 }
 
 }  // namespace
@@ -42,6 +65,33 @@ void listVisitLevels(Size image, Size window, uint64_t shift, std::vector<VisitL
     scale *= std::numbers::sqrt2_v<float>;
     rounding = 0;
   } while (scale <= 1);
+}
+
+WindowPlace placeInVisit(const std::vector<VisitLevel>& levels, Size window, uint32_t ordinal) {
+  const VisitLevel& level = *std::ranges::upper_bound(levels, ordinal, {}, &VisitLevel::endOrdinal);
+  const auto within = static_cast<int>(ordinal - level.firstOrdinal);
+  const Size step = streamStep(window);
+  return {0, level.size.width, level.size.height, level.x + within % level.columns * step.width,
+          level.y + within / level.columns * step.height};
+}
+
+uint64_t distinctWindowCount(Size image, Size window) {
+  // Visits share windows only at one level size and one phase, where each covers a rectangle of a lattice.
+  const Size step = streamStep(window);
+  std::map<std::array<int, 4>, std::set<std::array<int, 4>>> lattices;
+  std::vector<VisitLevel> levels;
+  for (uint64_t shift = 0; shift < window.area(); ++shift) {
+    listVisitLevels(image, window, shift, levels);
+    for (const VisitLevel& level : levels) {
+      const int column = level.x / step.width;
+      const int row = level.y / step.height;
+      lattices[{level.size.width, level.size.height, level.x % step.width, level.y % step.height}].insert(
+          {column, column + level.columns, row, row + level.rows});
+    }
+  }
+  uint64_t count = 0;
+  for (const auto& [lattice, rectangles] : lattices) count += unionArea(rectangles);
+  return count;
 }
 
 NegativeStream::NegativeStream(std::vector<Size> images, Size window)
@@ -88,11 +138,9 @@ WindowPlace NegativeStream::placeOf(StreamPosition position) const {
   const auto image = static_cast<uint32_t>(position.visit % images_.size());
   thread_local std::vector<VisitLevel> levels;
   listVisitLevels(images_[image], window_, shiftOf(position.visit), levels);
-  const VisitLevel& level = *std::ranges::upper_bound(levels, position.ordinal, {}, &VisitLevel::endOrdinal);
-  const auto within = static_cast<int>(position.ordinal - level.firstOrdinal);
-  const Size step = streamStep(window_);
-  return {image, level.size.width, level.size.height, level.x + within % level.columns * step.width,
-          level.y + within / level.columns * step.height};
+  WindowPlace place = placeInVisit(levels, window_, position.ordinal);
+  place.image = image;
+  return place;
 }
 
 }  // namespace cascade

@@ -47,6 +47,12 @@ struct WindowPlace {
   auto operator<=>(const WindowPlace&) const = default;
 };
 
+/// The window with this ordinal among a visit's levels. Its `image` is 0.
+WindowPlace placeInVisit(const std::vector<VisitLevel>& levels, Size window, uint32_t ordinal);
+
+/// How many different windows a whole cycle takes from an image of this size.
+uint64_t distinctWindowCount(Size image, Size window);
+
 class NegativeStream {
  public:
   /// At least one image must hold the window.

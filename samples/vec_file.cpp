@@ -9,6 +9,7 @@
 #include "features/integral.hpp"
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/window_choice.hpp"
 
 namespace cascade {
 namespace {
@@ -24,50 +25,59 @@ struct VecHeader {
 
 size_t recordBytes(size_t area) { return 1 + 2 * area; }
 
-std::string shapesWithArea(int area) {
-  constexpr int longestAspect = 8;
-  std::vector<std::string> shapes;
-  for (int width = 1; width <= area; ++width) {
-    const int height = area / width;
-    if (width * height == area && width <= longestAspect * height && height <= longestAspect * width) {
-      shapes.push_back(fmt::format("{}x{}", width, height));
-    }
-  }
-  return shapes.empty() ? "" : fmt::format(". Sizes that fit: {}", fmt::join(shapes, ", "));
-}
-
 }  // namespace
 
-WindowSet readVec(const std::filesystem::path& path, Size window) {
-  const std::string bytes = readFile(path);
+WindowSet readVecRows(const std::filesystem::path& path) {
+  const std::string bytes = readFile(path, mostVecBytes);
+  if (bytes.empty()) return {};
   VecHeader header;
   if (bytes.size() >= sizeof header) std::memcpy(static_cast<void*>(&header), bytes.data(), sizeof header);
   if (header.count < 0 || header.area <= 0 || static_cast<size_t>(header.area) > 16 * maxWindowArea) {
     throw Error("{} is not a .vec file: it does not start with a sample count and size", path.string());
   }
-  if (static_cast<size_t>(header.area) != window.area()) {
-    throw Error("{} holds samples of {} pixels, but -w {} -h {} makes {}{}", path.string(), header.area,
-                window.width, window.height, window.area(), shapesWithArea(header.area));
-  }
-
+  const size_t area = header.area;
   const size_t claimed = header.count;
-  const size_t present = (bytes.size() - sizeof header) / recordBytes(window.area());
-  const size_t count = std::min(claimed, present);
-  if (count == 0)
-    throw Error("{} has no samples: its header claims {} and it holds {}", path.string(), claimed, present);
+  const size_t present = (bytes.size() - sizeof header) / recordBytes(area);
+  WindowSet samples({header.area, 1}, std::min(claimed, present));
   if (claimed != present)
-    spdlog::warn("{} claims {} samples and holds {}; using {}", path.string(), claimed, present, count);
-
-  WindowSet samples(window, count);
-  for (size_t i = 0; i < count; ++i) {
-    const char* record = bytes.data() + sizeof header + i * recordBytes(window.area());
+    spdlog::warn("{} claims {} samples and holds {}; using {}", path.string(), claimed, present,
+                 samples.size());
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const char* record = bytes.data() + sizeof header + i * recordBytes(area);
     uint8_t* pixels = samples[i];
-    for (size_t pixel = 0; pixel < window.area(); ++pixel) pixels[pixel] = record[1 + 2 * pixel];
+    for (size_t pixel = 0; pixel < area; ++pixel) pixels[pixel] = record[1 + 2 * pixel];
   }
   return samples;
 }
 
+WindowSet shapedAs(WindowSet rows, Size window, const std::filesystem::path& path) {
+  if (rows.size() == 0) throw Error("{} has no samples", path.string());
+  const size_t area = rows.window().area();
+  if (area != window.area()) {
+    std::vector<std::string> shapes;
+    for (const Size shape : shapesWithArea(area))
+      shapes.push_back(fmt::format("{}x{}", shape.width, shape.height));
+    throw Error("{} holds samples of {} pixels, but -w {} -h {} makes {}{}{}", path.string(), area,
+                window.width, window.height, window.area(),
+                shapes.empty() ? "" : ". Sizes that fit: ", fmt::join(shapes, ", "));
+  }
+  rows.reshape(window);
+  if (seemsSwapped(rows)) {
+    spdlog::warn("-w {0} and -h {1} seem to be swapped: the rows of {2} line up better with -w {1} -h {0}",
+                 window.width, window.height, path.string());
+  }
+  return rows;
+}
+
+void requireFitsVec(size_t count, Size window) {
+  const size_t most = (mostVecBytes - sizeof(VecHeader)) / recordBytes(window.area());
+  if (count > most)
+    throw UsageError("{} samples are too many: a .vec holds {} of this size, in {} MiB", count, most,
+                     mostVecBytes >> 20);
+}
+
 void writeVec(const std::filesystem::path& path, const WindowSet& samples) {
+  requireFitsVec(samples.size(), samples.window());
   const size_t area = samples.window().area();
   const VecHeader header{static_cast<int32_t>(samples.size()), static_cast<int32_t>(area)};
   std::string bytes(sizeof header + samples.size() * recordBytes(area), '\0');

@@ -21,6 +21,8 @@ class WindowSet {
   const uint8_t* operator[](size_t index) const { return pixels_.data() + index * window_.area(); }
   uint8_t* operator[](size_t index) { return pixels_.data() + index * window_.area(); }
 
+  /// `window` must have the same area.
+  void reshape(Size window) { window_ = window; }
   void append(const uint8_t* window) { pixels_.insert(pixels_.end(), window, window + window_.area()); }
   void append(const WindowSet& other) {
     pixels_.insert(pixels_.end(), other.pixels_.begin(), other.pixels_.end());

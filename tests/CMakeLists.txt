@@ -1,3 +1,10 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# scripts/fuzz builds this, with Clang.
+add_executable(cascade-fuzz EXCLUDE_FROM_ALL fuzz/fuzz_parsers.cpp)
+target_link_libraries(cascade-fuzz PRIVATE cascade_apps)
+target_link_options(cascade-fuzz PRIVATE -fsanitize=fuzzer)
+
 find_package(Catch2 QUIET)
 if(NOT Catch2_FOUND)
   message(STATUS "Catch2 was not found, so the tests are not built")
@@ -5,12 +12,13 @@ if(NOT Catch2_FOUND)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzz_parsers.cpp$")
 add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector
-                      PkgConfig::highway Catch2::Catch2)
-set_target_properties(cascade-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+                      OpenCV::videoio PkgConfig::highway Catch2::Catch2)
+
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-add_dependencies(cascade-tests train-cascade cascade-bench)
+add_dependencies(cascade-tests programs)
 
 include(Catch)
 catch_discover_tests(cascade-tests PROPERTIES SKIP_RETURN_CODE 77)

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "trainer/model/xml_storage.hpp"
+#include "samples/xml_file.hpp"
+#include "trainer/model/xml_document.hpp"
 
 namespace cascade {
 namespace {
@@ -14,7 +15,7 @@ constexpr int formatVersion = 1;
 
 // OpenCV's storage has no 64-bit integers, so they are strings.
 
-uint64_t readWide(const XmlElement& parent, const std::string& name, int base = 10) {
+uint64_t readWide(const XmlElement& parent, const char* name, int base = 10) {
   const std::string text = parent.text(name);
   uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
@@ -54,7 +55,7 @@ std::string checkpointXml(const Checkpoint& checkpoint) {
 
 Checkpoint readCheckpoint(const std::filesystem::path& path) {
   const XmlFile file(path);
-  const XmlElement root = file.root();
+  const XmlElement root = file.storageRoot();
   if (const int version = root.integer("formatVersion"); version != formatVersion) {
     root.reject(
         fmt::format("it has format version {}, and this release reads version {}", version, formatVersion));

@@ -76,11 +76,13 @@ WindowSet StageTrainer::takePositives(const FlatCascade& earlier) {
     consumed += accepted.size();
   }
   if (taken.size() == 0) return taken;
-  if (taken.size() < wanted && !std::exchange(reportedFewPositives_, true)) {
+  const bool countIsChosen =
+      context_.options.choosesFromData() && !context_.options.givenFlags.contains("-numPos");
+  if (taken.size() < wanted && !countIsChosen && !std::exchange(reportedFewPositives_, true)) {
     spdlog::warn(
-        "positives ran out at stage {}: {} of the {} in {} are left for -numPos {}. Going on with those that "
+        "positives ran out at stage {}: {} of the {} are left for -numPos {}. Going on with those that "
         "are left",
-        stage, taken.size(), offered.size(), context_.options.vecFile.string(), wanted);
+        stage, taken.size(), offered.size(), wanted);
   }
   context_.emit(PositivesTaken{taken.size(), consumed});
   return taken;

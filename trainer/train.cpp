@@ -3,25 +3,30 @@
 #include <spdlog/spdlog.h>
 
 #include "samples/errors.hpp"
-#include "samples/vec_file.hpp"
+#include "samples/files.hpp"
+#include "samples/negative_stream.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/resume.hpp"
 #include "trainer/stage_trainer.hpp"
+#include "trainer/training_inputs.hpp"
 
 namespace cascade {
 namespace {
 
-constexpr int mostSamplesPerClass = 5'000'000;
-
+/// The samples, and the options with what was left to them.
 struct Inputs {
-  Inputs(const TrainOptions& options, Size window, const std::stop_token& stop)
-      : positives(readVec(options.vecFile, window)),
-        images(readImageList(options.backgroundList), window, hostMemoryBytes() / 3, stop),
-        stream(images.sizes(), window) {}
+  Inputs(const TrainOptions& given, Positives read, const std::stop_token& stop)
+      : options(withChoicesFrom(read.crops.windows, given)),
+        images(readBackgrounds(given, read, stop)),
+        stream(images.sizes(), read.crops.windows.window()),
+        positives(std::move(read.crops.windows)) {
+    warnOf(images.set().findings);
+  }
 
-  FixedPositives positives;
+  TrainOptions options;
   ImageStore images;
   NegativeStream stream;
+  FixedPositives positives;
 };
 
 /// The part of a checkpoint that is the same for all stages of this run.
@@ -53,8 +58,7 @@ std::string explain(StopReason reason, const TrainOptions& options, const Cascad
     case StopReason::noNegatives:
       return "the cascade rejects every window of the backgrounds. More stages would need more background "
              "images";
-    case StopReason::noPositives:
-      return fmt::format("no sample in {} passes the stages so far", options.vecFile.string());
+    case StopReason::noPositives: return "no positive sample passes the stages so far";
     case StopReason::noSplit:
       return "no feature tells the remaining positives from the negatives, or there are fewer than 11 "
              "samples";
@@ -69,12 +73,17 @@ class Run {
         emit_(emit),
         stop_(std::move(stop)),
         folder_(options.folder),
-        saved_(options.restart ? std::nullopt : folder_.load(options.stageCount)),
-        cascade_(saved_ ? saved_->cascade : Cascade{options.params, {}}),
-        loadedStages_(cascade_.stages.size()),
-        pool_(cascade_.params.features) {
-    if (saved_) reportOverriddenFlags(options, cascade_.params);
-    if (options.oldFormat && pool_.params().type != FeatureType::haar) {
+        cascade_{options.params, {}} {
+    if (options.threeBandWeight) cascade_.params.features.threeBandWeight = *options.threeBandWeight;
+    const WeightClues clues{options.threeBandWeight,
+                            [&](Size window) { return positives(window).crops.windows; }};
+    if (!options.restart) saved_ = folder_.load(options.stageCount, clues);
+    if (saved_) {
+      cascade_ = saved_->cascade;
+      reportOverriddenFlags(options, cascade_.params);
+    }
+    loadedStages_ = cascade_.stages.size();
+    if (options.oldFormat && cascade_.params.features.type != FeatureType::haar) {
       throw UsageError(
           "-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
     }
@@ -85,10 +94,18 @@ class Run {
       announce();
       return finish(StopReason::allStages, 0);
     }
-    Inputs inputs = timed(timings_.decoding, [&] { return Inputs(options_, pool_.params().window, stop_); });
+    Inputs inputs = timed(timings_.decoding, [&] {
+      return Inputs(
+          options_,
+          std::move(positives(saved_ ? std::optional(cascade_.params.features.window) : std::nullopt)),
+          stop_);
+    });
+    options_ = inputs.options;
+    cascade_.params.features.window = inputs.stream.window();
+    const FeaturePool pool(cascade_.params.features);
     Backend& backend = openBackend();
     spdlog::info("device: {}", backend.description);
-    folder_.create();
+    makeWritableFolder(options_.folder);
     if (options_.restart) folder_.clear();
     announce();
 
@@ -96,7 +113,7 @@ class Run {
     continueFromSaved(checkpoint);
     folder_.prepareToExtend(cascade_);
     NegativeMiner miner(inputs.stream, inputs.images, *backend.scanner, checkpoint.nextDraw);
-    StageTrainer trainer({options_, pool_, inputs.positives, miner, *backend.screen, emit_, timings_, stop_},
+    StageTrainer trainer({options_, pool, inputs.positives, miner, *backend.screen, emit_, timings_, stop_},
                          checkpoint.acceptanceRatio);
     while (!isComplete()) {
       if (const auto reason = trainer.addStage(cascade_)) return finish(*reason, trainer.lastRatio());
@@ -110,10 +127,19 @@ class Run {
   }
 
  private:
+  /// Read at the first call: an export needs none, unless they must show the three-band weight.
+  Positives& positives(std::optional<Size> window) {
+    if (positives_) return *positives_;
+    Positives& read = positives_.emplace(readPositives(options_, window, stop_));
+    warnOf(read.crops.findings);
+    return read;
+  }
+
   bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), options_.stageCount); }
 
   void announce() const {
-    emit_(RunStarted{options_, cascade_.params, saved_.has_value(), pool_.size(), loadedStages_});
+    emit_(RunStarted{options_, cascade_.params, saved_.has_value(),
+                     FeaturePool(cascade_.params.features).size(), loadedStages_});
   }
 
   void continueFromSaved(Checkpoint& checkpoint) const {
@@ -138,7 +164,7 @@ class Run {
     }
     const auto model =
         timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
-    if (folder_.hasStage(stages)) {
+    if (saved_ && saved_->stagesInFolder > stages) {
       spdlog::warn(
           "{} has more than -numStages {} stages, so nothing is left to train: the first ones are exported "
           "and "
@@ -154,7 +180,7 @@ class Run {
     return timings_;
   }
 
-  const TrainOptions& options_;
+  TrainOptions options_;
   const EventSink& emit_;
   std::stop_token stop_;
   Stopwatch watch_;
@@ -162,8 +188,8 @@ class Run {
   TrainingFolder folder_;
   std::optional<SavedRun> saved_;
   Cascade cascade_;
-  size_t loadedStages_;
-  FeaturePool pool_;
+  size_t loadedStages_ = 0;
+  std::optional<Positives> positives_;
 };
 
 }  // namespace

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 
+#include "samples/image_set.hpp"
 #include "trainer/model/cascade.hpp"
 
 namespace cascade {
@@ -12,6 +14,11 @@ struct TrainOptions {
   std::filesystem::path folder;
   std::filesystem::path vecFile;
   std::filesystem::path backgroundList;
+  std::vector<std::filesystem::path> positives;  ///< in any form, besides `vecFile`
+  std::vector<std::filesystem::path> negatives;
+  ReadOptions reading;
+  int maxImageSize = 0;  ///< of backgrounds; 0 means no limit
+  std::optional<int> threeBandWeight;
   int positiveCount = 2000;  ///< per stage
   int negativeCount = 1000;
   int stageCount = 20;
@@ -22,6 +29,18 @@ struct TrainOptions {
   ModelParams params;
   /// The flags that the user gave, so that those which a resumed folder overrides can be reported.
   std::set<std::string> givenFlags;
+
+  /// With only -vec and -bg, opencv_traincascade's defaults stand.
+  bool choosesFromData() const { return !positives.empty() || !negatives.empty(); }
+  std::vector<std::filesystem::path> allPositives() const { return joined(vecFile, positives); }
+  std::vector<std::filesystem::path> allNegatives() const { return joined(backgroundList, negatives); }
+
+ private:
+  static std::vector<std::filesystem::path> joined(const std::filesystem::path& first,
+                                                   std::vector<std::filesystem::path> rest) {
+    if (!first.empty()) rest.insert(rest.begin(), first);
+    return rest;
+  }
 };
 
 }  // namespace cascade

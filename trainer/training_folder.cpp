@@ -7,8 +7,10 @@
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/xml_file.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
+#include "trainer/three_band_weight.hpp"
 
 namespace cascade {
 namespace {
@@ -28,8 +30,7 @@ void setAside(const fs::path& file) {
              fmt::format("{}-previous{}.xml", file.stem().string(), copy == 1 ? "" : std::to_string(copy));
   }
   fs::rename(file, target);
-  spdlog::warn("{} does not belong to the stages that training goes on from; it is now {}", file.string(),
-               target.filename().string());
+  spdlog::warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
 }
 
 }  // namespace
@@ -56,32 +57,84 @@ std::vector<fs::path> TrainingFolder::numberedFilesFrom(size_t first) const {
   return files;
 }
 
-std::optional<SavedRun> TrainingFolder::load(size_t stageLimit) const {
-  if (!fs::exists(path_ / paramsName)) return std::nullopt;
-  SavedRun saved{{readParams(path_ / paramsName), {}}, {}};
-  const FeaturePool pool(saved.cascade.params.features);
-  for (size_t number = 0; number < stageLimit && hasStage(number); ++number) {
-    Stage& stage = saved.cascade.stages.emplace_back(readStage(numbered(stageStem, number), pool));
-    saved.checkpoint.reset();
-    const fs::path file = numbered(checkpointStem, number);
-    if (!fs::exists(file)) continue;
-    Checkpoint checkpoint = readCheckpoint(file);
-    if (!restoreLeaves(stage, checkpoint.leaves)) {
-      spdlog::warn("{} is not the checkpoint of stage{}.xml as that is now; ignoring it", file.string(),
-                   number);
-      continue;
-    }
-    saved.cascade.params.features.threeBandWeight = checkpoint.threeBandWeight;
-    saved.checkpoint = std::move(checkpoint);
-  }
-  return saved;
+std::optional<ModelParams> TrainingFolder::params() const {
+  if (isThere(path_ / paramsName)) return readParams(path_ / paramsName);
+  refuseHaarTraining(path_);
+  return std::nullopt;
 }
 
-void TrainingFolder::create() const {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error) throw Error("cannot create the folder {}: {}", path_.string(), error.message());
-  requireWritable(path_);
+std::vector<Stage> TrainingFolder::loadStages(const FeaturePool& pool) const {
+  std::vector<Stage> stages;
+  try {
+    while (hasStage(stages.size())) stages.push_back(readStage(numbered(stageStem, stages.size()), pool));
+  } catch (const CutShort& error) {
+    if (hasStage(stages.size() + 1)) throw;
+    spdlog::warn("{}, so stage {} does not count and must be trained again", error.what(), stages.size());
+  }
+  return stages;
+}
+
+std::optional<int> TrainingFolder::recordedWeight(const Cascade& cascade) const {
+  for (size_t number = cascade.stages.size(); number-- > 0;) {
+    if (!isThere(numbered(checkpointStem, number))) continue;
+    const Checkpoint checkpoint = readCheckpoint(numbered(checkpointStem, number));
+    if (Stage stage = cascade.stages[number]; restoreLeaves(stage, checkpoint.leaves))
+      return checkpoint.threeBandWeight;
+  }
+  for (const char* name : {partialName, modelName}) {
+    try {
+      if (const auto weight = weightInModel(cascade, readModel(path_ / name))) return weight;
+    } catch (const Error& error) {
+      spdlog::debug("no three-band weight from a model: {}", error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+int TrainingFolder::findWeight(const Cascade& cascade, const WeightClues& clues) const {
+  if (const std::optional<int> recorded = recordedWeight(cascade)) {
+    if (clues.given && clues.given != recorded) {
+      spdlog::warn("--three-band-weight {} is ignored: the files in {} show {}", *clues.given, path_.string(),
+                   *recorded);
+    }
+    return *recorded;
+  }
+  if (clues.given || !usesThreeBands(cascade)) return clues.given.value_or(FeatureParams().threeBandWeight);
+  const auto byPositives = clues.positives
+                               ? weightFromPositives(cascade, clues.positives(cascade.params.features.window))
+                               : std::nullopt;
+  if (const auto weight = byPositives ? byPositives : weightFromThresholds(cascade)) {
+    spdlog::info("{}: the {} show a three-band weight of {}; --three-band-weight overrides that",
+                 path_.string(), byPositives ? "positives" : "thresholds", *weight);
+    return *weight;
+  }
+  throw Error(
+      "{} does not show the weight of its three-band Haar features. Give --three-band-weight 3 if OpenCV "
+      "3.4.6 or "
+      "earlier trained it, or --three-band-weight 2 for a later release",
+      path_.string());
+}
+
+std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClues& clues) const {
+  const std::optional<ModelParams> found = params();
+  if (!found) return std::nullopt;
+  SavedRun saved{{*found, loadStages(FeaturePool(found->features))}, {}};
+  std::vector<Stage>& stages = saved.cascade.stages;
+  saved.cascade.params.features.threeBandWeight = findWeight(saved.cascade, clues);
+  saved.stagesInFolder = stages.size();
+  stages.resize(std::min(stages.size(), stageLimit));
+  for (size_t number = 0; number < stages.size(); ++number) {
+    saved.checkpoint.reset();
+    const fs::path file = numbered(checkpointStem, number);
+    if (!isThere(file)) continue;
+    if (Checkpoint checkpoint = readCheckpoint(file); restoreLeaves(stages[number], checkpoint.leaves)) {
+      saved.checkpoint = std::move(checkpoint);
+    } else {
+      spdlog::warn("{} is not the checkpoint of stage{}.xml as that is now; ignoring it", file.string(),
+                   number);
+    }
+  }
+  return saved;
 }
 
 void TrainingFolder::clear() const {
@@ -97,20 +150,17 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
     if (file == numbered(checkpointStem, next) && !hasStage(next)) continue;
     setAside(file);
   }
-  if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(cascade));
-  if (!fs::exists(path_ / modelName)) return;
-  const std::string model = readFile(path_ / modelName);
-  Cascade prefix = cascade;
-  const bool haar = cascade.params.features.type == FeatureType::haar;
-  const auto isModel = [&] {
-    return model == cascadeXml(prefix) || (haar && model == oldFormatCascadeXml(prefix));
-  };
-  while (!prefix.stages.empty() && !isModel()) prefix.stages.pop_back();
-  if (prefix.stages.empty()) {
-    setAside(path_ / modelName);
-  } else {
+  const FinishedModel model = finishedModel(cascade);
+  if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(model));
+  if (!isThere(path_ / modelName)) return;
+  const std::string text = readFile(path_ / modelName, mostXmlBytes);
+  for (size_t count = next; count > 0; --count) {
+    const FinishedModel prefix = firstStages(model, count);
+    if (text != cascadeXml(prefix) && text != oldFormatCascadeXml(prefix)) continue;
     fs::remove(path_ / modelName);
+    return;
   }
+  setAside(path_ / modelName);
 }
 
 void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const {
@@ -119,11 +169,12 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
   writeFileAtomically(numbered(checkpointStem, number), checkpointXml(checkpoint));
   writeFileAtomically(numbered(stageStem, number),
                       stageXml(cascade.stages.back(), number, cascade.params.features.type));
-  writeFileAtomically(path_ / partialName, cascadeXml(cascade));
+  writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
 }
 
 fs::path TrainingFolder::saveModel(const Cascade& cascade, bool oldFormat) const {
-  writeFileAtomically(path_ / modelName, oldFormat ? oldFormatCascadeXml(cascade) : cascadeXml(cascade));
+  const FinishedModel model = finishedModel(cascade);
+  writeFileAtomically(path_ / modelName, oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
   if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
   return path_ / modelName;
 }

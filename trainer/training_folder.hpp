@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
+#include "samples/window_set.hpp"
 #include "trainer/checkpoint.hpp"
 
 namespace cascade {
@@ -11,6 +13,13 @@ namespace cascade {
 struct SavedRun {
   Cascade cascade;
   std::optional<Checkpoint> checkpoint;  ///< that of the last stage
+  size_t stagesInFolder = 0;
+};
+
+/// For the three-band weight of a folder without checkpoints.
+struct WeightClues {
+  std::optional<int> given;
+  std::function<WindowSet(Size)> positives;  ///< may be empty; called only when the files do not tell
 };
 
 /// The files in `-data`. A stage counts as saved once its stageN.xml is there, so that is written last.
@@ -18,12 +27,12 @@ class TrainingFolder {
  public:
   explicit TrainingFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
-  /// Nothing if there is no params.xml. Stages load up to the first gap, or `stageLimit`.
-  std::optional<SavedRun> load(size_t stageLimit) const;
+  /// These two give nothing if there is no params.xml.
+  std::optional<ModelParams> params() const;
+  /// Stages load up to the first gap, or `stageLimit`. A last stage that is cut short is left out.
+  std::optional<SavedRun> load(size_t stageLimit, const WeightClues& clues = {}) const;
   bool hasStage(size_t number) const;
 
-  /// Creates the folder if need be, and makes sure that it can be written.
-  void create() const;
   /// Deletes the files that training writes, and no others.
   void clear() const;
 
@@ -34,6 +43,9 @@ class TrainingFolder {
   std::filesystem::path saveModel(const Cascade& cascade, bool oldFormat) const;
 
  private:
+  std::vector<Stage> loadStages(const FeaturePool& pool) const;
+  std::optional<int> recordedWeight(const Cascade& cascade) const;
+  int findWeight(const Cascade& cascade, const WeightClues& clues) const;
   std::filesystem::path numbered(const char* stem, size_t number) const;
   std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
 

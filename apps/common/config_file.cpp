@@ -2,7 +2,7 @@
 
 #include "apps/common/option_words.hpp"
 #include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/text.hpp"
 
 namespace cascade {
 namespace {
@@ -27,9 +27,10 @@ void applyLine(CLI::App& app, std::string_view line) {
   if (option == nullptr)
     throw UsageError("there is no option {}; the nearest is {}", name, nearestOption(app, name));
   if (spelling(*option) == "--config") throw UsageError("one file of options cannot name another");
-  const std::string_view value = valueIn(line.substr(name.size()));
+  std::string value(valueIn(line.substr(name.size())));
+  if (value.empty()) value = option->get_default_str();
   if (value.empty() && takesValue(*option)) throw UsageError("{} needs a value", name);
-  applyWords(app, {fmt::format("--{}{}{}", option->get_lnames().front(), value.empty() ? "" : "=", value)});
+  applyWord(app, fmt::format("--{}{}{}", option->get_lnames().front(), value.empty() ? "" : "=", value));
 }
 
 }  // namespace

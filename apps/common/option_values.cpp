@@ -1,5 +1,6 @@
 #include "apps/common/option_values.hpp"
 
+#include <cfloat>
 #include <charconv>
 #include <cmath>
 
@@ -12,7 +13,7 @@ double parse(const std::string& flag, const std::string& text, std::chars_format
   if (digits.starts_with('+')) digits.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, format);
-  if (error != std::errc() || end != digits.end() || !std::isfinite(value)) {
+  if (error != std::errc() || end != digits.end() || std::isnan(value) || std::abs(value) > FLT_MAX) {
     throw UsageError("{} takes {}, not \"{}\"", flag, kind, text);
   }
   return value;

@@ -8,7 +8,7 @@
 
 #include "apps/common/option_words.hpp"
 #include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/text.hpp"
 
 namespace cascade {
 
@@ -22,9 +22,9 @@ size_t parseName(const std::string& flag, const std::string& text, const Names& 
   for (size_t i = 0; i < names.size(); ++i) {
     if (lowerCase(names[i]) != lowerCase(trimmed(text))) continue;
     if (names[i] != text) {
-      warnings.push_back(fmt::format(
-          "reading {0} {1} as {0} {2}; opencv_traincascade ignored or refused it for its spelling", flag,
-          trimmed(text), names[i]));
+      warnings.push_back(
+          fmt::format("reading {0} {1} as {0} {2}; OpenCV's tool ignored or refused it for its spelling",
+                      flag, trimmed(text), names[i]));
     }
     return i;
   }

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/text.hpp"
 
 namespace cascade {
 namespace {
 
-constexpr const char* classicGroup = "Flags of opencv_traincascade";
+constexpr const char* classicGroup = "Flags of OpenCV's tool";
 
 std::string bareName(std::string_view word) {
   return lowerCase(word.substr(std::min(word.find_first_not_of('-'), word.size())));
@@ -31,6 +33,27 @@ size_t editDistance(std::string_view a, std::string_view b) {
 bool looksLikeFlag(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0 &&
          word[1] != '.';
+}
+
+using Rest = std::span<const std::string>;
+
+const std::string& takeFirst(Rest& rest) { return std::exchange(rest, rest.subspan(1)).front(); }
+
+std::string takeValue(const CLI::App& app, const CLI::Option& option, Rest& rest) {
+  const std::string fallback = option.get_default_str();
+  if (rest.empty() || (looksLikeFlag(rest.front()) && findOption(app, rest.front()) != nullptr))
+    return fallback;
+  return fallback.empty() || numberIn(trimmed(rest.front())) ? takeFirst(rest) : fallback;
+}
+
+/// Skips what follows `word` up to the next flag, and returns the warning.
+std::string dropStrayWords(const CLI::App& app, const std::string& word, Rest& rest, const WordRules& rules) {
+  std::string dropped = word;
+  while (!rest.empty() && !looksLikeFlag(rest.front())) dropped.append(" ").append(takeFirst(rest));
+  const auto former = rules.formerNames.find(lowerCase(word));
+  return fmt::format("ignoring \"{}\", as OpenCV's tool does; the nearest real flag is {}",
+                     shortened(dropped),
+                     former == rules.formerNames.end() ? nearestOption(app, word) : former->second);
 }
 
 class ClassicFormatter : public CLI::Formatter {
@@ -63,56 +86,58 @@ const CLI::Option* findOption(const CLI::App& app, std::string_view word) {
 }
 
 std::string nearestOption(const CLI::App& app, std::string_view word) {
-  const std::string name = bareName(word);
+  const std::string name = bareName(shortened(word));
   return spelling(*std::ranges::min(app.get_options(), {}, [&](const CLI::Option* option) {
     const std::string other = bareName(spelling(*option));
     const bool abbreviated = name.size() > 2 && other.find(name) != std::string::npos;
-    return abbreviated ? 1 : editDistance(name, other);
+    return std::min(editDistance(name, other), abbreviated ? 1 : SIZE_MAX);
   }));
 }
 
 std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std::string>& words,
-                                      const std::map<std::string, std::string>& formerNames,
-                                      Warnings& warnings) {
+                                      const WordRules& rules, Warnings& warnings) {
   std::vector<std::string> rewritten;
-  for (auto next = words.begin(); next != words.end();) {
-    const std::string word(trimmed(*next++));
+  for (Rest rest(words); !rest.empty();) {
+    const std::string& typed = takeFirst(rest);
+    const std::string word(trimmed(typed));
     if (word.empty()) continue;
+    if (rules.operands != nullptr && !looksLikeFlag(word)) {
+      rules.operands->push_back(typed);
+      continue;
+    }
     const bool isLong = word.starts_with("--");
     const std::string name = isLong ? word.substr(0, word.find('=')) : word;
     const CLI::Option* option = looksLikeFlag(word) ? findOption(app, name) : nullptr;
-    if (isLong && (option == nullptr || spelling(*option) != name)) {
-      throw UsageError("there is no option {}; the nearest is {}", name, nearestOption(app, name));
+    if ((isLong || rules.operands != nullptr) && (option == nullptr || spelling(*option) != name)) {
+      throw UsageError("there is no option {}; the nearest is {}", shortened(name), nearestOption(app, name));
     }
     if (option == nullptr || spelling(*option).starts_with("--") != isLong) {
-      std::string dropped = word;
-      while (next != words.end() && !looksLikeFlag(*next)) dropped += " " + *next++;
-      const auto former = formerNames.find(lowerCase(word));
-      warnings.push_back(
-          fmt::format("ignoring \"{}\", as opencv_traincascade does; the nearest real flag is {}", dropped,
-                      former == formerNames.end() ? nearestOption(app, word) : former->second));
+      warnings.push_back(dropStrayWords(app, word, rest, rules));
       continue;
     }
     if (spelling(*option) != name) {
-      warnings.push_back(fmt::format("reading {} as {}; opencv_traincascade ignored it for its letter case",
-                                     name, spelling(*option)));
+      warnings.push_back(fmt::format("reading {} as {}; OpenCV's tool ignored it for its letter case", name,
+                                     spelling(*option)));
     }
-    rewritten.push_back("--" + option->get_lnames().front() + word.substr(name.size()));
-    if (!takesValue(*option)) continue;
-    if (word == name && next != words.end() && (!looksLikeFlag(*next) || findOption(app, *next) == nullptr)) {
-      rewritten.back() += "=" + *next++;
+    const std::string known = "--" + option->get_lnames().front();
+    if (!takesValue(*option)) {
+      rewritten.push_back(known + word.substr(name.size()));
+      continue;
     }
-    if (rewritten.back().size() <= option->get_lnames().front().size() + std::string_view("--=").size()) {
-      throw UsageError("{} needs a value", name);
+    const std::string value = word == name ? takeValue(app, *option, rest) : word.substr(name.size() + 1);
+    if (value.empty()) throw UsageError("{} needs a value", name);
+    rewritten.push_back(fmt::format("{}={}", known, value));
+    while (option->get_type_name() == manyPaths && !rest.empty() && !looksLikeFlag(rest.front()) &&
+           isThere(rest.front())) {
+      rewritten.push_back(fmt::format("{}={}", known, takeFirst(rest)));
     }
   }
   return rewritten;
 }
 
-void applyWords(CLI::App& app, std::vector<std::string> words) {
-  std::ranges::reverse(words);  // as CLI11 wants them
+void applyWord(CLI::App& app, const std::string& word) {
   try {
-    app.parse(words);
+    app.parse(std::vector{word});
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }

@@ -9,9 +9,19 @@
 #include <string>
 #include <vector>
 
+#include "apps/common/parsed_words.hpp"
+
 namespace cascade {
 
-using Warnings = std::vector<std::string>;
+/// The type name of an option that takes all the existing files after it, as a shell's * gives them.
+inline constexpr std::string_view manyPaths = "PATH...";
+
+struct WordRules {
+  /// From flags of older tools, in lower case, to their successors.
+  std::map<std::string, std::string> formerNames = {};
+  /// If set, it gets the words that are no options, and unknown flags are errors: no older tool is imitated.
+  std::vector<std::string>* operands = nullptr;
+};
 
 /// Marks an option as one that users spell with a single dash.
 CLI::Option* classic(CLI::Option* option);
@@ -27,12 +37,11 @@ const CLI::Option* findOption(const CLI::App& app, std::string_view word);
 std::string nearestOption(const CLI::App& app, std::string_view word);
 
 /// Gives each option as one word, `--name` or `--name=value`. Words that OpenCV's tools drop in silence are
-/// dropped with a warning; `formerNames` maps flags of older tools, in lower case, to their successors.
+/// dropped with a warning. An option with a default text may stand without a value.
 std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std::string>& words,
-                                      const std::map<std::string, std::string>& formerNames,
-                                      Warnings& warnings);
+                                      const WordRules& rules, Warnings& warnings);
 
-/// Has CLI11 apply rewritten words. Throws UsageError.
-void applyWords(CLI::App& app, std::vector<std::string> words);
+/// Has CLI11 apply a rewritten word. Throws UsageError.
+void applyWord(CLI::App& app, const std::string& word);
 
 }  // namespace cascade

@@ -6,6 +6,7 @@
 
 #include <opencv2/core/utils/logger.hpp>
 
+#include "apps/common/parsed_words.hpp"
 #include "samples/errors.hpp"
 
 namespace cascade {
@@ -19,6 +20,21 @@ void configureLog(const LogOptions& options) {
   file->set_pattern("%Y-%m-%d %H:%M:%S.%e %l: %v");
   logger->sinks().push_back(file);
   logger->flush_on(spdlog::level::trace);
+}
+
+void printNow(const std::string& text) {
+  std::fputs(text.c_str(), stdout);
+  std::fflush(stdout);
+}
+
+bool startProgram(const ParsedWords& parsed) {
+  if (!parsed.reply.empty()) {
+    printNow(parsed.reply);
+    return false;
+  }
+  configureLog(parsed.log);
+  for (const std::string& warning : parsed.warnings) spdlog::warn("{}", warning);
+  return true;
 }
 
 int runProgram(const char* name, const std::function<void()>& work) {

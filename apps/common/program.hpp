@@ -17,6 +17,9 @@ struct LogOptions {
 
 void configureLog(const LogOptions& options);
 
+/// To standard output, flushed, since scripts read it live.
+void printNow(const std::string& text);
+
 /// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, or 1 for any other failure.
 int runProgram(const char* name, const std::function<void()>& work);
 

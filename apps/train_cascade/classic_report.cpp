@@ -16,6 +16,12 @@ std::string resumeBanner() {
       std::string(81, '-'));
 }
 
+std::string listed(const std::vector<std::filesystem::path>& paths) {
+  std::string text;
+  for (const std::filesystem::path& path : paths) text += (text.empty() ? "" : ", ") + path.string();
+  return text;
+}
+
 std::string loadedStages(size_t count) {
   if (count == 0) return "";
   return count == 1 ? "\nStage 0 is loaded\n" : fmt::format("\nStages 0-{} are loaded\n", count - 1);
@@ -28,8 +34,9 @@ struct Lines {
     const TrainOptions& options = run.options;
     const auto& [features, boosting] = run.params;
     std::string text = run.paramsFromFolder ? resumeBanner() : "";
-    text += fmt::format("PARAMETERS:\ncascadeDirName: {}\nvecFileName: {}\nbgFileName: {}\n",
-                        options.folder.string(), options.vecFile.string(), options.backgroundList.string());
+    text +=
+        fmt::format("PARAMETERS:\ncascadeDirName: {}\nvecFileName: {}\nbgFileName: {}\n",
+                    options.folder.string(), listed(options.allPositives()), listed(options.allNegatives()));
     text += fmt::format("numPos: {}\nnumNeg: {}\nnumStages: {}\n", options.positiveCount,
                         options.negativeCount, options.stageCount);
     text += fmt::format(

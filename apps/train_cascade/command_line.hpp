@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/common/program.hpp"
+#include "apps/common/parsed_words.hpp"
 #include "gpu/device.hpp"
 #include "trainer/train_options.hpp"
 
@@ -20,9 +20,8 @@ struct TrainCommand {
   BufferHints buffers;
   int threadCount = -1;  ///< all cores when negative
   DeviceChoice device;
-  LogOptions log;
-  std::string reply;  ///< to `--help` or `--version`; if set, nothing is to be trained
-  std::vector<std::string> warnings;
+  bool checkOnly = false;
+  ParsedWords words;
 };
 
 /// Throws UsageError.

@@ -3,41 +3,35 @@
 #include <tbb/info.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <future>
 
 #include "apps/train_cascade/classic_report.hpp"
 #include "apps/train_cascade/progress_line.hpp"
+#include "trainer/input_check.hpp"
 #include "trainer/train.hpp"
 
 namespace cascade {
 namespace {
 
-void print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
-  std::fflush(stdout);
-}
-
 void run(const TrainCommand& command) {
-  if (!command.reply.empty()) return print(command.reply);
-  configureLog(command.log);
-  for (const std::string& warning : command.warnings) spdlog::warn("{}", warning);
-
+  if (!startProgram(command.words)) return;
+  const LogOptions& log = command.words.log;
   const int cores = tbb::info::default_concurrency();
   const tbb::global_control threads(
       tbb::global_control::max_allowed_parallelism,
       command.threadCount < 0 ? cores : std::clamp(command.threadCount, 1, cores));
+  if (command.checkOnly) return printNow(checkInputs(command.training));
+
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
   Backend backend;
 
   ProgressLine progress;
-  const bool showsProgress =
-      !command.log.quiet && command.log.level <= spdlog::level::info && isatty(STDERR_FILENO) != 0;
+  const bool showsProgress = !log.quiet && log.level <= spdlog::level::info && isatty(STDERR_FILENO) != 0;
   const Timings timings = train(
       command.training, [&]() -> Backend& { return backend = opening.get(); },
       [&](const Event& event) {
         if (showsProgress) progress.update(event);
-        if (!command.log.quiet) print(classicReport(event, command.buffers));
+        if (!log.quiet) printNow(classicReport(event, command.buffers));
       });
   // cascade-bench reads this line.
   spdlog::debug("seconds: decoding {:.3f} mining {:.3f} evaluation {:.3f} search {:.3f} saving {:.3f}",

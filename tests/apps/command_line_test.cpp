@@ -17,7 +17,7 @@ TrainCommand parse(const std::string& flags) {
 std::string settings(const TrainCommand& command) {
   const TrainOptions& options = command.training;
   return fmt::format("{} {} {} {} {} {} {}", options.folder.string(), options.positiveCount,
-                     options.negativeCount, options.stageCount, options.oldFormat, command.log.quiet,
+                     options.negativeCount, options.stageCount, options.oldFormat, command.words.log.quiet,
                      paramsXml(options.params));
 }
 
@@ -31,7 +31,7 @@ TEST_CASE("The defaults are those of opencv_traincascade") {
       "-maxFalseAlarmRate 0.5 "
       "-maxDepth 1 -maxWeakCount 100 -mode BASIC");
   CHECK(settings(parse("")) == settings(spelledOut));
-  CHECK(spelledOut.warnings.empty());
+  CHECK(spelledOut.words.warnings.empty());
   CHECK(parse("").training.params.boosting.weightTrimRate == 0.95);
   CHECK(parse("-weightTrimRate 0.95").training.params.boosting.weightTrimRate == double{0.95F});
 }
@@ -49,20 +49,20 @@ TEST_CASE("Numbers are decimal, and the last repeat wins") {
 TEST_CASE("Words that the peer drops or misreads get a warning") {
   for (const auto& [flags, meaning, warning] : std::vector<std::array<std::string, 3>>{
            {"-nsplits 2 -w 20", "-w 20",
-            "\"-nsplits 2\", as opencv_traincascade does; the nearest real flag is -maxDepth"},
+            "\"-nsplits 2\", as OpenCV's tool does; the nearest real flag is -maxDepth"},
            {"-nonsym -w 20", "-w 20", "-mode"},
            {"-mem 512", "", "-precalcValBufSize"},
            {"-numStage 5", "", "-numStages"},
            {"numNeg 5 -h 9", "-h 9", "-numNeg"},
            {"-quiet", "", "--quiet"},
            {"-baseFormatSave true", "-baseFormatSave", "\"true\""},
-           {"-minhitrate 0.9", "-minHitRate 0.9", "-minHitRate; opencv_traincascade ignored it"},
-           {"-featureType lbp", "-featureType LBP", "opencv_traincascade ignored"}}) {
+           {"-minhitrate 0.9", "-minHitRate 0.9", "-minHitRate; OpenCV's tool ignored it"},
+           {"-featureType lbp", "-featureType LBP", "OpenCV's tool ignored"}}) {
     CAPTURE(flags);
     const TrainCommand command = parse(flags);
     CHECK(settings(command) == settings(parse(meaning)));
-    REQUIRE(command.warnings.size() == 1);
-    CHECK_CONTAINS(command.warnings[0], warning);
+    REQUIRE(command.words.warnings.size() == 1);
+    CHECK_CONTAINS(command.words.warnings[0], warning);
   }
 }
 
@@ -90,6 +90,9 @@ TEST_CASE("Unknown options and bad values are errors that name the flag") {
            {"-w 640 -h 480", "the limit is 65536"},
            {"-w 256 -h 256 -mode ALL", "features; stage files can number"},
            {"-bt ADA", "it takes DAB, RAB, LB, GAB"},
+           {"--positives p", "add --recipe classic"},
+           {"--recipe best", "it takes classic"},
+           {"--frame-step 0", "--frame-step is 0"},
            {"-featureType HOG", "OpenCV 3 and later cannot load"}}) {
     CHECK_CONTAINS(errorOf([given = flags] { parse(given); }), message);
   }
@@ -109,19 +112,19 @@ TEST_CASE("A file of options means what the same flags mean, and the command lin
     CHECK(settings(withFile(text)) == expected);
   }
   CHECK(withFile("numPos = 7", "-numPos 8").training.positiveCount == 8);
-  CHECK(withFile("log-file = \"a #1.log\" # here").log.file == "a #1.log");
+  CHECK(withFile("log-file = \"a #1.log\" # here").words.log.file == "a #1.log");
   CHECK_CONTAINS(errorOf([&] { withFile("\nnumPoss = 7"); }), "options, line 2: there is no option numPoss");
   CHECK_CONTAINS(errorOf([&] { withFile("numPos = 7\nnumNeg = x"); }), "options, line 2: -numNeg takes");
   CHECK_CONTAINS(errorOf([&] { withFile("numPos ="); }), "line 1: numPos needs a value");
 }
 
 TEST_CASE("Help spells flags as users type them") {
-  const std::string help = parseTrainCommand({"--help"}).reply;
+  const std::string help = parseTrainCommand({"--help"}).words.reply;
   for (const char* part : {" -numPos N=2000", " -h N=24", " -baseFormatSave", " --device"})
     CHECK_CONTAINS(help, part);
   CHECK(!contains(help, "--numPos"));
-  CHECK(parseTrainCommand({}).reply == help);
-  CHECK(parseTrainCommand({"--version"}).reply == "train-cascade " CASCADE_VERSION "\n");
+  CHECK(parseTrainCommand({}).words.reply == help);
+  CHECK(parseTrainCommand({"--version"}).words.reply == "train-cascade " CASCADE_VERSION "\n");
 }
 
 }  // namespace cascade::test

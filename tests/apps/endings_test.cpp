@@ -14,7 +14,9 @@ TEST_CASE("Bad flags and files fail before any work, with the cause") {
   for (const auto& [flags, exitCode, message] : std::vector<std::tuple<std::string, int, std::string>>{
            {"-vec missing.vec", 1, "cannot read missing.vec: No such file"},
            {"-bg missing.txt", 1, "cannot read missing.txt"},
-           {"-bg bg", 1, "cannot read bg: Is a directory"},
+           {"-vec bg", 1, "cannot read bg: Is a directory"},
+           {"-bg positives.vec", 1, "is a .vec file, and images are needed"},
+           {"-vec bg.txt", 1, "is not a .vec file"},
            {"-w 13", 1, "holds samples of 144 pixels"},
            {"-data bg.txt/out", 1, "cannot create the folder bg.txt/out"},
            {"--log-file bg.txt/log", 1, "bg.txt/log"},
@@ -81,7 +83,7 @@ TEST_CASE("A run that yields no usable model fails, and writes no cascade.xml") 
   writeVec(workspace / "positives.vec", WindowSet({12, 12}, 20));
   const ProcessResult noPositives = workspace.train("out", "");
   CHECK(noPositives.exitCode == 1);
-  CHECK_CONTAINS(noPositives.errors, "no sample in positives.vec passes");
+  CHECK_CONTAINS(noPositives.errors, "no positive sample passes");
   CHECK(!fs::exists(workspace / "out/cascade.xml"));
   CHECK(readFile(workspace / "out/cascade-partial.xml") == model);
 }

@@ -14,12 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 ProcessResult runPeer(const Workspace& workspace, const std::string& data, const std::string& flags) {
-  const fs::path peer = fs::absolute(requireVariable("CASCADE_PEER", "opencv_traincascade"));
   fs::create_directories(workspace / data);
-  return startTrainer(peer, workspace.path(), data, workspace.withDefaults(flags)).wait();
+  return startTrainer(peerProgram(), workspace.path(), data, workspace.withDefaults(flags)).wait();
 }
 
-void skipWithoutPeer() { requireVariable("CASCADE_PEER", "opencv_traincascade"); }
+void skipWithoutPeer() { peerProgram(); }
 
 void compareWithPeer(const Workspace& workspace, const std::string& flags) {
   CAPTURE(flags);

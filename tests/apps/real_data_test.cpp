@@ -5,6 +5,7 @@
 
 #include "features/opencv_view.hpp"
 #include "samples/files.hpp"
+#include "samples/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -13,10 +14,6 @@ namespace cascade::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path dataFolder() {
-  return fs::absolute(requireVariable("CASCADE_DATA", "a folder with faces/ and peer-runs/"));
-}
 
 void replay(const std::string& name, const std::string& flags, const fs::path& out) {
   const fs::path recorded = dataFolder() / "peer-runs" / name;

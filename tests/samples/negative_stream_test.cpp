@@ -27,6 +27,19 @@ TEST_CASE("The k-th window of the stream is the k-th that drawing one by one giv
   }
 }
 
+TEST_CASE("The count of distinct windows is that of the distinct places in a cycle") {
+  cv::RNG random(3);
+  for (int round = 0; round < 40; ++round) {
+    const Size window{random.uniform(3, 12), random.uniform(3, 12)};
+    const Size image{window.width + random.uniform(0, 50), window.height + random.uniform(0, 50)};
+    const NegativeStream stream({image}, window);
+    std::set<WindowPlace> places;
+    for (uint64_t i = 0; i < stream.windowsPerCycle(); ++i)
+      places.insert(stream.placeOf(stream.positionAt(i)));
+    REQUIRE(distinctWindowCount(image, window) == places.size());
+  }
+}
+
 TEST_CASE("A plan for many visits holds each of their draws once") {
   cv::RNG random(2);
   for (int round = 0; round < 60; ++round) {

@@ -7,6 +7,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/demo/drawn_faces.hpp"
+#include "samples/files.hpp"
+#include "samples/image_file.hpp"
 
 namespace cascade::test {
 
@@ -66,11 +68,21 @@ WindowSet facesThenClutter(Size window, size_t countOfEach, cv::RNG& random) {
   return samples;
 }
 
+void put(const std::filesystem::path& file, std::string_view bytes) {
+  std::filesystem::create_directories(file.parent_path());
+  writeFileAtomically(file, bytes, Durability::unsynced);
+}
+
+void put(const std::filesystem::path& file, const cv::Mat& image) {
+  std::filesystem::create_directories(file.parent_path());
+  writeImage(file, image);
+}
+
 Backgrounds::Backgrounds(const std::vector<Size>& sizes, cv::RNG& random) {
   for (const Size size : sizes) {
     const std::filesystem::path file = folder / fmt::format("{}.pgm", images.size());
     cv::imwrite(file.string(), images.emplace_back(drawClutter(size, random)));
-    list.entries.push_back({static_cast<int>(images.size()), file.string(), file});
+    list.entries.push_back({file.string(), file});
   }
 }
 

@@ -26,13 +26,17 @@ Stage randomStage(const FeaturePool& pool, int depth, cv::RNG& random);
 /// Drawn faces, then as many patches of clutter, one of them flat.
 WindowSet facesThenClutter(Size window, size_t countOfEach, cv::RNG& random);
 
+/// Creates the folders on the way.
+void put(const std::filesystem::path& file, std::string_view bytes);
+void put(const std::filesystem::path& file, const cv::Mat& image);
+
 /// Images of clutter, in memory and as listed files.
 struct Backgrounds {
   Backgrounds(const std::vector<Size>& sizes, cv::RNG& random);
 
   ScratchFolder folder;
   std::vector<cv::Mat> images;
-  ImageList list;
+  ImageSet list;
 };
 
 }  // namespace cascade::test

@@ -23,6 +23,18 @@ std::vector<std::string> wordsOf(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
+fs::path dataFolder() { return fs::absolute(requireVariable("CASCADE_DATA", "the folder of real data")); }
+
+fs::path peerProgram(const std::string& name) {
+  return fs::absolute(requireVariable("CASCADE_PEER", "opencv_traincascade")).replace_filename(name);
+}
+
+ProcessResult runIn(const fs::path& folder, const std::string& command) {
+  std::vector<std::string> words = wordsOf(command);
+  words[0] = programPath(words[0]).string();
+  return ChildProcess(words, folder).wait();
+}
+
 ChildProcess startTrainer(const fs::path& program, const fs::path& folder, const fs::path& data,
                           const std::string& flags) {
   std::vector<std::string> command{program.string(), "-data", data.string(), "-vec",

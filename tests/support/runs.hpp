@@ -12,6 +12,13 @@ namespace cascade::test {
 std::filesystem::path programPath(const std::string& name);
 std::vector<std::string> wordsOf(const std::string& text);
 
+/// These two skip the test unless a variable gives the place.
+std::filesystem::path dataFolder();
+std::filesystem::path peerProgram(const std::string& name = "opencv_traincascade");
+
+/// Runs one of our programs, or another by its absolute path, in `folder`.
+ProcessResult runIn(const std::filesystem::path& folder, const std::string& command);
+
 /// Runs `program -data data -vec positives.vec -bg bg.txt flags` in `folder`.
 ChildProcess startTrainer(const std::filesystem::path& program, const std::filesystem::path& folder,
                           const std::filesystem::path& data, const std::string& flags);

@@ -13,7 +13,7 @@ struct Mine {
   Mine(cv::RNG& random, const FeatureParams& params, size_t imageBudget)
       : backgrounds({{50, 37}, {5, 40}, {9, 8}, {30, 61}}, random),
         pool(params),
-        images(backgrounds.list, params.window, imageBudget),
+        images(backgrounds.list, {params.window, imageBudget}),
         stream(images.sizes(), params.window),
         cycle(plainCycle(backgrounds.images, params.window)) {}
 

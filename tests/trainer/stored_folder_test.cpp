@@ -124,7 +124,7 @@ TEST_CASE("Fingerprints stay those that stored checkpoints hold") {
   CHECK(hashBytes({}) == 0x2d06800538d394c2);  // XXH3's published value
   const ScratchFolder folder;
   writeFileAtomically(folder / "a.pgm", "P5 4 3 255\nabcdefghijkl");
-  const ImageStore images({{}, {{1, "", folder / "a.pgm"}}}, {3, 3}, 0);
+  const ImageStore images({"", {{"", folder / "a.pgm"}}}, {{3, 3}});
   const uint64_t ofImage = hashBytes(std::as_bytes(std::span("abcdefghijkl", 12)), 4);
   CHECK((images.fingerprint() == Fingerprint{1, hashBytes(std::as_bytes(std::span(&ofImage, 1)))}));
 }
@@ -132,12 +132,16 @@ TEST_CASE("Fingerprints stay those that stored checkpoints hold") {
 TEST_CASE("A damaged folder is refused with the file and the cause") {
   CHECK(errorAfter("params.xml", "<?xml version=\"1.0\"?>\n", "\xEF\xBB\xBF<?xml version=\"1.0\"?>\r\n")
             .empty());
-  CHECK_CONTAINS(errorAfter("params.xml", "HAAR", "HOG"), "params.xml: OpenCV 3 and later cannot load");
-  CHECK_CONTAINS(errorAfter("params.xml", "<width>12", "<width>0"), "params.xml: -w is 0");
-  CHECK_CONTAINS(errorAfter("params.xml", "<height>12</height>", ""), "params.xml: <height> is missing");
-  CHECK_CONTAINS(errorAfter("stage0.xml", "</opencv_storage>", ""), "stage0.xml is cut short");
-  CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "0 -1 99"), "stage0.xml: feature 99");
-  CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "1 -1 "), "stage0.xml: child 1");
+  CHECK_CONTAINS(errorAfter("params.xml", "HAAR", "HOG"),
+                 "params.xml, line 5: OpenCV 3 and later cannot load");
+  CHECK_CONTAINS(errorAfter("params.xml", "<width>12", "<width>0"), "params.xml, line 3: -w is 0");
+  CHECK_CONTAINS(errorAfter("params.xml", "<height>12</height>", ""),
+                 "params.xml, line 3: <height> is missing");
+  CHECK_CONTAINS(errorAfter("params.xml", "</opencv_storage>", ""), "the file is cut short");
+  CHECK_CONTAINS(errorAfter("stage0.xml", "</stageThreshold>", "</x>"), "stage0.xml, line 5: not valid XML");
+  CHECK_CONTAINS(errorAfter("stage0.xml", "e-02", "x"), "in internalNodes is not a number");
+  CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "0 -1 99"), "stage0.xml, line 8: feature 99");
+  CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "1 -1 "), "stage0.xml, line 8: child 1");
   CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "0 "), "is not a HAAR tree");
   CHECK_CONTAINS(errorAfter("checkpoint0.xml", "<formatVersion>1", "<formatVersion>2"), "format version 2");
 }

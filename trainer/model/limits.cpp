@@ -19,14 +19,18 @@ void requireInRange(const char* flag, int value, int least, int most) {
   if (value > most) throw UsageError("{} is {}; it must be at most {}", flag, value, most);
 }
 
-void checkLimits(const ModelParams& params) {
-  const Size window = params.features.window;
+void checkWindow(Size window) {
   requireInRange("-w", window.width, shortestSide, longestSide);
   requireInRange("-h", window.height, shortestSide, longestSide);
   if (window.area() > maxWindowArea) {
     throw UsageError("-w {} -h {} makes {} pixels; the limit is {}", window.width, window.height,
                      window.area(), maxWindowArea);
   }
+}
+
+void checkLimits(const ModelParams& params) {
+  const Size window = params.features.window;
+  checkWindow(window);
   if (const int64_t features = FeaturePool(params.features).size(); features > INT32_MAX) {
     throw UsageError("-w {} -h {} makes {} features; stage files can number {}", window.width, window.height,
                      features, INT32_MAX);

@@ -7,6 +7,11 @@ namespace cascade {
 /// Trees stop here whatever `maxDepth` says, as in opencv_traincascade.
 inline constexpr int deepestTree = 25;
 
+inline constexpr int mostSamplesPerClass = 5'000'000;
+
+/// Throws a UsageError that names -w or -h, unless a cascade can have this window.
+void checkWindow(Size window);
+
 /// Throws a UsageError that names the flag, unless a model can be trained with `params`.
 void checkLimits(const ModelParams& params);
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
 
 #include "trainer/model/names.hpp"
-#include "trainer/model/xml_storage.hpp"
+#include "trainer/model/xml_document.hpp"
 
 namespace cascade {
 namespace {
@@ -15,29 +15,33 @@ using Storage = cv::FileStorage;
 /// OpenCV 3 writes an f32 with 17 digits and OpenCV 4 with 9. Widened, it comes out as the former.
 double asStored(double value) { return static_cast<float>(value); }
 
-void writeParams(Storage& out, const ModelParams& params) {
+void writeBoosting(Storage& out, const BoostParams& boosting) {
+  out << "boostType" << nameOf(boosting.type) << "minHitRate" << asStored(boosting.minHitRate);
+  out << "maxFalseAlarm" << asStored(boosting.maxFalseAlarmRate) << "weightTrimRate"
+      << boosting.weightTrimRate;
+  out << "maxDepth" << boosting.maxDepth;
+}
+
+void writeParams(Storage& out, const ModelParams& params, bool knowsTraining = true) {
   const auto& [features, boosting] = params;
   out << "stageType" << "BOOST" << "featureType" << nameOf(features.type);
-  out << "height" << features.window.height << "width" << features.window.width;
-  out << "stageParams" << "{" << "boostType" << nameOf(boosting.type);
-  out << "minHitRate" << asStored(boosting.minHitRate) << "maxFalseAlarm"
-      << asStored(boosting.maxFalseAlarmRate);
-  out << "weightTrimRate" << boosting.weightTrimRate;
-  out << "maxDepth" << boosting.maxDepth << "maxWeakCount" << boosting.maxWeakCount << "}";
+  out << "height" << features.window.height << "width" << features.window.width << "stageParams" << "{";
+  if (knowsTraining) writeBoosting(out, boosting);
+  out << "maxWeakCount" << boosting.maxWeakCount << "}";
   out << "featureParams" << "{" << "maxCatCount" << (features.type == FeatureType::lbp ? lbpCodeCount : 0);
   out << "featSize" << 1;
-  if (features.type == FeatureType::haar) out << "mode" << nameOf(features.mode);
+  if (knowsTraining && features.type == FeatureType::haar) out << "mode" << nameOf(features.mode);
   out << "}";
 }
 
-void writeStage(Storage& out, const Stage& stage, FeatureType type, const std::function<int(int)>& renumber) {
+void writeStage(Storage& out, const Stage& stage, FeatureType type) {
   out << "maxWeakCount" << static_cast<int>(stage.trees.size()) << "stageThreshold"
       << asStored(stage.threshold);
   out << "weakClassifiers" << "[";
   for (const Tree& tree : stage.trees) {
     out << "{" << "internalNodes" << "[:";
     for (const auto& [split, children] : tree.nodes) {
-      out << children[0] << children[1] << renumber(split.feature);
+      out << children[0] << children[1] << split.feature;
       if (type == FeatureType::haar) {
         out << asStored(split.threshold);
       } else {
@@ -53,27 +57,27 @@ void writeStage(Storage& out, const Stage& stage, FeatureType type, const std::f
 
 void writeBox(Storage& out, Rect box) { out << box.x << box.y << box.width << box.height; }
 
-void writeFeature(Storage& out, const FeaturePool& pool, int index) {
+void writeFeature(Storage& out, FeatureType type, const Feature& feature) {
   out << "{";
-  if (pool.params().type == FeatureType::lbp) {
-    writeBox(out << "rect" << "[:", pool.lbp(index).cell);
+  if (type == FeatureType::lbp) {
+    writeBox(out << "rect" << "[:", feature.lbp.cell);
     out << "]";
   } else {
-    const HaarFeature feature = pool.haar(index);
+    const HaarFeature& haar = feature.haar;
     out << "rects" << "[";
-    for (int i = 0; i < feature.boxCount(); ++i) {
-      writeBox(out << "[:", feature.boxes[i]);
-      out << asStored(feature.weights[i]) << "]";
+    for (int i = 0; i < haar.boxCount(); ++i) {
+      writeBox(out << "[:", haar.boxes[i]);
+      out << asStored(haar.weights[i]) << "]";
     }
-    out << "]" << "tilted" << (feature.tilted ? 1 : 0);
+    out << "]" << "tilted" << (haar.tilted ? 1 : 0);
   }
   out << "}";
 }
 
-void writeOldFormatTree(Storage& out, const FeaturePool& pool, const Tree& tree) {
+void writeOldFormatTree(Storage& out, const std::vector<Feature>& features, const Tree& tree) {
   out << "[";
   for (const auto& [split, children] : tree.nodes) {
-    writeFeature(out << "{" << "feature", pool, split.feature);
+    writeFeature(out << "{" << "feature", FeatureType::haar, features[split.feature]);
     out << "threshold" << asStored(split.threshold);
     for (int side = 0; side < 2; ++side) {
       const std::string name = side == 0 ? "left" : "right";
@@ -88,18 +92,6 @@ void writeOldFormatTree(Storage& out, const FeaturePool& pool, const Tree& tree)
   out << "]";
 }
 
-/// From the pool numbers of the features in use to their places in the file.
-std::map<int, int> usedFeatures(const Cascade& cascade) {
-  std::map<int, int> places;
-  for (const Stage& stage : cascade.stages) {
-    for (const Tree& tree : stage.trees) {
-      for (const TreeNode& node : tree.nodes) places.emplace(node.split.feature, 0);
-    }
-  }
-  for (int next = 0; auto& [feature, place] : places) place = next++;
-  return places;
-}
-
 }  // namespace
 
 std::string paramsXml(const ModelParams& params) {
@@ -107,36 +99,38 @@ std::string paramsXml(const ModelParams& params) {
 }
 
 std::string stageXml(const Stage& stage, size_t number, FeatureType type) {
-  return xmlDocument(fmt::format("stage{}", number),
-                     [&](Storage& out) { writeStage(out, stage, type, std::identity()); });
+  return xmlDocument(fmt::format("stage{}", number), [&](Storage& out) { writeStage(out, stage, type); });
 }
 
-std::string cascadeXml(const Cascade& cascade) {
-  const FeaturePool pool(cascade.params.features);
-  const std::map<int, int> places = usedFeatures(cascade);
+std::string cascadeXml(const FinishedModel& model) {
+  ModelParams params = model.params;
+  // Some readers size their arrays by this.
+  if (!model.knowsTraining) params.boosting.maxWeakCount = 0;
+  for (const Stage& stage : model.stages) {
+    params.boosting.maxWeakCount =
+        std::max(params.boosting.maxWeakCount, static_cast<int>(stage.trees.size()));
+  }
   return xmlDocument("cascade", [&](Storage& out) {
-    writeParams(out, cascade.params);
-    out << "stageNum" << static_cast<int>(cascade.stages.size()) << "stages" << "[";
-    for (size_t i = 0; i < cascade.stages.size(); ++i) {
+    writeParams(out, params, model.knowsTraining);
+    out << "stageNum" << static_cast<int>(model.stages.size()) << "stages" << "[";
+    for (size_t i = 0; i < model.stages.size(); ++i) {
       out.writeComment(fmt::format("stage {}", i));
-      writeStage(out << "{", cascade.stages[i], pool.params().type,
-                 [&](int feature) { return places.at(feature); });
+      writeStage(out << "{", model.stages[i], params.features.type);
       out << "}";
     }
     out << "]" << "features" << "[";
-    for (const auto& [feature, place] : places) writeFeature(out, pool, feature);
+    for (const Feature& feature : model.features) writeFeature(out, params.features.type, feature);
     out << "]";
   });
 }
 
-std::string oldFormatCascadeXml(const Cascade& cascade) {
-  const FeaturePool pool(cascade.params.features);
+std::string oldFormatCascadeXml(const FinishedModel& model) {
   const auto fill = [&](Storage& out) {
-    out << "size" << "[:" << pool.params().window.width << pool.params().window.height << "]" << "stages"
-        << "[";
-    for (int parent = -1; const Stage& stage : cascade.stages) {
+    const Size window = model.params.features.window;
+    out << "size" << "[:" << window.width << window.height << "]" << "stages" << "[";
+    for (int parent = -1; const Stage& stage : model.stages) {
       out << "{" << "trees" << "[";
-      for (const Tree& tree : stage.trees) writeOldFormatTree(out, pool, tree);
+      for (const Tree& tree : stage.trees) writeOldFormatTree(out, model.features, tree);
       out << "]" << "stage_threshold" << asStored(stage.threshold) << "parent" << parent++ << "next" << -1
           << "}";
     }

@@ -4,15 +4,15 @@
 
 #include <string>
 
-#include "trainer/model/cascade.hpp"
+#include "trainer/model/finished_model.hpp"
 
 namespace cascade {
 
 std::string paramsXml(const ModelParams& params);
 std::string stageXml(const Stage& stage, size_t number, FeatureType type);
-std::string cascadeXml(const Cascade& cascade);
+std::string cascadeXml(const FinishedModel& model);
 
 /// The format of OpenCV 1, which `-baseFormatSave` asks for. Haar only.
-std::string oldFormatCascadeXml(const Cascade& cascade);
+std::string oldFormatCascadeXml(const FinishedModel& model);
 
 }  // namespace cascade

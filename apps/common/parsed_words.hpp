@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "apps/common/program.hpp"
+
+namespace cascade {
+
+using Warnings = std::vector<std::string>;
+
+/// What parsing a command line gives besides the options' values.
+struct ParsedWords {
+  std::string reply;  ///< to `--help` or `--version`; if set, there is nothing else to do
+  Warnings warnings;
+  std::set<std::string> given;  ///< the flags that took a value, spelt rightly
+  LogOptions log;
+};
+
+/// Prints the reply and returns false, or sets up the log, gives the warnings and returns true.
+bool startProgram(const ParsedWords& parsed);
+
+}  // namespace cascade

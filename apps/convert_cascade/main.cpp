@@ -1,0 +1,66 @@
+#include <spdlog/spdlog.h>
+
+#include "apps/common/option_table.hpp"
+#include "samples/files.hpp"
+#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_writer.hpp"
+#include "trainer/training_folder.hpp"
+#include "trainer/training_inputs.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+FinishedModel readFolderOrModel(const fs::path& path, const TrainOptions& clues) {
+  if (!isFolder(path)) return readModel(path);
+  WeightClues weight{clues.threeBandWeight, {}};
+  if (!clues.positives.empty())
+    weight.positives = [&](Size window) { return readPositives(clues, window).crops.windows; };
+  const std::optional<SavedRun> saved = TrainingFolder(path).load(SIZE_MAX, weight);
+  if (!saved) throw Error("{} is not a training folder: it has no params.xml", path.string());
+  if (saved->cascade.stages.empty()) throw Error("{} has no finished stage", path.string());
+  return finishedModel(saved->cascade);
+}
+
+void run(const std::vector<std::string>& words) {
+  bool oldFormat = false;
+  int stageCount = 0;
+  TrainOptions clues;
+  std::vector<std::string> files;
+  OptionTable table(
+      "convert-cascade",
+      "convert-cascade IN OUT writes a training folder, or a cascade in either format, as a cascade.");
+  table.add("--format", "NAME=new", "new, or old (Haar only)", [&](const std::string& text) {
+    Warnings ignored;
+    oldFormat = parseName("--format", text, std::array<std::string_view, 2>{"new", "old"}, ignored) == 1;
+  });
+  table.addInteger("--stages", stageCount, "Only the first N stages", 1);
+  table.addThreeBandWeight(clues.threeBandWeight);
+  table.add("--positives", "PATH", "The samples that a folder was trained on, which can show that weight",
+            [&](const std::string& text) { clues.positives.emplace_back(text); });
+  if (!startProgram(table.parse(words, {.operands = &files}))) return;
+  if (files.size() != 2) throw UsageError("give two paths, IN and OUT, not {}", files.size());
+
+  FinishedModel model = readFolderOrModel(files[0], clues);
+  if (std::cmp_greater(stageCount, model.stages.size()))
+    throw Error("--stages is {}, but {} has {}", stageCount, files[0], model.stages.size());
+  if (stageCount > 0) model = firstStages(model, stageCount);
+  if (oldFormat && model.params.features.type != FeatureType::haar)
+    throw Error("{} is LBP, and the old format holds only Haar", files[0]);
+  if (oldFormat && !isZeroSum(model)) {
+    spdlog::warn(
+        "some features do not sum to zero. OpenCV 4 reads them as they are, but 2.4 and 3 change them in the "
+        "old format");
+  }
+  makeWritableFolder(fs::path(files[1]).parent_path());
+  writeFileAtomically(files[1], oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
+  spdlog::info("{} has {} stages", files[1], model.stages.size());
+}
+
+}  // namespace
+}  // namespace cascade
+
+int main(int argc, char** argv) {
+  return cascade::runProgram("convert-cascade", [&] { cascade::run({argv + 1, argv + argc}); });
+}

@@ -1,0 +1,151 @@
+#include <spdlog/spdlog.h>
+
+#include "apps/create_samples/command_line.hpp"
+#include "samples/contact_sheet.hpp"
+#include "samples/crops.hpp"
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "samples/vec_file.hpp"
+#include "samples/vec_tools.hpp"
+#include "samples/window_choice.hpp"
+
+namespace cascade {
+namespace {
+
+class SampleTool {
+ public:
+  explicit SampleTool(SamplesCommand command) : command_(std::move(command)) {}
+
+  /// The first mode whose flags are there, in opencv_createsamples's order.
+  void run() const {
+    const bool hasObjects = !command_.objects.empty();
+    const bool hasVec = !command_.vec.empty();
+    if (hasVec && !command_.merged.empty()) return merge();
+    if (hasVec && !command_.unpackInto.empty()) return unpack();
+    say(classicHeader(command_));
+    if (hasObjects && hasVec) return distort();
+    if (hasObjects && !command_.backgrounds.empty() && !command_.info.empty()) return paste();
+    if (hasVec && !command_.info.empty()) return cut();
+    if (hasVec) return view();
+    say("Nothing to do\n");
+    throw UsageError("nothing to do: give -vec, or -img with -bg and -info");
+  }
+
+ private:
+  void say(const std::string& text) const {
+    if (!command_.words.log.quiet) printNow(text);
+  }
+
+  std::vector<Cutout> objects() const {
+    return makeCutouts(readImageSets(command_.objects, command_.reading, Purpose::objects),
+                       command_.request.distortion);
+  }
+
+  Backdrops backdrops() const {
+    return {readImageSets({command_.backgrounds}, command_.reading, Purpose::backgrounds),
+            command_.maxImageSize, [this](const ImageEntry& entry) {
+              say(fmt::format("Open background image: {}\n", entry.file.string()));
+            }};
+  }
+
+  void writeSheet(const std::filesystem::path& beside, const WindowSet& samples) const {
+    const std::filesystem::path sheet = beside.string() + ".png";
+    const size_t shown = writeContactSheet(sheet, samples, command_.showScale);
+    spdlog::info("{} shows {} of the {} samples", sheet.string(), shown, samples.size());
+  }
+
+  void save(const WindowSet& samples) const {
+    if (samples.size() == 0) spdlog::warn("-num is 0, so {} has no samples", command_.vec.string());
+    makeWritableFolder(command_.vec.parent_path());
+    writeVec(command_.vec, samples);
+    if (command_.show) writeSheet(command_.vec, samples);
+  }
+
+  /// A .vec does not say its shape, so where the flags do not fit it is guessed.
+  WindowSet inLikelyShape(WindowSet rows) const {
+    const Size asked = command_.request.window;
+    const bool wasAsked = command_.words.given.contains("-w") || command_.words.given.contains("-h");
+    if (rows.size() == 0 || (wasAsked && rows.window().area() == asked.area()))
+      return shapedAs(std::move(rows), asked, command_.vec);
+    rows.reshape(likeliestShape(rows));
+    if (rows.window() != asked) {
+      spdlog::warn("the samples in {} are not {}x{}; taking them as {}x{}", command_.vec.string(),
+                   asked.width, asked.height, rows.window().width, rows.window().height);
+    }
+    return rows;
+  }
+
+  void distort() const {
+    say("Create training samples from single image applying distortions...\n");
+    requireFitsVec(command_.request.count, command_.request.window);
+    const std::vector<Cutout> cutouts = objects();
+    std::optional<Backdrops> backgrounds;
+    if (!command_.backgrounds.empty()) backgrounds.emplace(backdrops());
+    const WindowSet samples =
+        makeDistortedSamples(cutouts, backgrounds ? &*backgrounds : nullptr, command_.request);
+    if (backgrounds) warnOf(backgrounds->findings());
+    save(samples);
+    say("Done\n");
+  }
+
+  void paste() const {
+    say("Create test samples from single image applying distortions...\n");
+    const std::vector<Cutout> cutouts = objects();
+    Backdrops backgrounds = backdrops();
+    makeWritableFolder(command_.info.parent_path());
+    const size_t count =
+        makeTestPictures(cutouts, backgrounds, command_.request, command_.scales, command_.info);
+    warnOf(backgrounds.findings());
+    if (count == 0) spdlog::warn("-num is 0, so {} lists no pictures", command_.info.string());
+    if (std::cmp_less(count, command_.request.count))
+      spdlog::info("made {} pictures, as many as there are backgrounds", count);
+    if (command_.show && count > 0) {
+      writeSheet(command_.info, cutCrops(readImageSets({command_.info}, {}, Purpose::objects),
+                                         command_.request.window, Fit::squash)
+                                    .windows);
+    }
+    say("Done\n");
+  }
+
+  void cut() const {
+    say("Create training samples from images collection...\n");
+    const ImageSet set = readImageSets({command_.info}, command_.reading, Purpose::objects);
+    const Crops crops = cutCrops(set, command_.request.window, Fit::squash, command_.request.count);
+    if (crops.windows.size() == 0 && command_.request.count > 0)
+      failWith(fmt::format("{} gives no sample", set.form), crops.findings);
+    warnOf(crops.findings);
+    save(crops.windows);
+    say(fmt::format("Done. Created {} samples\n", crops.windows.size()));
+  }
+
+  void view() const {
+    say("View samples from vec file (press ESC to exit)...\n");
+    writeSheet(command_.vec, inLikelyShape(readVecRows(command_.vec)));
+    say("Done\n");
+  }
+
+  void merge() const {
+    WindowSet rows = mergeVecs(command_.merged, command_.vec, command_.request.seed);
+    const size_t count = rows.size();
+    save(command_.show ? inLikelyShape(std::move(rows)) : std::move(rows));
+    say(fmt::format("Done. Merged {} samples\n", count));
+  }
+
+  void unpack() const {
+    const WindowSet samples = inLikelyShape(readVecRows(command_.vec));
+    unpackSamples(samples, command_.unpackInto);
+    say(fmt::format("Done. Unpacked {} samples\n", samples.size()));
+  }
+
+  SamplesCommand command_;
+};
+
+}  // namespace
+}  // namespace cascade
+
+int main(int argc, char** argv) {
+  return cascade::runProgram("create-samples", [&] {
+    cascade::SamplesCommand command = cascade::parseSamplesCommand({argv + 1, argv + argc});
+    if (cascade::startProgram(command.words)) cascade::SampleTool(std::move(command)).run();
+  });
+}

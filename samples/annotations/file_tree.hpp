@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cascade {
+
+/// The files below a folder, without hidden ones, in the order of their paths' bytes.
+class FileTree {
+ public:
+  explicit FileTree(std::filesystem::path top);
+
+  const std::filesystem::path& top() const { return top_; }
+  const std::vector<std::filesystem::path>& files() const { return files_; }
+  /// Those of formats that OpenCV cannot read are included, so that they get reported.
+  std::vector<std::filesystem::path> images() const;
+  std::vector<std::filesystem::path> withExtension(std::string_view extension) const;
+
+  /// Leaves out the valid and test splits, if there are such and a train split. True if it did.
+  bool keepTrainSplit();
+
+  /// The image that an annotation file means by `name`, whose extension may be missing or another. Of several
+  /// it is the one whose path ends most like the name, and then the nearest. Empty if there is none.
+  std::filesystem::path findImage(const std::string& name, const std::filesystem::path& annotationFile) const;
+
+ private:
+  void indexImages();
+
+  std::filesystem::path top_;
+  std::vector<std::filesystem::path> files_;
+  std::multimap<std::string, std::filesystem::path> imagesByStem_;
+};
+
+enum class Subset : uint8_t { unnamed, train, heldOut };
+
+/// By words such as train2017, valid or obj_Test_data.
+Subset subsetNamed(const std::string& text);
+
+}  // namespace cascade

@@ -1,0 +1,25 @@
+#pragma once
+
+// The readers of labelling tools' exports. Each adds the images that its file describes to a set.
+
+#include <span>
+
+#include "samples/annotations/file_tree.hpp"
+#include "samples/image_set.hpp"
+#include "samples/xml_file.hpp"
+
+namespace cascade {
+
+void readVoc(const std::filesystem::path& file, const XmlElement& root, const FileTree& tree, ImageSet& set);
+void readCvat(const std::filesystem::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
+              ImageSet& set);
+/// False if the file is JSON of another kind.
+bool readCoco(const std::filesystem::path& file, const FileTree& tree, ImageSet& set);
+void readYolo(const FileTree& tree, ImageSet& set);
+
+/// The bounding box of points given as x, y, x, y and so on. Empty if there are none.
+cv::Rect2d boundsOf(std::span<const double> coordinates);
+/// The bounding box of a box that is turned about its centre.
+cv::Rect2d boundsOfTurned(cv::Rect2d box, double degrees);
+
+}  // namespace cascade

@@ -1,0 +1,129 @@
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "samples/annotations/formats.hpp"
+#include "samples/files.hpp"
+#include "samples/text.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct YoloClasses {
+  std::map<double, std::string> names;
+  bool hasKeypoints = false;
+};
+
+YoloClasses classesInYaml(const fs::path& file) {
+  YoloClasses classes;
+  try {
+    const YAML::Node root = YAML::Load(readFile(file));
+    if (!root.IsMap() || !root["names"]) return classes;
+    classes.hasKeypoints = root["kpt_shape"].IsDefined();
+    for (const auto& item : root["names"]) {
+      if (root["names"].IsMap()) {
+        classes.names[item.first.as<int>()] = item.second.as<std::string>();
+      } else {
+        classes.names.emplace(classes.names.size(), item.as<std::string>());
+      }
+    }
+  } catch (const YAML::Exception& error) {
+    throw Error("{}, line {}: {}", file.string(), error.mark.line + 1, error.msg);
+  }
+  return classes;
+}
+
+YoloClasses classesIn(const fs::path& file) {
+  const std::string extension = lowerCase(file.extension().string());
+  if (extension == ".yaml" || extension == ".yml") return classesInYaml(file);
+  YoloClasses classes;
+  if (extension == ".names" || extension == ".labels" ||
+      lowerCase(file.filename().string()) == "classes.txt") {
+    for (const TextLine& line : readTextLines(file)) classes.names.emplace(classes.names.size(), line.text);
+  }
+  return classes;
+}
+
+/// From the export, or from above it when only its images/ or train/ folder was named.
+YoloClasses findClasses(const FileTree& tree) {
+  std::vector<fs::path> candidates = tree.files();
+  for (const char* folder : {"..", "../labels", "../.."}) {
+    for (const char* name : {"data.yaml", "obj.names", "classes.txt"})
+      candidates.push_back(tree.top() / folder / name);
+  }
+  for (const fs::path& file : candidates) {
+    if (YoloClasses classes = isFile(file) ? classesIn(file) : YoloClasses(); !classes.names.empty())
+      return classes;
+  }
+  return {};
+}
+
+/// Beside the image, or at the same place under labels/ as the image has under images/.
+fs::path labelFileOf(const fs::path& image) {
+  const fs::path beside = fs::path(image).replace_extension(".txt");
+  if (isFile(beside)) return beside;
+  for (std::string path : {"./" + beside.string(), fs::absolute(beside).lexically_normal().string()}) {
+    if (beside.is_absolute()) path = beside.string();
+    for (const std::string_view folder : {"/images/", "/jpegimages/"}) {
+      const size_t at = lowerCase(path).rfind(folder);
+      if (at == std::string::npos) continue;
+      const fs::path parallel =
+          fs::path(std::string(path).replace(at, folder.size(), "/labels/")).lexically_normal();
+      if (isFile(parallel)) return parallel;
+    }
+  }
+  return {};
+}
+
+Annotation yoloObject(const std::string& text, const std::string& origin, const YoloClasses& classes) {
+  std::vector<double> numbers;
+  for (const std::string_view word : splitWords(text, " \t,")) {
+    const std::optional<double> number = numberIn(word);
+    if (!number)
+      throw Error("{}: \"{}\" is not a number. A YOLO line is: class x y width height", origin,
+                  shortened(word));
+    numbers.push_back(*number);
+  }
+  // A sixth number is a confidence. More are a polygon's corners, or keypoints after the box.
+  const bool isPolygon = numbers.size() > 6 && !classes.hasKeypoints;
+  if (numbers.size() < 5 || (isPolygon && numbers.size() % 2 == 0)) {
+    throw Error("{}: {} numbers are neither a class with a box nor a class with a polygon", origin,
+                numbers.size());
+  }
+  const double number = numbers[0];
+  const auto name = classes.names.find(number);
+  if (number < 0 || number != std::floor(number) || (name == classes.names.end() && !classes.names.empty())) {
+    throw Error("{}: there is no class {}", origin, number);
+  }
+  const auto shape = std::span(numbers).subspan(1, isPolygon ? numbers.size() - 1 : 4);
+  if (std::ranges::max(shape) > 2)
+    throw Error("{}: YOLO coordinates are shares of the image, from 0 to 1, not pixels", origin);
+  const cv::Rect2d box =
+      isPolygon ? boundsOf(shape)
+                : cv::Rect2d(shape[0] - shape[2] / 2, shape[1] - shape[3] / 2, shape[2], shape[3]);
+  return {box, origin, name == classes.names.end() ? fmt::to_string(number) : name->second, true};
+}
+
+}  // namespace
+
+void readYolo(const FileTree& tree, ImageSet& set) {
+  std::optional<YoloClasses> classes;
+  for (const fs::path& image : tree.images()) {
+    const fs::path labels = labelFileOf(image);
+    if (labels.empty()) continue;
+    if (!classes) {
+      classes = findClasses(tree);
+      for (const auto& [number, name] : classes->names) set.labels.push_back(name);
+    }
+    ImageEntry entry{image.string(), image, true};
+    for (const auto& [line, text] : readTextLines(labels)) {
+      entry.objects.push_back(yoloObject(text, fmt::format("{}, line {}", labels.string(), line), *classes));
+    }
+    set.entries.push_back(std::move(entry));
+  }
+}
+
+}  // namespace cascade

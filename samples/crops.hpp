@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stop_token>
+
+#include "samples/image_set.hpp"
+#include "samples/window_set.hpp"
+
+namespace cascade {
+
+/// What becomes of a box whose shape is not the window's.
+enum class Fit : uint8_t {
+  squash,  ///< as in opencv_createsamples
+  widen,   ///< about its centre; past the border, the outermost pixels repeat
+};
+
+struct Crops {
+  WindowSet windows;
+  std::vector<std::string> origins;  ///< of each window
+  Findings findings;
+  Findings remarks;  ///< on shapes and sizes, which are worth a look but not a warning
+};
+
+/// Cuts out the set's objects in order, up to `limit`, on all threads. Damaged images give none.
+Crops cutCrops(const ImageSet& set, Size window, Fit fit, size_t limit = SIZE_MAX,
+               const std::stop_token& stop = {});
+
+}  // namespace cascade

@@ -1,0 +1,165 @@
+#include "samples/distortion/sample_maker.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include "features/opencv_view.hpp"
+#include "samples/distortion/paste.hpp"
+#include "samples/files.hpp"
+#include "samples/image_file.hpp"
+#include "samples/negative_stream.hpp"
+
+namespace cascade {
+namespace {
+
+/// Calls `plan` with each index in order, and `make` with the results on all threads.
+template <class Plan, class Make>
+void planThenMake(size_t count, Plan plan, Make make) {
+  using Job = decltype(plan(size_t{0}));
+  size_t next = 0;
+  const auto planNext = [&](tbb::flow_control& control) {
+    if (next < count) return plan(next++);
+    control.stop();
+    return Job();
+  };
+  tbb::parallel_pipeline(2 * tbb::this_task_arena::max_concurrency(),
+                         tbb::make_filter<void, Job>(tbb::filter_mode::serial_in_order, planNext) &
+                             tbb::make_filter<Job, void>(tbb::filter_mode::parallel, make));
+}
+
+struct BackgroundWindow {
+  cv::Mat image;
+  Size level;
+  Rect box;
+};
+
+/// The windows of one random image after another, as the first pass of the negative stream takes them.
+class BackgroundWalk {
+ public:
+  BackgroundWalk(Backdrops& backdrops, Size window) : backdrops_(backdrops), window_(window) {}
+
+  BackgroundWindow next(cv::RNG& random) {
+    if (image_.empty()) pickImage(random);
+    const WindowPlace place = placeInVisit(levels_, window_, ordinal_);
+    BackgroundWindow found{
+        image_, {place.levelWidth, place.levelHeight}, {place.x, place.y, window_.width, window_.height}};
+    if (++ordinal_ == levels_.back().endOrdinal()) pickImage(random);
+    return found;
+  }
+
+ private:
+  void pickImage(cv::RNG& random) {
+    image_ = backdrops_.pick(window_, random);
+    listVisitLevels(asView(image_).size, window_, 0, levels_);
+    ordinal_ = 0;
+  }
+
+  Backdrops& backdrops_;
+  Size window_;
+  cv::Mat image_;
+  std::vector<VisitLevel> levels_;
+  uint32_t ordinal_ = 0;
+};
+
+cv::Rect drawPlace(cv::Size picture, Size window, ScaleRange scales, cv::RNG& random) {
+  const cv::Size2f unit(static_cast<float>(window.width), static_cast<float>(window.height));
+  const float fits = std::min(static_cast<float>(picture.width) / unit.width,
+                              static_cast<float>(picture.height) / unit.height);
+  const float scale =
+      std::min(fits, random.uniform(static_cast<float>(scales.least), static_cast<float>(scales.most)));
+  const cv::Size size(std::clamp(static_cast<int>(scale * unit.width), 1, picture.width),
+                      std::clamp(static_cast<int>(scale * unit.height), 1, picture.height));
+  const auto x = static_cast<int>(random.uniform(0.1, 0.8) * (picture.width - size.width));
+  const auto y = static_cast<int>(random.uniform(0.1, 0.8) * (picture.height - size.height));
+  return {{x, y}, size};
+}
+
+struct TestPicture {
+  cv::Mat pixels;
+  cv::Rect box;
+  Pose pose;
+  const Cutout* object = nullptr;
+  std::filesystem::path file;
+};
+
+}  // namespace
+
+WindowSet makeDistortedSamples(const std::vector<Cutout>& objects, Backdrops* backdrops,
+                               const SampleRequest& request) {
+  struct Sample {
+    size_t index = 0;
+    BackgroundWindow background;
+    Pose pose;
+  };
+  constexpr size_t batchSize = 64;
+  WindowSet samples(request.window, request.count);
+  cv::RNG random(request.seed);
+  std::optional<BackgroundWalk> walk;
+  if (backdrops != nullptr) walk.emplace(*backdrops, request.window);
+  const auto plan = [&](size_t batch) {
+    std::vector<Sample> planned;
+    for (size_t i = batch * batchSize; i < std::min(samples.size(), (batch + 1) * batchSize); ++i) {
+      planned.push_back(
+          {i, walk ? walk->next(random) : BackgroundWindow(), drawPose(request.distortion, random)});
+    }
+    return planned;
+  };
+  planThenMake(divideUp(samples.size(), batchSize), plan, [&](const std::vector<Sample>& batch) {
+    for (const auto& [index, background, pose] : batch) {
+      cv::Mat target = asMat({samples[index], request.window});
+      if (background.image.empty()) {
+        target = request.distortion.backgroundGrey;
+      } else {
+        resizePart(asView(background.image), background.level, background.box, target.data);
+      }
+      pasteCutout(objects[index % objects.size()], pose, request.distortion.backgroundGrey, Framing::upright,
+                  target);
+    }
+  });
+  return samples;
+}
+
+size_t makeTestPictures(const std::vector<Cutout>& objects, Backdrops& backdrops,
+                        const SampleRequest& request, ScaleRange scales,
+                        const std::filesystem::path& infoFile) {
+  const Size window = request.window;
+  const Size least{static_cast<int>(scales.least * window.width),
+                   static_cast<int>(scales.least * window.height)};
+  cv::RNG random(request.seed);
+  std::string info;
+  std::vector<std::filesystem::path> newFiles;
+  const auto plan = [&](size_t i) {
+    const cv::Mat pixels = backdrops.pick(least, random);
+    if (scales.most < 0) {
+      const auto room = [](int length, int unit) {
+        return 0.7F * static_cast<float>(length) / static_cast<float>(unit);
+      };
+      scales.most = std::max<double>(
+          scales.least, std::min(room(pixels.cols, window.width), room(pixels.rows, window.height)));
+    }
+    const cv::Rect box = drawPlace(pixels.size(), window, scales, random);
+    const std::string name =
+        fmt::format("{:04}_{:04}_{:04}_{:04}_{:04}.jpg", i + 1, box.x, box.y, box.width, box.height);
+    info += fmt::format("{} 1 {} {} {} {}\n", name, box.x, box.y, box.width, box.height);
+    TestPicture picture{pixels, box, drawPose(request.distortion, random), &objects[i % objects.size()],
+                        infoFile.parent_path() / name};
+    if (!isThere(picture.file)) newFiles.push_back(picture.file);
+    return picture;
+  };
+  const size_t count = std::min<size_t>(request.count, std::max<size_t>(1, backdrops.size()));
+  try {
+    planThenMake(count, plan, [&](const TestPicture& picture) {
+      pasteCutout(*picture.object, picture.pose, request.distortion.backgroundGrey, Framing::whole,
+                  picture.pixels(picture.box));
+      writeImage(picture.file, picture.pixels);
+    });
+    writeFileAtomically(infoFile, info);
+  } catch (...) {
+    for (const std::filesystem::path& file : newFiles) std::remove(file.c_str());
+    throw;
+  }
+  return count;
+}
+
+}  // namespace cascade

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <opencv2/core/mat.hpp>
+#include <string>
+
+namespace cascade {
+
+enum class FileKind : uint8_t { other, image, unsupportedImage, video };
+
+/// By the extension, in any letter case.
+FileKind kindOf(const std::filesystem::path& file);
+
+/// Empty when the file is not an image. The codec makes it grey, as in opencv_traincascade; converting from
+/// colour afterwards would give other pixels. Throws when the image is past the limits.
+cv::Mat decodeGrey(const std::filesystem::path& file);
+
+/// Empty unless the image has pixels that are not opaque.
+cv::Mat decodeOpacity(const std::filesystem::path& file);
+
+/// For a file that decodeGrey cannot read.
+std::string whyUnreadable(const std::filesystem::path& file);
+
+/// Whether the file is a JPEG without its end. The codec fills the rest with grey and reports success.
+bool isCutShort(const std::filesystem::path& file);
+
+/// In the format that the extension names, and atomically.
+void writeImage(const std::filesystem::path& file, const cv::Mat& image);
+
+/// Shrinks an image whose longer side exceeds `longestSide`, unless that is 0.
+cv::Mat shrunkTo(const cv::Mat& image, int longestSide);
+
+}  // namespace cascade

@@ -1,0 +1,65 @@
+#pragma once
+
+// The one reader of images, in whatever form users bring them. docs/inputs.md lists the forms.
+
+#include <filesystem>
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <vector>
+
+#include "features/resize.hpp"
+#include "samples/findings.hpp"
+
+namespace cascade {
+
+/// Decoded pixels, kept alive by whoever holds a copy of this.
+struct Image {
+  std::shared_ptr<const void> owner;
+  ImageView view;
+};
+
+struct Annotation {
+  cv::Rect2d box;
+  std::string origin;  ///< file and line, for messages
+  std::string label = {};
+  bool relative = false;  ///< in shares of the image's size, not pixels
+  bool ignored = false;   ///< difficult, or a crowd: neither a positive nor background
+};
+
+struct ImageEntry {
+  std::string origin;
+  std::filesystem::path file;  ///< empty when nothing of that name exists
+  bool annotated = false;      ///< if so, `objects` are all that it shows
+  std::vector<Annotation> objects = {};
+  Size statedSize = {};  ///< what its annotation says, if anything
+  Image frame = {};      ///< set for a video's frame
+};
+
+struct ImageSet {
+  std::string form;  ///< such as "COCO"
+  std::vector<ImageEntry> entries;
+  std::vector<std::string> labels = {};  ///< those that it declares, with or without objects
+  Findings findings = {};
+};
+
+struct ReadOptions {
+  std::filesystem::path imageRoot;  ///< where to look for listed images that are not where the list says
+  std::vector<std::string> classes;
+  int frameStep = 1;
+  bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
+};
+
+/// Whether objects of several labels need `classes` to choose among them.
+enum class Purpose : uint8_t { objects, backgrounds };
+
+/// Reads folders, lists, info lists, annotations, images and videos, and joins them in order. Objects of
+/// other classes are left out. No image is decoded, but for the frames of videos.
+ImageSet readImageSets(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
+                       Purpose purpose);
+
+/// The entry's grey pixels, valid while it lives. Empty, with a finding, if it is unreadable. Throws if its
+/// annotation was made for another size.
+cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings);
+
+}  // namespace cascade

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cascade {
+
+/// Without the quotes around it, and with backslashes as slashes.
+std::string portablePath(const std::string& text);
+
+/// Finds the files that a list's paths mean. They may be quoted, and may use backslashes.
+class PathFinder {
+ public:
+  /// Relative paths are tried from each base in turn. Under `imageRoot`, if given, so is each tail of a path.
+  PathFinder(std::vector<std::filesystem::path> bases, std::filesystem::path imageRoot)
+      : bases_(std::move(bases)), imageRoot_(std::move(imageRoot)) {}
+
+  /// Empty if there is none.
+  std::filesystem::path find(const std::string& text) const;
+
+  /// The same, but throws where the file is probably there under another spelling or in another place.
+  std::filesystem::path findOrExplain(const std::string& text, const std::string& origin);
+
+ private:
+  using Names = std::map<std::string, std::filesystem::path>;
+
+  std::vector<std::filesystem::path> readingsOf(const std::string& text) const;
+  std::filesystem::path ignoringCase(const std::filesystem::path& path);
+  const Names& namesIn(const std::filesystem::path& folder);
+
+  std::vector<std::filesystem::path> bases_;
+  std::filesystem::path imageRoot_;
+  std::map<std::filesystem::path, Names> folders_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cascade {
+
+struct TextLine {
+  int number = 0;  ///< from 1
+  std::string text;
+};
+
+/// The lines that are neither blank nor `#` comments, without the white space around them.
+std::vector<TextLine> readTextLines(const std::filesystem::path& path);
+
+std::string_view trimmed(std::string_view text);
+std::string lowerCase(std::string_view text);
+std::vector<std::string_view> splitWords(std::string_view text, std::string_view separators = " \t\r\n");
+
+/// The finite decimal number that all of `word` spells.
+std::optional<double> numberIn(std::string_view word);
+
+/// Users' text, cut to a length that suits a message.
+std::string shortened(std::string_view text);
+
+}  // namespace cascade

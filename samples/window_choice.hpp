@@ -1,0 +1,21 @@
+#pragma once
+
+#include "samples/image_set.hpp"
+#include "samples/window_set.hpp"
+
+namespace cascade {
+
+/// A window of the objects' usual shape, with the area of 24×24 unless they are smaller. A side of `given`
+/// that is not 0 is kept.
+Size windowForObjects(const ImageSet& set, Size given);
+
+/// The shapes that a .vec's samples of this area can plausibly have.
+std::vector<Size> shapesWithArea(size_t area);
+
+/// Of those, the one in which the samples' rows line up best.
+Size likeliestShape(const WindowSet& samples);
+
+/// Whether the rows line up clearly better with width and height exchanged.
+bool seemsSwapped(const WindowSet& samples);
+
+}  // namespace cascade

@@ -1,0 +1,107 @@
+// libFuzzer's entry point. CASCADE_FUZZ_TARGET names the parser; scripts/fuzz runs them all.
+// Any exception but our own Error is a finding, as is any sanitizer report.
+
+#include <spdlog/spdlog.h>
+
+#include <map>
+
+#include "apps/common/child_process.hpp"
+#include "apps/create_samples/command_line.hpp"
+#include "apps/train_cascade/command_line.hpp"
+#include "samples/boxes.hpp"
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "samples/image_file.hpp"
+#include "samples/text.hpp"
+#include "samples/vec_file.hpp"
+#include "samples/window_choice.hpp"
+#include "trainer/checkpoint.hpp"
+#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_writer.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Work>
+void mayRefuse(const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    spdlog::debug("{}", error.what());
+  }
+}
+
+fs::path stored(const fs::path& file, std::string_view bytes) {
+  writeFileAtomically(file, bytes, Durability::unsynced);
+  return file;
+}
+
+void useBoxes(const fs::path& path) {
+  Findings findings;
+  for (const ImageEntry& entry : readImageSets({path}, {}, Purpose::backgrounds).entries) {
+    trainingBoxes(entry, {64, 48}, findings);
+    partsWithoutObjects(entry, {64, 48}, {6, 6});
+  }
+}
+
+void fuzzVec(std::string_view bytes) {
+  isCutShort(stored("input", bytes));
+  const WindowSet rows = readVecRows("input");
+  if (rows.size() > 0) shapedAs(rows, likeliestShape(rows), "input");
+}
+
+void fuzzList(std::string_view bytes) { useBoxes(stored("input", bytes)); }
+
+void fuzzYolo(std::string_view bytes) {
+  stored("a.txt", bytes);
+  useBoxes(".");
+}
+
+void fuzzOptions(std::string_view bytes) {
+  const std::vector<std::string_view> views = splitWords(bytes, "\n");
+  // Only the file made here is read.
+  const std::vector<std::string> words = bytes.find("--config") == std::string_view::npos
+                                             ? std::vector<std::string>(views.begin(), views.end())
+                                             : std::vector<std::string>();
+  mayRefuse([&] { parseTrainCommand(words); });
+  mayRefuse([&] { parseSamplesCommand(words); });
+  parseTrainCommand({"--config", stored("input", bytes).string()});
+}
+
+/// What is made of XML and JSON once the libraries have parsed them.
+void fuzzDocuments(std::string_view bytes) {
+  const fs::path file = stored(bytes.starts_with('{') ? "a.json" : "a.xml", bytes);
+  mayRefuse([&] { useBoxes(file); });
+  mayRefuse([&] { readCheckpoint(file); });
+  mayRefuse([&] { readStage(file, FeaturePool({FeatureType::haar, {4, 4}})); });
+  const FinishedModel model = readModel(file);
+  cascadeXml(firstStages(model, 1));
+  if (model.params.features.type == FeatureType::haar) oldFormatCascadeXml(model);
+}
+
+using Target = void (*)(std::string_view);
+
+Target startFuzzing() {
+  static const ScratchFolder folder;
+  fs::current_path(folder.path());
+  for (const char* name : {"a.png", "b 1.png"}) stored(name, "");
+  spdlog::set_level(spdlog::level::off);
+  const char* name = std::getenv("CASCADE_FUZZ_TARGET");
+  const std::map<std::string, Target> targets{{"vec", fuzzVec},
+                                              {"list", fuzzList},
+                                              {"yolo", fuzzYolo},
+                                              {"options", fuzzOptions},
+                                              {"documents", fuzzDocuments}};
+  return targets.at(name == nullptr ? "" : name);
+}
+
+}  // namespace
+}  // namespace cascade
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  static const auto target = cascade::startFuzzing();
+  cascade::mayRefuse([&] { target({data, size}); });
+  return 0;
+}

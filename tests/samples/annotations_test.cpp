@@ -1,0 +1,185 @@
+#include <map>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/inputs.hpp"
+
+namespace cascade::test {
+namespace {
+
+std::string vocFile(const std::string& image, const std::string& objects,
+                    const std::string& size = "80</width><height>60") {
+  return fmt::format(
+      "\xEF\xBB\xBF<annotation>\r\n<filename>{}</filename><size><width>{}</height></size>\r\n{}</annotation>",
+      image, size, objects);
+}
+
+std::string vocObject(const std::string& label, const std::string& extra = "") {
+  return fmt::format(
+      "<object><name>{}</name>{}<bndbox><xmin>8.0</xmin><ymin>6</ymin><xmax>48.2</xmax><ymax>36</ymax></"
+      "bndbox></object>",
+      label, extra);
+}
+
+std::string cocoFile(const std::string& image, const std::string& objects) {
+  return fmt::format(R"({{"images": [{{"id": 7, "file_name": "{}", "width": 80, "height": 60}}],
+      "categories": [{{"id": 0, "name": "animals"}}, {{"id": 1, "name": "cat"}}], "annotations": [{}]}})",
+                     image, objects);
+}
+
+const std::string cocoCat = R"({"image_id": 7, "category_id": 1, "bbox": [8, 6, 40.2, 30]})";
+const std::string yoloCat = "0 0.35 0.35 0.5 0.5\r\n";
+
+}  // namespace
+
+TEST_CASE("Each tool's export is found from its top folder, and trains on its train split") {
+  const auto check = [](const std::string& image, const std::map<std::string, std::string>& files,
+                        const std::string& heldOut = "") {
+    Inputs inputs;
+    inputs.picture("top/" + image);
+    if (!heldOut.empty()) inputs.picture("top/" + heldOut);
+    for (const auto& [name, text] : files) inputs.text("top/" + name, text);
+    CAPTURE(files.begin()->first);
+    CHECK(inputs.boxes("top", {{}, {"Cat"}}) == fmt::format("top/{}: 8 6 40 30", image));
+    CHECK(inputs.crops("top").windows.size() == 1);
+    CHECK(inputs.crops("top").findings.empty());
+  };
+  check("images/train/a.png",
+        {{"data.yaml", "names:\n  0: cat\n"}, {"labels/train/a.txt", yoloCat}, {"labels/val/b.txt", yoloCat}},
+        "images/val/b.png");
+  check("train/images/a.JPG",
+        {{"data.yaml", "names: ['cat']"},
+         {"train/labels/a.txt", yoloCat},
+         {"README.txt", "Hi"},
+         {"test/labels/a.txt", yoloCat}},
+        "test/images/a.png");
+  check("obj_train_data/a.png", {{"obj.names", "cat\n"},
+                                 {"obj_train_data/a.txt", yoloCat},
+                                 {"train.txt", "data/obj_train_data/a.png"}});
+  check("a.png", {{"classes.txt",
+                   "\xEF\xBB\xBF"
+                   "cat\r\n"},
+                  {"a.txt", "\xEF\xBB\xBF" + yoloCat}});
+  check("train/a.png",
+        {{"train/_annotations.coco.json", "\xEF\xBB\xBF" + cocoFile("a.png", cocoCat)},
+         {"valid/_annotations.coco.json", cocoFile("a.png", cocoCat)}},
+        "valid/a.png");
+  check("train2017/a.png",
+        {{"annotations/instances_train2017.json", cocoFile("a.png", cocoCat)},
+         {"annotations/instances_val2017.json", cocoFile("b.png", cocoCat)}},
+        "val2017/b.png");
+  check("JPEGImages/a.png",
+        {{"Annotations/a.xml", vocFile("a.png", vocObject("cat"))},
+         {"Annotations/b.xml", vocFile("b.png", vocObject("cat"))},
+         {"ImageSets/Main/train.txt", "a\n"},
+         {"ImageSets/Main/val.txt", "b\n"}},
+        "JPEGImages/b.png");
+  check("renamed.png", {{"renamed.xml", vocFile("C:\\photos\\old.jpg", vocObject("cat"))}});
+  check("images/sub/a.png",
+        {{"annotations.xml", R"(<annotations><image name="sub/a.png" width="80" height="60">
+      <box label="cat" xtl="8.1" ytl="6" xbr="48" ybr="36"/><tag label="day"/></image></annotations>)"}});
+}
+
+TEST_CASE("An annotation file or a part of an export can be named itself") {
+  Inputs inputs;
+  inputs.picture("coco/images/a.png");
+  inputs.text("coco/annotations/x.json", cocoFile("a.png", cocoCat));
+  CHECK(inputs.boxes("coco/annotations/x.json") == "coco/images/a.png: 8 6 40 30");
+  inputs.picture("yolo/train/images/a.png");
+  inputs.text("yolo/train/labels/a.txt", yoloCat);
+  inputs.text("yolo/data.yaml", "names: [cat]");
+  for (const char* name : {"yolo/data.yaml", "yolo/train", "yolo/train/images", "yolo/train/labels"}) {
+    CHECK(inputs.boxes(name, {{}, {"cat"}}) == "yolo/train/images/a.png: 8 6 40 30");
+  }
+}
+
+TEST_CASE("Polygons and turned boxes give their bounding boxes") {
+  const auto boxesOf = [](const std::string& name, const std::string& text) {
+    Inputs inputs;
+    inputs.picture("a.png");
+    inputs.text(name, text);
+    return inputs.boxes(".");
+  };
+  const std::string expected = "a.png: 8 6 40 30";
+  CHECK(boxesOf("a.txt", "0 0.1 0.3 0.3 0.1 0.6 0.4 0.2 0.6") == expected);
+  CHECK(boxesOf(
+            "a.json",
+            cocoFile("a.png",
+                     R"({"image_id": "7", "category_id": 1, "segmentation": [[8, 9, 20, 6], [48, 36]]})")) ==
+        expected);
+  CHECK(boxesOf("a.xml", vocFile("a.png",
+                                 "<object><name>x</name><robndbox><cx>28</cx><cy>21</cy><w>30</w><h>40</h>"
+                                 "<angle>1.5708</angle></robndbox></object>")) == expected);
+  for (const char* shape :
+       {R"(polygon points="8,9;20,6;48,36")", R"(box xtl="13" ytl="1" xbr="43" ybr="41" rotation="90")",
+        R"(ellipse cx="28" cy="21" rx="15" ry="20" rotation="270")"}) {
+    CHECK(boxesOf("x.xml",
+                  fmt::format(R"(<annotations><image name="a.png"><{} label="x"/></image></annotations>)",
+                              shape)) == expected);
+  }
+}
+
+TEST_CASE("Difficult and crowd objects are neither positives nor background") {
+  for (const auto& [name, text] :
+       {std::pair("a.xml", vocFile("a.png", vocObject("cat", "<difficult>1</difficult>"))),
+        {"a.json",
+         cocoFile("a.png", R"({"image_id": 7, "category_id": 1, "iscrowd": 1, "bbox": [8, 6, 40, 30]})")}}) {
+    Inputs inputs;
+    inputs.picture("a.png");
+    inputs.text(name, text);
+    CHECK(inputs.crops(".").windows.size() == 0);
+    CHECK(ImageStore(inputs.read("."), {{20, 20}}).cachedBytes() == 80 * 24 + 32 * 36);
+  }
+}
+
+TEST_CASE("An empty label file means no objects, and a missing one leaves the image out") {
+  Inputs inputs;
+  for (const char* name : {"a.png", "empty.png", "unlabelled.png"}) inputs.picture(name);
+  inputs.text("a.txt", yoloCat);
+  inputs.text("empty.txt", "");
+  CHECK(inputs.boxes(".") == "a.png: 8 6 40 30; empty.png:");
+  CHECK_CONTAINS(summaryOf(inputs.read(".").findings),
+                 "images without labels, used neither as positives nor as negatives: 1");
+}
+
+TEST_CASE("Several labels need --class") {
+  Inputs inputs;
+  inputs.picture("a.png");
+  inputs.text("a.xml", vocFile("a.png", vocObject("cat") + vocObject("dog") + vocObject("cat")));
+  CHECK_CONTAINS(errorOf([&] { inputs.read("."); }), "several labels: cat (2), dog (1). Choose with --class");
+  CHECK_CONTAINS(errorOf([&] { inputs.read(".", {{}, {"cow"}}); }),
+                 "--class cow is not among the labels: cat (2), dog (1)");
+  CHECK(inputs.crops(".", {{}, {"dog"}}).windows.size() == 1);
+  CHECK(inputs.crops(".", {{}, {"dog", "cat"}}).windows.size() == 3);
+}
+
+TEST_CASE("Damaged annotations are refused with the file, the place and the cause") {
+  for (const auto& [name, text, message] : std::vector<std::array<std::string, 3>>{
+           {"a.xml", vocFile("a.png", vocObject("cat"), "60</width><height>80"),
+            "the annotation is for 60x80, but"},
+           {"a.xml", vocFile("a.png", vocObject("cat"), "60</width><height>80"),
+            "a.png is 80x60. The labelling tool probably ignored its EXIF"},
+           {"a.xml", vocFile("a.png", "<object><name>x</name></object>"),
+            "a.xml, line 3: the object has no <bndbox>"},
+           {"a.xml", vocFile("a.png", vocObject("cat")).substr(0, 150),
+            "a.xml, line 3: the file is cut short"},
+           {"a.xml", vocFile("a.png", "", "wide</width><height>60"),
+            "a.xml, line 2: \"wide\" in width is not a number"},
+           {"a.json", cocoFile("a.png", cocoCat).substr(0, 120), "a.json is not valid JSON"},
+           {"a.json", cocoFile("a.png", R"({"image_id": 8, "category_id": 1})"),
+            "a.json, annotations[0]: no image has this image_id"},
+           {"a.json", cocoFile("a.png", R"({"image_id": 7, "category_id": 1, "bbox": "big"})"),
+            "annotations[0]: [json.exception.type_error"},
+           {"a.json", R"({"shapes": []})", "LabelMe"},
+           {"a.txt", "\n0 0.5 0.5 0.2", "a.txt, line 2: 4 numbers are neither"},
+           {"a.txt", "0 40 30 20 20", "not pixels"},
+           {"a.txt", "cat 0.5 0.5 0.2 0.2", "\"cat\" is not a number"},
+           {"a.txt", "0 0,5 0,5 0,2 0,2", "not pixels"},
+           {"a.txt", "-1 0.5 0.5 0.2 0.2", "there is no class -1"}}) {
+    Inputs inputs;
+    inputs.picture("a.png");
+    inputs.text(name, text);
+    CHECK_CONTAINS(errorOf([&] { inputs.crops("."); }), message);
+  }
+}
+
+}  // namespace cascade::test

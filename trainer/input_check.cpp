@@ -1,0 +1,134 @@
+#include "trainer/input_check.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for_each.h>
+
+#include <atomic>
+#include <map>
+#include <unordered_map>
+
+#include "features/sample_tables.hpp"
+#include "samples/contact_sheet.hpp"
+#include "samples/files.hpp"
+#include "samples/negative_stream.hpp"
+#include "trainer/backend.hpp"
+#include "trainer/resume.hpp"
+#include "trainer/training_inputs.hpp"
+
+namespace cascade {
+namespace {
+
+/// Tells which items have the pixels of an earlier one.
+class DuplicateFinder {
+ public:
+  bool isNew(uint64_t hash, const std::string& origin, Findings& findings) {
+    const auto [first, inserted] = firstWith_.try_emplace(hash, origin);
+    if (!inserted) findings.push_back({Flaw::duplicate, fmt::format("{} = {}", origin, first->second)});
+    return inserted;
+  }
+
+ private:
+  std::unordered_map<uint64_t, std::string> firstWith_;
+};
+
+std::string findingLines(const Findings& findings) {
+  constexpr size_t shown = 10;
+  std::string text = findings.empty() ? "  no flaws\n" : "";
+  for (const std::string& line : summarise(findings, shown, "\n    ")) text += fmt::format("  {}\n", line);
+  return text;
+}
+
+std::string reportPositives(const Positives& positives) {
+  const auto& [windows, origins, found, remarks] = positives.crops;
+  Findings findings = found;
+  findings.insert(findings.end(), remarks.begin(), remarks.end());
+  const Rect inner = contrastBox(windows.window());
+  constexpr double leastDeviation = 10;  // cv::CascadeClassifier rejects a window unless it has more
+  DuplicateFinder duplicates;
+  for (size_t i = 0; i < windows.size(); ++i) {
+    duplicates.isNew(hashBytes(std::as_bytes(std::span(windows[i], windows.window().area()))), origins[i],
+                     findings);
+    if (windowContrast(windows[i], windows.window()) <= leastDeviation * inner.width * inner.height) {
+      findings.push_back({Flaw::flat, origins[i]});
+    }
+  }
+  return fmt::format("positives: {} samples of {}x{} from {}\n{}", windows.size(), windows.window().width,
+                     windows.window().height, positives.form, findingLines(findings));
+}
+
+std::string reportBackgrounds(const ImageStore& images, const TrainOptions& options) {
+  const Size window = options.params.features.window;
+  Findings findings = images.set().findings;
+  DuplicateFinder duplicates;
+  std::map<std::pair<int, int>, uint64_t> sizes;
+  size_t usable = 0;
+  for (const auto& background : images.backgrounds()) {
+    if (!background.size.holds(window)) continue;
+    ++usable;
+    if (duplicates.isNew(background.hash, images.set().entries[background.entry].origin, findings)) {
+      ++sizes[{background.size.width, background.size.height}];
+    }
+  }
+  std::atomic<uint64_t> distinct = 0;
+  tbb::parallel_for_each(sizes, [&](const auto& item) {
+    distinct += item.second * distinctWindowCount({item.first.first, item.first.second}, window);
+  });
+
+  const double falseAlarmRate = options.params.boosting.maxFalseAlarmRate;
+  int stages = 0;
+  constexpr int mostCounted = 1000;
+  for (auto passing = static_cast<double>(distinct); passing >= options.negativeCount && stages < mostCounted;
+       passing *= falseAlarmRate)
+    ++stages;
+  return fmt::format(
+      "backgrounds: {} from {}\n{}distinct negative windows: {}\n"
+      "stages that they can feed: about {}, at -numNeg {} and -maxFalseAlarmRate {:g}{}\n",
+      usable, images.set().form, findingLines(findings), distinct.load(), stages, options.negativeCount,
+      falseAlarmRate,
+      stages < options.stageCount ? fmt::format("; -numStages {} needs more backgrounds", options.stageCount)
+                                  : "");
+}
+
+std::string reportMemory(const ImageStore& images, const TrainOptions& options, size_t positiveCount) {
+  const FeaturePool pool(options.params.features);
+  const size_t samples =
+      roundUp<size_t>(std::min<size_t>(positiveCount, options.positiveCount) + options.negativeCount,
+                      SampleTables::blockSize);
+  const size_t tables =
+      SampleTables(pool).entriesPerBlock() * (samples / SampleTables::blockSize + 1) * sizeof(uint32_t);
+  const size_t features = pool.size() * (samples + sizeof(GainRange));
+  size_t pixels = 0;
+  for (const Size size : images.sizes()) pixels += size.area();
+  const auto mebibytes = [](size_t bytes) { return divideUp<size_t>(bytes, 1 << 20); };
+  return fmt::format(
+      "memory: {} MiB, of which {} for backgrounds and {} for {} features; this machine has {} MiB{}\n",
+      mebibytes(pixels + tables + features), mebibytes(pixels), mebibytes(features), pool.size(),
+      hostMemoryBytes() >> 20,
+      std::max(pixels, features) > hostMemoryBytes() / 3
+          ? ", so on the CPU some will be recomputed, which is slower"
+          : "");
+}
+
+}  // namespace
+
+std::string checkInputs(const TrainOptions& given) {
+  const std::optional<ModelParams> saved =
+      given.folder.empty() || given.restart ? std::nullopt : TrainingFolder(given.folder).params();
+  if (saved) reportOverriddenFlags(given, *saved);
+  const Positives positives =
+      readPositives(given, saved ? std::optional(saved->features.window) : std::nullopt);
+  const WindowSet& windows = positives.crops.windows;
+  TrainOptions options = withChoicesFrom(windows, given);
+  if (saved) options.params = *saved;
+  const ImageStore images = readBackgrounds(options, positives);
+
+  makeWritableFolder(options.folder);
+  const std::filesystem::path sheet = options.folder / "contact-sheet.png";
+  constexpr double enlargement = 2;
+  const size_t shown = writeContactSheet(sheet, windows, enlargement);
+  return reportPositives(positives) + reportBackgrounds(images, options) +
+         reportMemory(images, options, windows.size()) +
+         fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);
+}
+
+}  // namespace cascade

@@ -1,0 +1,116 @@
+#include "trainer/training_inputs.hpp"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "samples/errors.hpp"
+#include "samples/text.hpp"
+#include "samples/vec_file.hpp"
+#include "samples/window_choice.hpp"
+#include "trainer/backend.hpp"
+#include "trainer/model/limits.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Samples or images; the other is empty.
+struct PositiveInput {
+  fs::path path;
+  WindowSet rows;
+  std::optional<ImageSet> images;
+};
+
+std::vector<PositiveInput> openPositives(const TrainOptions& options) {
+  std::vector<PositiveInput> inputs;
+  if (!options.vecFile.empty()) inputs.push_back({options.vecFile, readVecRows(options.vecFile), {}});
+  const auto isVec = [](const fs::path& path) { return lowerCase(path.extension().string()) == ".vec"; };
+  std::vector<fs::path> images;
+  for (const fs::path& path : options.positives) {
+    isVec(path) ? inputs.push_back({path, readVecRows(path), {}}) : images.push_back(path);
+  }
+  if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, options.reading, Purpose::objects)});
+  return inputs;
+}
+
+Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
+  const Size flags = options.params.features.window;
+  const auto isOpen = [&](const char* flag) {
+    return options.choosesFromData() && !options.givenFlags.contains(flag);
+  };
+  const Size given{isOpen("-w") ? 0 : flags.width, isOpen("-h") ? 0 : flags.height};
+  if (given.area() > 0) return given;
+  if (first.images) return windowForObjects(*first.images, given);
+  if (first.rows.size() == 0) return flags;
+  const auto area = static_cast<int>(first.rows.window().area());
+  if (given.width > 0) return {given.width, std::max(3, area / given.width)};
+  if (given.height > 0) return {std::max(3, area / given.height), given.height};
+  return likeliestShape(first.rows);
+}
+
+}  // namespace
+
+Positives readPositives(const TrainOptions& options, std::optional<Size> window,
+                        const std::stop_token& stop) {
+  std::vector<PositiveInput> inputs = openPositives(options);
+  ModelParams params = options.params;
+  params.features.window = window ? *window : chooseWindow(options, inputs.front());
+  if (!window) checkLimits(params);
+  const Size size = params.features.window;
+
+  Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
+  for (PositiveInput& input : inputs) {
+    all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
+                            input.images ? input.images->form : input.path.string());
+    if (!input.images) {
+      const WindowSet samples = shapedAs(std::move(input.rows), size, input.path);
+      all.crops.windows.append(samples);
+      for (size_t i = 0; i < samples.size(); ++i)
+        all.crops.origins.push_back(fmt::format("{}, sample {}", input.path.string(), i + 1));
+      continue;
+    }
+    Crops crops = cutCrops(*input.images, size, Fit::widen, SIZE_MAX, stop);
+    if (crops.windows.size() == 0)
+      failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
+    all.crops.windows.append(crops.windows);
+    std::ranges::move(crops.origins, std::back_inserter(all.crops.origins));
+    all.crops.findings = std::move(crops.findings);
+    all.crops.remarks = std::move(crops.remarks);
+    all.annotated.form = fmt::format("the rest of {}", input.images->form);
+    std::ranges::copy_if(input.images->entries, std::back_inserter(all.annotated.entries),
+                         [](const ImageEntry& entry) { return entry.annotated && !entry.file.empty(); });
+  }
+  return all;
+}
+
+ImageStore readBackgrounds(const TrainOptions& options, const Positives& positives,
+                           const std::stop_token& stop) {
+  const std::vector<fs::path> paths = options.allNegatives();
+  if (paths.empty() && positives.annotated.entries.empty()) {
+    throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
+  }
+  return {paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds),
+          {positives.crops.windows.window(), hostMemoryBytes() / 3, options.maxImageSize},
+          stop};
+}
+
+TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
+  options.params.features.window = positives.window();
+  if (!options.choosesFromData()) return options;
+  std::vector<std::string> chosen;
+  const auto choose = [&](const char* flag, int& value, size_t choice) {
+    if (options.givenFlags.contains(flag)) return;
+    value = static_cast<int>(choice);
+    chosen.push_back(fmt::format("{} {}", flag, value));
+  };
+  choose("-w", options.params.features.window.width, positives.window().width);
+  choose("-h", options.params.features.window.height, positives.window().height);
+  // All of them: stages go on with those that are left, so none need be held in reserve.
+  choose("-numPos", options.positiveCount, std::min<size_t>(positives.size(), mostSamplesPerClass));
+  choose("-numNeg", options.negativeCount, std::clamp(options.positiveCount, 1000, 10'000));
+  if (!chosen.empty()) spdlog::info("chosen from the data: {}", fmt::join(chosen, " "));
+  return options;
+}
+
+}  // namespace cascade

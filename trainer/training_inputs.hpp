@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "samples/crops.hpp"
+#include "samples/image_store.hpp"
+#include "trainer/train_options.hpp"
+
+namespace cascade {
+
+struct Positives {
+  std::string form;
+  Crops crops;
+  ImageSet annotated;  ///< the images that came with boxes, whose other parts can be backgrounds
+};
+
+/// Reads every source in order. `window` is that of a folder being resumed. Without it, what the flags leave
+/// open of the window is chosen from the data.
+Positives readPositives(const TrainOptions& options, std::optional<Size> window,
+                        const std::stop_token& stop = {});
+
+ImageStore readBackgrounds(const TrainOptions& options, const Positives& positives,
+                           const std::stop_token& stop = {});
+
+/// `options` with the window, and with the sample counts that it leaves to the data. Logs what was chosen.
+TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options);
+
+}  // namespace cascade
