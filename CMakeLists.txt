@@ -59,7 +59,8 @@ target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgproc OpenCV::imgcod
 install(TARGETS cascade)
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
-                            trainer/boosting/histogram_gains.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(CASCADE_CUDA)
   find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)

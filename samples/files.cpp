@@ -60,6 +60,8 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes, Durabilit
   // Renaming would replace a device or a pipe, not write to it.
   if (isThere(path) && !isFile(path))
     throw Error("cannot write {}: it is there, and is not a plain file", path.string());
+  if (isFile(path) && fs::is_symlink(path))
+    return writeFileAtomically(fs::canonical(path), bytes, durability);
   const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
   const File file(std::fopen(scratch.c_str(), "wb"));
   const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
@@ -70,6 +72,14 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes, Durabilit
   const std::string reason = systemReason();
   std::remove(scratch.c_str());
   throw Error("cannot write {}: {}", path.string(), reason);
+}
+
+void requireNotAnInput(const fs::path& output, const std::vector<fs::path>& inputs) {
+  for (const fs::path& input : inputs) {
+    std::error_code ignored;
+    if (fs::equivalent(output, input, ignored))
+      throw UsageError("{} is an input, and would be overwritten", output.string());
+  }
 }
 
 void makeWritableFolder(const fs::path& folder) {

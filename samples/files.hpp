@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "samples/input_limits.hpp"
 
@@ -31,6 +32,8 @@ enum class Durability : uint8_t { synced, unsynced };
 /// Afterwards, even after a crash, `path` holds either its old bytes or all the new ones.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes,
                          Durability durability = Durability::synced);
+
+void requireNotAnInput(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
 /// Creates the folder if need be, and throws unless a file can be created in it. Empty means the working one.
 void makeWritableFolder(const std::filesystem::path& folder);

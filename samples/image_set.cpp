@@ -6,6 +6,7 @@
 
 #include "features/opencv_view.hpp"
 #include "samples/annotations/export_folder.hpp"
+#include "samples/annotations/formats.hpp"
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
 #include "samples/image_file.hpp"
@@ -18,16 +19,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ImageSet readOneSet(const fs::path& path, const ReadOptions& options) {
+/// Darknet lists its images, and keeps their boxes in files beside them.
+ImageSet readListOfObjects(const fs::path& path, const ReadOptions& options) {
+  ImageSet list = readImageList(path, options);
+  const auto labelled = std::ranges::find_if(list.entries, hasYoloLabels);
+  if (labelled == list.entries.end() || labelled->annotated) return list;
+  const FileTree tree(labelled->file.parent_path() / ".");
+  ImageSet set;
+  addYoloLabels(std::move(list.entries), tree, set);
+  return set;
+}
+
+ImageSet readOneSet(const fs::path& path, const ReadOptions& options, Purpose purpose) {
   const std::string extension = lowerCase(path.extension().string());
-  if (isFolder(path)) return readFolder(path, options);
+  if (isFolder(path)) return readFolder(path, options, purpose);
   if (!isFile(path)) return readImageList(path, options);  // a pipe, or the system's reason
   if (extension == ".vec") throw Error("{} is a .vec file, and images are needed here", path.string());
   if (kindOf(path) != FileKind::other)
     return {kindOf(path) == FileKind::video ? "video" : "image", {{path.string(), path}}};
-  if (extension == ".xml" || extension == ".json" || extension == ".yaml" || extension == ".yml")
-    return readFolder(path, options);
-  return readImageList(path, options);
+  if (std::ranges::count(splitWords(".xml .json .yaml .yml"), extension) > 0 ||
+      path.filename() == "obj.data") {
+    return readFolder(path, options, purpose);
+  }
+  return purpose == Purpose::objects ? readListOfObjects(path, options) : readImageList(path, options);
 }
 
 void append(ImageSet& all, ImageEntry entry, int frameStep) {
@@ -41,56 +55,82 @@ void append(ImageSet& all, ImageEntry entry, int frameStep) {
   }
 }
 
-void chooseClasses(ImageSet& set, const std::vector<std::string>& classes, Purpose purpose) {
+/// The labels to take must be there and, among several, must be named.
+void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes) {
   std::map<std::string, size_t> counts;
-  for (const ImageEntry& entry : set.entries) {
-    for (const Annotation& object : entry.objects) {
-      if (!object.label.empty()) ++counts[object.label];
+  for (const ImageSet& set : sets) {
+    for (const std::string& label : set.labels) counts.emplace(label, 0);
+    for (const ImageEntry& entry : set.entries) {
+      for (const Annotation& object : entry.objects) ++counts[object.label];
     }
   }
-  const size_t labelsInUse = counts.size();
-  for (const std::string& label : set.labels) counts.emplace(label, 0);
-  const auto listing = [&] {
-    std::vector<std::string> items;
-    items.reserve(counts.size());
-    for (const auto& [label, count] : counts)
-      items.push_back(fmt::format("{} ({})", shortened(label), count));
-    return fmt::format("{}", fmt::join(items, ", "));
-  };
-  if (classes.empty()) {
-    if (labelsInUse > 1 && purpose == Purpose::objects)
-      throw UsageError("the boxes have several labels: {}. Choose with --class", listing());
-    return;
+  counts.erase("");
+  std::vector<std::string> listing;
+  std::vector<std::string> inUse;
+  for (const auto& [label, count] : counts) {
+    listing.push_back(fmt::format("{} ({})", shortened(label), count));
+    if (count > 0) inUse.push_back(lowerCase(label));
   }
-  const auto isChosen = [&](const std::string& label) {
-    return std::ranges::count(classes, lowerCase(label), lowerCase) > 0;
-  };
+  if (classes.empty() && inUse.size() > 1) {
+    throw UsageError("the boxes have several labels: {}. Choose with --class", fmt::join(listing, ", "));
+  }
   for (const std::string& name : classes) {
-    const bool known = std::ranges::any_of(
-        counts, [&](const auto& item) { return lowerCase(item.first) == lowerCase(name); });
-    if (known || purpose != Purpose::objects) continue;
-    throw UsageError("--class {} is not among the labels: {}", name,
-                     counts.empty() ? "these images have none" : listing());
+    if (std::ranges::count(inUse, lowerCase(name)) > 0) continue;
+    if (listing.empty()) throw UsageError("--class {} cannot be used: these images have no labels", name);
+    throw UsageError("--class {} is not among the labels: {}", name, fmt::join(listing, ", "));
   }
+}
+
+void keepClasses(ImageSet& set, const std::vector<std::string>& classes) {
+  const auto isChosen = [&](const std::string& label) {
+    return label.empty() || std::ranges::count(classes, lowerCase(label), lowerCase) > 0;
+  };
+  const auto hasChosen = [&](const ImageEntry& entry) {
+    return std::ranges::any_of(entry.objects, isChosen, &Annotation::label);
+  };
+  // A set that knows none of the labels may call the object something else, so its boxes are still avoided.
+  const bool knowsLabels =
+      std::ranges::any_of(set.labels, isChosen) || std::ranges::any_of(set.entries, hasChosen);
   for (ImageEntry& entry : set.entries) {
-    std::erase_if(entry.objects,
-                  [&](const Annotation& object) { return !object.label.empty() && !isChosen(object.label); });
+    if (knowsLabels)
+      std::erase_if(entry.objects, [&](const Annotation& object) { return !isChosen(object.label); });
+    for (Annotation& object : entry.objects) object.ignored |= !knowsLabels;
   }
 }
 
 }  // namespace
 
 ImageSet readImageSets(const std::vector<fs::path>& paths, const ReadOptions& options, Purpose purpose) {
+  std::vector<ImageSet> sets(paths.size());
+  std::ranges::transform(paths, sets.begin(),
+                         [&](const fs::path& path) { return readOneSet(path, options, purpose); });
+  if (purpose == Purpose::objects) checkClasses(sets, options.classes);
   ImageSet all;
-  for (const fs::path& path : paths) {
-    ImageSet set = readOneSet(path, options);
-    all.form += fmt::format("{}{} ({})", all.form.empty() ? "" : ", ", path.string(), set.form);
-    std::ranges::move(set.labels, std::back_inserter(all.labels));
-    std::ranges::move(set.findings, std::back_inserter(all.findings));
-    for (ImageEntry& entry : set.entries) append(all, std::move(entry), options.frameStep);
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (!options.classes.empty()) keepClasses(sets[i], options.classes);
+    all.form += fmt::format("{}{} ({})", i == 0 ? "" : ", ", paths[i].string(), sets[i].form);
+    std::ranges::move(sets[i].findings, std::back_inserter(all.findings));
+    for (ImageEntry& entry : sets[i].entries) append(all, std::move(entry), options.frameStep);
   }
-  chooseClasses(all, options.classes, purpose);
   return all;
+}
+
+ImageSet withBoxesJoined(ImageSet set) {
+  std::vector<ImageEntry> entries;
+  std::map<std::pair<fs::path, std::string>, size_t> places;
+  for (ImageEntry& entry : set.entries) {
+    if (entry.annotated && isFile(entry.file)) {
+      const auto [place, isNew] = places.try_emplace(
+          {fs::canonical(entry.file), entry.frame.owner ? entry.origin : ""}, entries.size());
+      if (!isNew) {
+        std::ranges::move(entry.objects, std::back_inserter(entries[place->second].objects));
+        continue;
+      }
+    }
+    entries.push_back(std::move(entry));
+  }
+  set.entries = std::move(entries);
+  return set;
 }
 
 cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings) {

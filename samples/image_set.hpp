@@ -58,6 +58,10 @@ enum class Purpose : uint8_t { objects, backgrounds };
 ImageSet readImageSets(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
                        Purpose purpose);
 
+/// One entry for each annotated image, however often it is listed. Otherwise the objects of one listing would
+/// be background in another.
+ImageSet withBoxesJoined(ImageSet set);
+
 /// The entry's grey pixels, valid while it lives. Empty, with a finding, if it is unreadable. Throws if its
 /// annotation was made for another size.
 cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings);

@@ -21,7 +21,7 @@ uint64_t hashOf(ImageView image) {
 }  // namespace
 
 ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop)
-    : set_(std::move(set)), options_(options) {
+    : set_(withBoxesJoined(std::move(set))), options_(options) {
   std::vector<std::vector<Background>> made(set_.entries.size());
   std::vector<Findings> findings(made.size());
   std::atomic<size_t> bytes = 0;

@@ -45,7 +45,18 @@ WindowSet readVecRows(const std::filesystem::path& path) {
   for (size_t i = 0; i < samples.size(); ++i) {
     const char* record = bytes.data() + sizeof header + i * recordBytes(area);
     uint8_t* pixels = samples[i];
-    for (size_t pixel = 0; pixel < area; ++pixel) pixels[pixel] = record[1 + 2 * pixel];
+    size_t strayHighBytes = 0;
+    for (size_t pixel = 0; pixel < area; ++pixel) {
+      pixels[pixel] = record[1 + 2 * pixel];
+      const auto high = static_cast<uint8_t>(record[2 + 2 * pixel]);
+      strayHighBytes += high != 0 && high != 255 ? 1 : 0;
+    }
+    if (4 * strayHighBytes > area) {
+      throw Error(
+          "{} is damaged from sample {} on: its values are not 8-bit pixels. Was it copied as text, or "
+          "joined with cat?",
+          path.string(), i + 1);
+    }
   }
   return samples;
 }

@@ -16,7 +16,9 @@ XmlFile::XmlFile(std::filesystem::path path) : path_(std::move(path)), lineStart
   const pugi::xml_parse_result result = document_.load_buffer(bytes.data(), bytes.size());
   if (result) return;
   const std::string rootName = document_.document_element().name();
-  const bool looksLikeXml = bytes.find('<') < 8 || trimmed(bytes).empty();
+  // A power cut can leave a file of zeros.
+  const bool looksLikeXml =
+      bytes.find('<') < 8 || bytes.find_first_not_of(std::string_view(" \r\n\0", 4)) == std::string::npos;
   if (looksLikeXml && !trimmed(bytes).ends_with(fmt::format("</{}>", rootName))) {
     throw CutShort("{}: the file is cut short", originAt(result.offset));
   }

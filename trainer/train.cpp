@@ -81,6 +81,7 @@ class Run {
     if (saved_) {
       cascade_ = saved_->cascade;
       reportOverriddenFlags(options, cascade_.params);
+      options_.givenFlags.insert({"-w", "-h"});
     }
     loadedStages_ = cascade_.stages.size();
     if (options.oldFormat && cascade_.params.features.type != FeatureType::haar) {
@@ -90,8 +91,9 @@ class Run {
   }
 
   Timings execute(const std::function<Backend&()>& openBackend) {
-    if (isComplete()) {
+    if (saved_ && isComplete()) {
       announce();
+      folder_.keepModelUnlessMadeOf(saved_->stagesInFolder);
       return finish(StopReason::allStages, 0);
     }
     Inputs inputs = timed(timings_.decoding, [&] {
@@ -164,7 +166,7 @@ class Run {
     }
     const auto model =
         timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
-    if (saved_ && saved_->stagesInFolder > stages) {
+    if (saved_ && saved_->stagesInFolder.size() > stages) {
       spdlog::warn(
           "{} has more than -numStages {} stages, so nothing is left to train: the first ones are exported "
           "and "

@@ -23,6 +23,21 @@ constexpr const char* partialName = "cascade-partial.xml";
 constexpr const char* stageStem = "stage";
 constexpr const char* checkpointStem = "checkpoint";
 
+/// Nothing if it is missing or cut short: the stage can do without.
+std::optional<Checkpoint> checkpointIn(const fs::path& file) {
+  try {
+    if (isThere(file)) return readCheckpoint(file);
+  } catch (const CutShort& error) {
+    spdlog::debug("{}", error.what());
+  }
+  return std::nullopt;
+}
+
+bool sameDecisions(const Stage& a, const Stage& b) {
+  const auto rounded = [](double leaf) { return static_cast<float>(leaf); };
+  return a.threshold == b.threshold && std::ranges::equal(leavesOf(a), leavesOf(b), {}, rounded, rounded);
+}
+
 void setAside(const fs::path& file) {
   fs::path target;
   for (int copy = 1; target.empty() || fs::exists(target); ++copy) {
@@ -76,10 +91,9 @@ std::vector<Stage> TrainingFolder::loadStages(const FeaturePool& pool) const {
 
 std::optional<int> TrainingFolder::recordedWeight(const Cascade& cascade) const {
   for (size_t number = cascade.stages.size(); number-- > 0;) {
-    if (!isThere(numbered(checkpointStem, number))) continue;
-    const Checkpoint checkpoint = readCheckpoint(numbered(checkpointStem, number));
-    if (Stage stage = cascade.stages[number]; restoreLeaves(stage, checkpoint.leaves))
-      return checkpoint.threeBandWeight;
+    const std::optional<Checkpoint> checkpoint = checkpointIn(numbered(checkpointStem, number));
+    if (Stage stage = cascade.stages[number]; checkpoint && restoreLeaves(stage, checkpoint->leaves))
+      return checkpoint->threeBandWeight;
   }
   for (const char* name : {partialName, modelName}) {
     try {
@@ -121,17 +135,18 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
   SavedRun saved{{*found, loadStages(FeaturePool(found->features))}, {}};
   std::vector<Stage>& stages = saved.cascade.stages;
   saved.cascade.params.features.threeBandWeight = findWeight(saved.cascade, clues);
-  saved.stagesInFolder = stages.size();
+  saved.stagesInFolder = stages;
   stages.resize(std::min(stages.size(), stageLimit));
   for (size_t number = 0; number < stages.size(); ++number) {
     saved.checkpoint.reset();
     const fs::path file = numbered(checkpointStem, number);
     if (!isThere(file)) continue;
-    if (Checkpoint checkpoint = readCheckpoint(file); restoreLeaves(stages[number], checkpoint.leaves)) {
+    if (auto checkpoint = checkpointIn(file);
+        checkpoint && restoreLeaves(stages[number], checkpoint->leaves)) {
       saved.checkpoint = std::move(checkpoint);
     } else {
-      spdlog::warn("{} is not the checkpoint of stage{}.xml as that is now; ignoring it", file.string(),
-                   number);
+      spdlog::warn("{} is damaged, or not the checkpoint of stage{}.xml as that is now; ignoring it",
+                   file.string(), number);
     }
   }
   return saved;
@@ -150,15 +165,18 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
     if (file == numbered(checkpointStem, next) && !hasStage(next)) continue;
     setAside(file);
   }
-  const FinishedModel model = finishedModel(cascade);
-  if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(model));
+  if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
+  keepModelUnlessMadeOf(cascade.stages);
+  fs::remove(path_ / modelName);
+}
+
+void TrainingFolder::keepModelUnlessMadeOf(const std::vector<Stage>& stages) const {
   if (!isThere(path_ / modelName)) return;
-  const std::string text = readFile(path_ / modelName, mostXmlBytes);
-  for (size_t count = next; count > 0; --count) {
-    const FinishedModel prefix = firstStages(model, count);
-    if (text != cascadeXml(prefix) && text != oldFormatCascadeXml(prefix)) continue;
-    fs::remove(path_ / modelName);
-    return;
+  try {
+    const FinishedModel model = readModel(path_ / modelName);
+    if (std::ranges::mismatch(model.stages, stages, sameDecisions).in1 == model.stages.end()) return;
+  } catch (const Error& error) {
+    spdlog::debug("{}", error.what());
   }
   setAside(path_ / modelName);
 }

@@ -12,8 +12,8 @@ namespace cascade {
 /// What an earlier run left.
 struct SavedRun {
   Cascade cascade;
-  std::optional<Checkpoint> checkpoint;  ///< that of the last stage
-  size_t stagesInFolder = 0;
+  std::optional<Checkpoint> checkpoint;    ///< that of the last stage
+  std::vector<Stage> stagesInFolder = {};  ///< also those past the limit
 };
 
 /// For the three-band weight of a folder without checkpoints.
@@ -32,6 +32,8 @@ class TrainingFolder {
   /// Stages load up to the first gap, or `stageLimit`. A last stage that is cut short is left out.
   std::optional<SavedRun> load(size_t stageLimit, const WeightClues& clues = {}) const;
   bool hasStage(size_t number) const;
+  /// The stage files and checkpoints from that number on.
+  std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
 
   /// Deletes the files that training writes, and no others.
   void clear() const;
@@ -39,6 +41,8 @@ class TrainingFolder {
   /// Leaves the folder with just the stages of `cascade`, and no cascade.xml, which would claim success.
   /// Files that these stages cannot reproduce are renamed, not deleted.
   void prepareToExtend(const Cascade& cascade) const;
+  /// Renames a cascade.xml that is not the first ones of `stages`.
+  void keepModelUnlessMadeOf(const std::vector<Stage>& stages) const;
   void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
   std::filesystem::path saveModel(const Cascade& cascade, bool oldFormat) const;
 
@@ -47,7 +51,6 @@ class TrainingFolder {
   std::optional<int> recordedWeight(const Cascade& cascade) const;
   int findWeight(const Cascade& cascade, const WeightClues& clues) const;
   std::filesystem::path numbered(const char* stem, size_t number) const;
-  std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
 
   std::filesystem::path path_;
 };

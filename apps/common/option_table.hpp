@@ -22,7 +22,7 @@ class OptionTable {
   void addSwitch(const std::string& flag, bool& target, const std::string& help);
   void addPath(const std::string& flag, const std::string& valueName, std::filesystem::path& target,
                const std::string& help);
-  /// May be repeated, and takes all the existing files that follow it.
+  /// May be repeated, and takes all the paths that follow it.
   void addPaths(const std::string& flag, std::vector<std::filesystem::path>& target, const std::string& help);
   void addInteger(const std::string& flag, int& target, const std::string& help, int least = INT32_MIN,
                   int most = INT32_MAX);

@@ -6,6 +6,7 @@
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/image_file.hpp"
 #include "samples/text.hpp"
 
 namespace cascade {
@@ -127,8 +128,12 @@ std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std
     const std::string value = word == name ? takeValue(app, *option, rest) : word.substr(name.size() + 1);
     if (value.empty()) throw UsageError("{} needs a value", name);
     rewritten.push_back(fmt::format("{}={}", known, value));
+    // After a flag of OpenCV's, other words may be the stray ones that old scripts carry.
+    const auto isPath = [&](const std::string& next) {
+      return isLong || isThere(next) || kindOf(next) != FileKind::other;
+    };
     while (option->get_type_name() == manyPaths && !rest.empty() && !looksLikeFlag(rest.front()) &&
-           isThere(rest.front())) {
+           !trimmed(rest.front()).empty() && isPath(rest.front())) {
       rewritten.push_back(fmt::format("{}={}", known, takeFirst(rest)));
     }
   }

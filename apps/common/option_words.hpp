@@ -13,7 +13,7 @@
 
 namespace cascade {
 
-/// The type name of an option that takes all the existing files after it, as a shell's * gives them.
+/// The type name of an option that takes all the paths after it, as a shell's * gives them.
 inline constexpr std::string_view manyPaths = "PATH...";
 
 struct WordRules {

@@ -20,6 +20,11 @@ FinishedModel readFolderOrModel(const fs::path& path, const TrainOptions& clues)
   const std::optional<SavedRun> saved = TrainingFolder(path).load(SIZE_MAX, weight);
   if (!saved) throw Error("{} is not a training folder: it has no params.xml", path.string());
   if (saved->cascade.stages.empty()) throw Error("{} has no finished stage", path.string());
+  const size_t count = saved->cascade.stages.size();
+  if (const auto later = TrainingFolder(path).numberedFilesFrom(count + 1); !later.empty()) {
+    spdlog::warn("stage{}.xml is missing, so {} and the others after it are left out", count,
+                 later.back().string());
+  }
   return finishedModel(saved->cascade);
 }
 
@@ -41,6 +46,11 @@ void run(const std::vector<std::string>& words) {
             [&](const std::string& text) { clues.positives.emplace_back(text); });
   if (!startProgram(table.parse(words, {.operands = &files}))) return;
   if (files.size() != 2) throw UsageError("give two paths, IN and OUT, not {}", files.size());
+
+  std::vector<fs::path> inputs{files[0], fs::path(files[0]) / "params.xml"};
+  if (isFolder(files[0]))
+    std::ranges::copy(TrainingFolder(files[0]).numberedFilesFrom(0), std::back_inserter(inputs));
+  requireNotAnInput(files[1], inputs);
 
   FinishedModel model = readFolderOrModel(files[0], clues);
   if (std::cmp_greater(stageCount, model.stages.size()))

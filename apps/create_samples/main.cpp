@@ -20,6 +20,9 @@ class SampleTool {
   void run() const {
     const bool hasObjects = !command_.objects.empty();
     const bool hasVec = !command_.vec.empty();
+    std::vector<std::filesystem::path> inputs = command_.objects;
+    inputs.insert(inputs.end(), {command_.backgrounds, hasVec ? command_.info : ""});
+    requireNotAnInput(hasVec ? command_.vec : command_.info, inputs);
     if (hasVec && !command_.merged.empty()) return merge();
     if (hasVec && !command_.unpackInto.empty()) return unpack();
     say(classicHeader(command_));

@@ -57,18 +57,50 @@ void readCvatImages(const fs::path& file, std::vector<XmlElement> images, const 
   }
 }
 
+/// The frames that were shown for labelling. Others may hold objects without boxes.
+struct LabelledFrames {
+  explicit LabelledFrames(const XmlElement& root) {
+    for (const XmlElement& meta : root.children("meta")) {
+      read(meta);
+      for (const XmlElement& task : meta.children()) read(task);
+    }
+  }
+
+  void read(const XmlElement& element) {
+    if (element.has("start_frame")) first = element.integer("start_frame");
+    if (element.has("stop_frame")) last = element.integer("stop_frame");
+    const std::string filter = element.has("frame_filter") ? element.text("frame_filter") : "";
+    if (filter.starts_with("step="))
+      step = std::max(1.0, numberIn(filter.substr(filter.find('=') + 1)).value_or(1));
+    for (const XmlElement& stated : element.children("original_size"))
+      size = {stated.integer("width"), stated.integer("height")};
+  }
+
+  bool holds(double frame) const {
+    return frame >= first && frame <= last && std::fmod(frame - first, step) == 0;
+  }
+
+  double first = 0;
+  double last = HUGE_VAL;
+  double step = 1;
+  Size size;
+};
+
 /// Tracks speak of a video's frames, which lie beside them as frame_000000.png and so on, or as the video.
-void readCvatTracks(const fs::path& file, const std::vector<XmlElement>& tracks, const FileTree& tree,
-                    int frameStep, ImageSet& set) {
+void readCvatTracks(const fs::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
+                    ImageSet& set) {
   std::map<double, std::vector<Annotation>> objects;
-  for (const XmlElement& track : tracks) {
+  for (const XmlElement& track : root.children("track")) {
     for (const XmlElement& shape : track.children()) {
       const auto box = cvatBox(shape);
       if (!box || (shape.has("outside") && shape.integer("outside") != 0)) continue;
       objects[shape.integer("frame")].push_back({*box, shape.origin(), track.text("label")});
     }
   }
+  const LabelledFrames labelled(root);
   const auto add = [&](ImageEntry frame, double number) {
+    if (!labelled.holds(number)) return;
+    frame.statedSize = labelled.size;
     frame.annotated = true;
     frame.objects = objects[number];
     set.entries.push_back(std::move(frame));
@@ -95,7 +127,7 @@ void readCvatTracks(const fs::path& file, const std::vector<XmlElement>& tracks,
 void readCvat(const fs::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
               ImageSet& set) {
   readCvatImages(file, root.children("image"), tree, set);
-  if (root.has("track")) readCvatTracks(file, root.children("track"), tree, frameStep, set);
+  if (root.has("track")) readCvatTracks(file, root, tree, frameStep, set);
 }
 
 }  // namespace cascade

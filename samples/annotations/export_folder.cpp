@@ -8,6 +8,7 @@
 #include "samples/annotations/formats.hpp"
 #include "samples/files.hpp"
 #include "samples/image_file.hpp"
+#include "samples/path_finder.hpp"
 #include "samples/text.hpp"
 
 namespace cascade {
@@ -15,16 +16,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The folder that holds both the annotations at `path` and their images.
-fs::path topOf(const fs::path& path) {
-  const fs::path folder = isFolder(path) ? path : path.parent_path() / "";
-  const fs::path named = folder.empty() ? "." : folder;
-  const std::string name = lowerCase(fs::canonical(named).filename().string());
-  return name == "annotations" || name == "labels" ? (named / "..").lexically_normal() : named;
+bool isNamed(const fs::path& folder, std::string_view names) {
+  return std::ranges::count(splitWords(names), lowerCase(fs::weakly_canonical(folder).filename().string())) >
+         0;
+}
+
+bool isImageFolder(const fs::path& folder) { return isNamed(folder, "images jpegimages img imgs"); }
+bool isLabelFolder(const fs::path& folder) { return isNamed(folder, "annotations labels xmls imagesets"); }
+
+/// The files of `folder` and, where it is one half of an export, those of the other half.
+FileTree treeAround(const fs::path& folder, const fs::path& imageRoot) {
+  FileTree tree(folder);
+  const bool hasImages = !tree.images().empty();
+  if (!hasImages && !imageRoot.empty()) tree.add(imageRoot);
+  const fs::path parent = (folder / "..").lexically_normal();
+  if (!hasImages && isLabelFolder(parent) &&
+      isFolder(parent / "../images" / fs::canonical(folder).filename())) {
+    return FileTree((parent / "../images" / fs::canonical(folder).filename()).lexically_normal());
+  }
+  if (hasImages ? !isImageFolder(folder) : !isLabelFolder(folder)) return tree;
+  for (const fs::path& sibling : fs::directory_iterator(parent)) {
+    if (!isThere(sibling) || fs::equivalent(sibling, folder)) continue;
+    const bool holdsImages =
+        isImageFolder(sibling) || subsetNamed(sibling.filename().string()) != Subset::unnamed;
+    const bool wanted = isFolder(sibling) ? isLabelFolder(sibling) || (!hasImages && holdsImages)
+                                          : kindOf(sibling) == FileKind::other;
+    if (wanted) tree.add(sibling);
+  }
+  return tree;
 }
 
 ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int frameStep) {
   ImageSet set;
+
   const auto candidates = [&](std::string_view extension) {
     if (onlyFile.empty()) return tree.withExtension(extension);
     return lowerCase(onlyFile.extension().string()) == extension ? std::vector{onlyFile}
@@ -37,30 +61,42 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
     if (root == "annotations") readCvat(file, xml.root(), tree, frameStep, set);
     if (root.starts_with("annotation")) set.form = root == "annotation" ? "Pascal VOC" : "CVAT XML";
   }
-  if (!set.entries.empty()) return set;
-  for (const fs::path& file : candidates(".json")) {
+  for (const fs::path& file : set.entries.empty() ? candidates(".json") : std::vector<fs::path>()) {
     // COCO's own download describes each image three times.
     const std::string name = file.filename().string();
     if (onlyFile.empty() && (name.starts_with("captions_") || name.starts_with("person_keypoints_")))
       continue;
     if (readCoco(file, tree, set)) set.form = "COCO";
   }
-  if (!set.entries.empty()) return set;
-  if (!onlyFile.empty())
-    throw Error("{} describes no images as Pascal VOC, COCO or CVAT XML do", onlyFile.string());
-  readYolo(tree, set);
-  set.form = "YOLO";
+  if (!onlyFile.empty()) {
+    if (set.entries.empty())
+      throw Error("{} describes no images as Pascal VOC, COCO or CVAT XML do", onlyFile.string());
+    return set;
+  }
+
+  std::set<fs::path> labelled;
+  for (const ImageEntry& entry : set.entries) labelled.insert(entry.file);
+  std::vector<ImageEntry> others;
+  for (const fs::path& image : tree.images()) {
+    const bool isMask = image.parent_path().filename().string().starts_with("Segmentation");
+    if (!labelled.contains(image) && !isMask) others.push_back({image.string(), image});
+  }
+  addYoloLabels(std::move(others), tree, set);
   return set;
 }
 
-/// Pascal VOC names its splits in lists, not folders.
-bool keepVocTrainList(const FileTree& tree, ImageSet& set) {
+/// Pascal VOC, Darknet and some YOLO sets name their splits in lists, not folders.
+bool keepTrainList(const FileTree& tree, ImageSet& set) {
   std::map<Subset, std::set<std::string>> stems;
   for (const fs::path& list : tree.withExtension(".txt")) {
     const std::string name = lowerCase(list.stem().string());
-    if (list.parent_path().filename() != "Main" || name.find('_') != std::string::npos) continue;
-    for (const TextLine& line : readTextLines(list))
-      stems[subsetNamed(name)].insert(fs::path(line.text).filename().string());
+    const bool isLabelFile = !tree.findImage(name, list).empty();
+    if (subsetNamed(name) == Subset::unnamed || splitWords(name, "_-. ").size() > 1 || isLabelFile) continue;
+    for (const TextLine& line : readTextLines(list)) {
+      const fs::path listed = portablePath(line.text);
+      stems[subsetNamed(name)].insert(
+          (kindOf(listed) == FileKind::other ? listed.filename() : listed.stem()).string());
+    }
   }
   if (stems[Subset::train].empty()) return false;
   return std::erase_if(set.entries, [&](const ImageEntry& entry) {
@@ -69,48 +105,49 @@ bool keepVocTrainList(const FileTree& tree, ImageSet& set) {
          }) > 0;
 }
 
-void reportUnlabelled(const FileTree& tree, ImageSet& set) {
-  std::set<fs::path> labelled;
-  for (const ImageEntry& entry : set.entries) labelled.insert(entry.file);
-  for (const fs::path& image : tree.images()) {
-    const bool isMask = image.parent_path().filename().string().starts_with("Segmentation");
-    if (!labelled.contains(image) && !isMask) set.findings.push_back({Flaw::unlabelled, image.string()});
-  }
-}
-
 ImageSet plainFolder(const FileTree& tree) {
   ImageSet set{"folder", {}};
   for (const fs::path& file : tree.files()) {
     if (kindOf(file) != FileKind::other) set.entries.push_back({file.string(), file});
   }
   if (set.entries.empty()) throw Error("there are no images or videos in {}", tree.top().string());
-  for (const char* extension : {".csv", ".json", ".xml", ".dat"}) {
-    if (const auto files = tree.withExtension(extension); !files.empty()) {
-      spdlog::warn(
-          "{} is not Pascal VOC, YOLO, COCO or CVAT XML, so the images in {} are taken whole. If it is an "
-          "info list, name it",
-          files.front().string(), tree.top().string());
-    }
+  for (const char* extension : {".csv", ".json", ".xml", ".dat", ".txt"}) {
+    const std::vector<fs::path> files = tree.withExtension(extension);
+    const auto suspect = std::ranges::find_if(files, [&](const fs::path& file) {
+      return file.extension() != ".txt" || !tree.findImage(file.stem().string(), file).empty();
+    });
+    if (suspect == files.end()) continue;
+    spdlog::warn(
+        "{} is not Pascal VOC, YOLO, COCO or CVAT XML as tools lay them out, so the images in {} are taken "
+        "whole. If it is an info list, name it",
+        suspect->string(), tree.top().string());
   }
   return set;
 }
 
 }  // namespace
 
-ImageSet readFolder(const fs::path& path, const ReadOptions& options) {
+ImageSet readFolder(const fs::path& path, const ReadOptions& options, Purpose purpose) {
   const std::string extension = lowerCase(path.extension().string());
   const fs::path onlyFile = isFile(path) && (extension == ".xml" || extension == ".json") ? path : fs::path();
-  const FileTree whole(options.imageRoot.empty() || onlyFile.empty() ? topOf(path) : options.imageRoot);
-  FileTree tree = whole;
+  fs::path folder = isFolder(path) ? path : yoloFolderOf(path);
+  if (folder.empty()) folder = ".";
+  FileTree tree = treeAround(folder, options.imageRoot);
+  if (isFile(path) && std::ranges::count(tree.files(), path) == 0) tree.add(path);
   bool hasSplits = onlyFile.empty() && tree.keepTrainSplit();
   ImageSet set = readAnnotations(tree, onlyFile, options.frameStep);
+  // Annotations from beside the folder count only if they speak of its images.
+  const bool borrowed = isFolder(path) && isImageFolder(path);
+  if (borrowed &&
+      std::ranges::all_of(set.entries, [](const ImageEntry& entry) { return entry.file.empty(); }))
+    set = {};
   if (set.entries.empty()) {
-    if (!isFolder(path)) throw Error("no image near {} has a YOLO label file", path.string());
-    return plainFolder(whole.top() == path ? whole : FileTree(path));
-  }
-  if (onlyFile.empty()) {
-    reportUnlabelled(tree, set);
-    hasSplits |= keepVocTrainList(tree, set);
+    if (!isFolder(path)) throw Error("no image in {} has a YOLO label file", folder.string());
+    tree = FileTree(path);
+    hasSplits = purpose == Purpose::objects && tree.keepTrainSplit();
+    set = plainFolder(tree);
+  } else if (onlyFile.empty()) {
+    hasSplits |= keepTrainList(tree, set);
   }
   if (hasSplits) spdlog::info("{}: using only the train split, not valid or test", path.string());
   // By image, so that the same boxes give the same model in every format.

@@ -21,7 +21,9 @@ void walk(const fs::path& folder, std::set<fs::path>& ancestors, std::vector<fs:
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename().string();
-    if (name.starts_with('.') || name == "__MACOSX") continue;
+    const bool isOurs =
+        name == "contact-sheet.png" || name.ends_with(".vec.png") || isFile(entry.path() / "params.xml");
+    if (name.starts_with('.') || name == "__MACOSX" || isOurs) continue;
     isFolder(entry.path()) ? walk(entry.path(), ancestors, files) : files.push_back(entry.path());
   }
   if (error) throw Error("cannot read the folder {}: {}", folder.string(), error.message());
@@ -53,10 +55,16 @@ Subset subsetNamed(const std::string& text) {
   return hasAnyOf("val valid validation test testing") ? Subset::heldOut : Subset::unnamed;
 }
 
-FileTree::FileTree(fs::path top) : top_(std::move(top)) {
+FileTree::FileTree(fs::path top) : top_(std::move(top)) { add(top_); }
+
+void FileTree::add(const fs::path& path) {
+  if (!isFolder(path)) {
+    files_.insert(std::ranges::upper_bound(files_, path.native(), {}, &fs::path::native), path);
+    return;
+  }
   std::set<fs::path> ancestors;
-  walk(top_, ancestors, files_);
-  std::ranges::sort(files_, {}, [](const fs::path& file) -> const std::string& { return file.native(); });
+  walk(path, ancestors, files_);
+  std::ranges::sort(files_, {}, &fs::path::native);
   indexImages();
 }
 

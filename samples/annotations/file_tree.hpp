@@ -7,10 +7,14 @@
 
 namespace cascade {
 
-/// The files below a folder, without hidden ones, in the order of their paths' bytes.
+/// The files below a folder, without hidden ones and what our programs wrote, in the order of their paths'
+/// bytes.
 class FileTree {
  public:
   explicit FileTree(std::filesystem::path top);
+
+  /// Takes in a folder from elsewhere, or a file that is no image.
+  void add(const std::filesystem::path& path);
 
   const std::filesystem::path& top() const { return top_; }
   const std::vector<std::filesystem::path>& files() const { return files_; }

@@ -15,7 +15,11 @@ void readCvat(const std::filesystem::path& file, const XmlElement& root, const F
               ImageSet& set);
 /// False if the file is JSON of another kind.
 bool readCoco(const std::filesystem::path& file, const FileTree& tree, ImageSet& set);
-void readYolo(const FileTree& tree, ImageSet& set);
+/// Adds those of `images` that have a label file, and a finding for each of the others.
+void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSet& set);
+bool hasYoloLabels(const ImageEntry& image);
+/// The folder that a data.yaml describes; for any other file, the one that it is in.
+std::filesystem::path yoloFolderOf(const std::filesystem::path& file);
 
 /// The bounding box of points given as x, y, x, y and so on. Empty if there are none.
 cv::Rect2d boundsOf(std::span<const double> coordinates);

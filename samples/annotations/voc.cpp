@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "samples/annotations/formats.hpp"
+#include "samples/files.hpp"
 #include "samples/text.hpp"
 
 namespace cascade {
@@ -44,8 +45,12 @@ void readVoc(const std::filesystem::path& file, const XmlElement& root, const Fi
   // Images are often renamed together with their XML files, and <filename> is left as it was.
   const std::string stated = root.has("filename") ? root.text("filename") : "";
   const bool renamed = std::filesystem::path(stated).stem() != file.stem();
-  ImageEntry entry{file.string(), tree.findImage(renamed ? file.stem().string() : stated, file), true};
+  ImageEntry entry{fmt::format("the image of {}", file.string()),
+                   tree.findImage(renamed ? file.stem().string() : stated, file), true};
   if (entry.file.empty()) entry.file = tree.findImage(stated, file);
+  // An image of that name in another folder, with an annotation of its own, is another image.
+  const std::filesystem::path its = std::filesystem::path(entry.file).replace_extension(".xml");
+  if (isFile(its) && !std::filesystem::equivalent(its, file)) entry.file.clear();
   for (const XmlElement& size : root.children("size")) {
     if (size.has("width") && !size.text("width").empty())
       entry.statedSize = {size.integer("width"), size.integer("height")};

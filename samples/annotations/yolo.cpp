@@ -5,6 +5,7 @@
 
 #include "samples/annotations/formats.hpp"
 #include "samples/files.hpp"
+#include "samples/image_file.hpp"
 #include "samples/text.hpp"
 
 namespace cascade {
@@ -15,13 +16,20 @@ namespace fs = std::filesystem;
 struct YoloClasses {
   std::map<double, std::string> names;
   bool hasKeypoints = false;
+  std::string folder;
 };
+
+bool isYaml(const fs::path& file) {
+  const std::string extension = lowerCase(file.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
 
 YoloClasses classesInYaml(const fs::path& file) {
   YoloClasses classes;
   try {
     const YAML::Node root = YAML::Load(readFile(file));
     if (!root.IsMap() || !root["names"]) return classes;
+    classes.folder = root["path"].as<std::string>("");
     classes.hasKeypoints = root["kpt_shape"].IsDefined();
     for (const auto& item : root["names"]) {
       if (root["names"].IsMap()) {
@@ -38,7 +46,7 @@ YoloClasses classesInYaml(const fs::path& file) {
 
 YoloClasses classesIn(const fs::path& file) {
   const std::string extension = lowerCase(file.extension().string());
-  if (extension == ".yaml" || extension == ".yml") return classesInYaml(file);
+  if (isYaml(file)) return classesInYaml(file);
   YoloClasses classes;
   if (extension == ".names" || extension == ".labels" ||
       lowerCase(file.filename().string()) == "classes.txt") {
@@ -50,6 +58,7 @@ YoloClasses classesIn(const fs::path& file) {
 /// From the export, or from above it when only its images/ or train/ folder was named.
 YoloClasses findClasses(const FileTree& tree) {
   std::vector<fs::path> candidates = tree.files();
+  std::ranges::stable_partition(candidates, isYaml);
   for (const char* folder : {"..", "../labels", "../.."}) {
     for (const char* name : {"data.yaml", "obj.names", "classes.txt"})
       candidates.push_back(tree.top() / folder / name);
@@ -67,7 +76,7 @@ fs::path labelFileOf(const fs::path& image) {
   if (isFile(beside)) return beside;
   for (std::string path : {"./" + beside.string(), fs::absolute(beside).lexically_normal().string()}) {
     if (beside.is_absolute()) path = beside.string();
-    for (const std::string_view folder : {"/images/", "/jpegimages/"}) {
+    for (const std::string_view folder : {"/images/", "/jpegimages/", "/img/", "/imgs/"}) {
       const size_t at = lowerCase(path).rfind(folder);
       if (at == std::string::npos) continue;
       const fs::path parallel =
@@ -109,20 +118,43 @@ Annotation yoloObject(const std::string& text, const std::string& origin, const 
 
 }  // namespace
 
-void readYolo(const FileTree& tree, ImageSet& set) {
-  std::optional<YoloClasses> classes;
-  for (const fs::path& image : tree.images()) {
-    const fs::path labels = labelFileOf(image);
-    if (labels.empty()) continue;
-    if (!classes) {
-      classes = findClasses(tree);
-      for (const auto& [number, name] : classes->names) set.labels.push_back(name);
+bool hasYoloLabels(const ImageEntry& image) {
+  return kindOf(image.file) == FileKind::image && !labelFileOf(image.file).empty();
+}
+
+fs::path yoloFolderOf(const fs::path& file) {
+  const std::string named = isYaml(file) ? classesInYaml(file).folder : "";
+  const fs::path folder = (file.parent_path() / named).lexically_normal();
+  // The path is often that of the machine where the set was made.
+  return !named.empty() && isFolder(folder) ? folder : file.parent_path();
+}
+
+void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSet& set) {
+  std::optional<YoloClasses> ofExport;
+  std::map<fs::path, YoloClasses> ofFolder;
+  const auto classesFor = [&](const fs::path& labels) -> const YoloClasses& {
+    const auto [found, isNew] = ofFolder.try_emplace(labels.parent_path());
+    if (!isNew) return found->second;
+    // labelImg writes its own list into each folder.
+    const fs::path own = labels.parent_path() / "classes.txt";
+    if (!ofExport) ofExport = findClasses(tree);
+    found->second = isFile(own) ? classesIn(own) : *ofExport;
+    for (const auto& [number, name] : found->second.names) set.labels.push_back(name);
+    return found->second;
+  };
+  for (ImageEntry& entry : images) {
+    const fs::path labels = entry.file.empty() ? fs::path() : labelFileOf(entry.file);
+    if (labels.empty()) {
+      set.findings.push_back({entry.file.empty() ? Flaw::unreadable : Flaw::unlabelled, entry.origin});
+      continue;
     }
-    ImageEntry entry{image.string(), image, true};
+    entry.annotated = true;
+    const YoloClasses& classes = classesFor(labels);
     for (const auto& [line, text] : readTextLines(labels)) {
-      entry.objects.push_back(yoloObject(text, fmt::format("{}, line {}", labels.string(), line), *classes));
+      entry.objects.push_back(yoloObject(text, fmt::format("{}, line {}", labels.string(), line), classes));
     }
     set.entries.push_back(std::move(entry));
+    if (set.form.empty()) set.form = "YOLO";
   }
 }
 

@@ -9,7 +9,10 @@
 namespace cascade {
 
 Backdrops::Backdrops(ImageSet set, int longestSide, std::function<void(const ImageEntry&)> onPick)
-    : set_(std::move(set)), longestSide_(longestSide), onPick_(std::move(onPick)), useless_(size()) {}
+    : set_(withBoxesJoined(std::move(set))),
+      longestSide_(longestSide),
+      onPick_(std::move(onPick)),
+      useless_(size()) {}
 
 cv::Mat Backdrops::largestBackground(const ImageEntry& entry, Size least) {
   cv::Mat image = decodeEntry(entry, set_.findings);

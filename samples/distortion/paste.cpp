@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "features/resize.hpp"
+#include "samples/distortion/warp_row.hpp"
 
 namespace cascade {
 namespace {
@@ -83,7 +84,9 @@ struct SampledAxis {
         positions.push_back(at);
       taps[i] = {static_cast<int>(positions.size()) - (positions.back() - before), tap.weight};
     }
-    for (int& at : positions) at = cv::borderInterpolate(at, canvasLength, cv::BORDER_REFLECT_101);
+    for (int& at : positions) {
+      if (at < 0 || at >= canvasLength) at = cv::borderInterpolate(at, canvasLength, cv::BORDER_REFLECT_101);
+    }
   }
 
   std::vector<int> positions;
@@ -108,26 +111,6 @@ cv::Rect framedPart(const Quad& corners, Size object, Framing framing, cv::Size 
           std::max(1, static_cast<int>(size.width)), std::max(1, static_cast<int>(size.height))};
 }
 
-/// Bilinear, and truncated.
-cv::Vec2b sampleAt(const cv::Mat2b& pixels, double x, double y) {
-  if (!(x > -1 && y > -1 && x < pixels.cols - 2 && y < pixels.rows - 2))
-    return {};  // NOLINT(readability-simplify-boolean-expr): NaN
-  const int column = cvFloor(x);
-  const int row = cvFloor(y);
-  const double across = x - column;
-  const double down = y - row;
-  const cv::Vec2b* upper = pixels[row + 1] + column + 1;
-  const cv::Vec2b* lower = pixels[row + 2] + column + 1;
-  const auto channel = [&](int i) {
-    const double above = upper[0][i] + across * (upper[1][i] - upper[0][i]);
-    const double below = lower[0][i] + across * (lower[1][i] - lower[0][i]);
-    return static_cast<uint8_t>(above + down * (below - above));
-  };
-  const bool uniformOpacity =
-      upper[0][1] == upper[1][1] && lower[0][1] == lower[1][1] && upper[0][1] == lower[0][1];
-  return {channel(0), uniformOpacity ? upper[0][1] : channel(1)};
-}
-
 /// The canvas at the sampled rows and columns.
 struct Warped {
   Warped(const Cutout& cutout, const Quad& corners, const SampledAxis& across, const SampledAxis& down,
@@ -137,24 +120,16 @@ struct Warped {
         opacity(size.area()) {
     const cv::Matx33d h = homography(corners, cutout.size());
     const Outline outline(corners);
-    std::vector<cv::Point2d> sources(size.width);
+    const std::vector<int>& columns = across.positions;
     for (int row = 0; row < size.height; ++row) {
-      const int y = down.positions[row];
-      const cv::Range covered = outline.columnsIn(y);
-      if (covered.empty()) continue;
-      for (int i = 0; i < size.width; ++i) {
-        const double x = across.positions[i];
-        const double depth = h(2, 0) * x + h(2, 1) * y + h(2, 2);
-        sources[i] = {(h(0, 0) * x + h(0, 1) * y + h(0, 2)) / depth,
-                      (h(1, 0) * x + h(1, 1) * y + h(1, 2)) / depth};
-      }
-      uint8_t* greyRow = &grey[row * size.width];
-      uint8_t* opacityRow = &opacity[row * size.width];
-      for (int i = 0, width = size.width; i < width; ++i) {
-        if (across.positions[i] < covered.start || across.positions[i] >= covered.end) continue;
-        const cv::Vec2b pixel = sampleAt(cutout.pixels, sources[i].x, sources[i].y);
-        greyRow[i] = pixel[0];
-        opacityRow[i] = pixel[1];
+      const cv::Range covered = outline.columnsIn(down.positions[row]);
+      const auto isCovered = [&](int x) { return x >= covered.start && x < covered.end; };
+      // More than one stretch only where columns are mirrored at the canvas's border.
+      for (auto first = std::ranges::find_if(columns, isCovered); first != columns.end();) {
+        const auto end = std::find_if_not(first, columns.end(), isCovered);
+        const size_t at = row * columns.size() + (first - columns.begin());
+        warpRow(cutout, h, down.positions[row], {first, end}, &grey[at], &opacity[at]);
+        first = std::find_if(end, columns.end(), isCovered);
       }
     }
     blurOpacity();

@@ -68,7 +68,8 @@ TEST_CASE("OpenCV's own cascades find the same after conversion") {
       hitCount += expected.size();
       converted(folder.path(), file.string(), kind == "haarcascades" ? "--format old" : "");
       CHECK((rawHits(folder / "converted.xml", image) == expected));
-      converted(folder.path(), "converted.xml");
+      fs::rename(folder / "converted.xml", folder / "first.xml");
+      converted(folder.path(), "first.xml");
       CHECK((rawHits(folder / "converted.xml", image) == expected));
     }
   }
@@ -99,6 +100,23 @@ TEST_CASE("Folders as users leave them open and resume") {
 
   put(workspace / "bare/params.xml", readFile(workspace / "out/params.xml"));
   CHECK(workspace.model("bare", "") == model);
+}
+
+TEST_CASE("Flaws in a folder cost no file, and are named") {
+  const Workspace workspace;
+  const std::string model = workspace.model("out", "-featureType LBP");
+  put(workspace / "out/checkpoint0.xml", "");
+  CHECK(converted(workspace.path(), "out") == model);
+  CHECK_CONTAINS(runIn(workspace.path(), "convert-cascade out out/stage0.xml").errors,
+                 "is an input, and would be overwritten");
+
+  fs::remove(workspace / "out/stage2.xml");
+  CHECK_CONTAINS(runIn(workspace.path(), "convert-cascade out a.xml").errors, "stage2.xml is missing");
+  workspace.model("out", "-numStages 2");
+  CHECK(readFile(workspace / "out/cascade-previous.xml") == model);
+
+  put(workspace / "out/stage1.xml", std::string(500, '\0'));
+  CHECK_CONTAINS(workspace.train("out", "").errors, "stage 1 does not count");
 }
 
 TEST_CASE("A folder of a large window converts without listing its features") {

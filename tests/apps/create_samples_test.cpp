@@ -164,6 +164,9 @@ TEST_CASE("When create-samples fails it says why, and leaves no output") {
         {"--merge a.vec b.vec -vec out/a.vec", "b.vec holds samples of 81 pixels, but a.vec of 64"},
         {"-img a.png -vec out/a.vec -num 2000000000", "too many"},
         {"-img a.png -bg bg -info out/info ", "the limits are"},
+        {"--merge a.vec gone.vec a.vec -vec out/a.vec", "cannot read gone.vec"},
+        {"-img a.png -vec a.png", "a.png is an input"},
+        {"-img a.png -bg bg -info bg", "bg is an input"},
         {"-img a.png", "nothing to do"}}) {
     const ProcessResult result = runIn(inputs.path(), fmt::format("create-samples {}", flags));
     CAPTURE(flags);

@@ -92,6 +92,60 @@ TEST_CASE("An annotation file or a part of an export can be named itself") {
   }
 }
 
+TEST_CASE("Naming only the images of an export still finds their boxes") {
+  Inputs inputs;
+  for (const char* name : {"voc/JPEGImages/a.png", "studio/images/a.png", "dark/obj/a.png", "own/img/a.png",
+                           "bare/images/a.png"})
+    inputs.picture(name);
+  inputs.text("voc/Annotations/a.xml", vocFile("a.png", vocObject("cat")));
+  inputs.text("studio/result.json", cocoFile("images\\/a.png", cocoCat));
+  inputs.text("dark/obj/a.txt", yoloCat);
+  inputs.text("dark/train.txt", "obj/a.png");
+  inputs.text("own/labels/a.txt", yoloCat);
+  inputs.text("bare/other.json", cocoFile("other.png", cocoCat));
+  for (const char* name : {"voc/JPEGImages", "studio/images", "dark/train.txt", "own"})
+    CHECK_CONTAINS(inputs.boxes(name), "a.png: 8 6 40 30");
+  CHECK(inputs.boxes("bare/images") == "bare/images/a.png");
+}
+
+TEST_CASE("Splits in lists, in a data.yaml's own folder and among crops are honoured") {
+  Inputs inputs;
+  for (const std::string name : {"sets/A/obj/a", "sets/A/obj/b", "sets/B/obj/c"}) {
+    inputs.picture(name + ".png");
+    inputs.text(name + ".txt", yoloCat);
+  }
+  inputs.text("sets/A/train.txt", "data/obj/a.png");
+  inputs.text("sets/A/test.txt", "data\\obj\\b.png");
+  inputs.text("sets/A/obj.data", "classes=1");
+  inputs.text("sets/A.yaml", "path: A\nnames: [cat]");
+  CHECK(inputs.boxes("sets/A/obj.data") == "sets/A/obj/a.png: 8 6 40 30");
+  CHECK(inputs.boxes("sets/A.yaml", {{}, {"cat"}}) == "sets/A/obj/a.png: 8 6 40 30");
+  for (const char* name : {"crops/train/a.png", "crops/valid/b.png"}) inputs.picture(name);
+  CHECK(inputs.boxes("crops") == "crops/train/a.png");
+}
+
+TEST_CASE("Folders with the same names and other labels are not mixed up") {
+  Inputs inputs;
+  for (const char* name : {"yolo/1/a.png", "yolo/2/a.png", "voc/day/a.png"}) inputs.picture(name);
+  for (const char* name : {"yolo/1/a.txt", "yolo/2/a.txt"}) inputs.text(name, yoloCat);
+  inputs.text("yolo/1/classes.txt", "cat\ndog");
+  inputs.text("yolo/2/classes.txt", "dog\ncat");
+  CHECK(inputs.boxes("yolo", {{}, {"dog"}}) == "yolo/1/a.png:; yolo/2/a.png: 8 6 40 30");
+  for (const char* name : {"voc/day/a.xml", "voc/night/a.xml"})
+    inputs.text(name, vocFile("a.png", vocObject("cat")));
+  CHECK(inputs.boxes("voc") == "?: 8 6 40 30; voc/day/a.png: 8 6 40 30");
+}
+
+TEST_CASE("Objects never become background for being listed apart or labelled otherwise") {
+  Inputs inputs;
+  inputs.picture("a.png");
+  inputs.text("info", "a.png 1 0 0 30 60\n./a.png 1 30 0 30 60");
+  CHECK(ImageStore(inputs.read("info"), {{8, 8}}).cachedBytes() == 20 * 60);
+  inputs.text("a.txt", yoloCat);
+  const ImageSet unnamed = readImageSets({inputs.path()}, {{}, {"cat"}}, Purpose::backgrounds);
+  CHECK(ImageStore(unnamed, {{20, 20}}).cachedBytes() == 80 * 24 + 32 * 36);
+}
+
 TEST_CASE("Polygons and turned boxes give their bounding boxes") {
   const auto boxesOf = [](const std::string& name, const std::string& text) {
     Inputs inputs;

@@ -16,10 +16,11 @@ using namespace std::string_literals;
 
 TEST_CASE("A folder gives its images of every common kind, in the order of their names' bytes") {
   Inputs inputs;
-  for (const char* name :
-       {"b.jpeg", "a/z.webp", "C.JPG", "a.png", "é.tif", "a/y/x.bmp", "10.pgm", "9.pgm", ".hidden.png"})
+  for (const char* name : {"b.jpeg", "a/z.webp", "C.JPG", "a.png", "é.tif", "contact-sheet.png", "x.vec.png",
+                           "model/preview.png", "a/y/x.bmp", "10.pgm", "9.pgm", ".hidden.png"})
     inputs.picture(name);
   inputs.text("Thumbs.db", "x");
+  inputs.text("model/params.xml", "<");
   fs::create_directory_symlink(inputs.path(), inputs / "a/loop");
   CHECK(inputs.boxes(".") == "10.pgm; 9.pgm; C.JPG; a.png; a/y/x.bmp; a/z.webp; b.jpeg; é.tif");
   CHECK(inputs.crops(".").windows.size() == 8);
@@ -117,10 +118,17 @@ TEST_CASE("A video gives every N-th frame wherever an image may stand") {
   CHECK_CONTAINS(summaryOf(inputs.read("clips").findings), "broken.mp4 (damaged, or not a video)");
 
   fs::remove(inputs / "clips/broken.mp4");
-  inputs.text("clips/annotations.xml",
-              R"(<annotations><track label="x"><box frame="4" outside="0" xtl="1" ytl="2" xbr="21" ybr="12"/>
+  inputs.text(
+      "clips/annotations.xml",
+      R"(<annotations><meta><task><stop_frame>9</stop_frame></task></meta><track label="x"><box frame="4" outside="0" xtl="1" ytl="2" xbr="21" ybr="12"/>
       <box frame="8" outside="1" xtl="1" ytl="2" xbr="21" ybr="12"/></track></annotations>)");
   CHECK(inputs.boxes("clips", everyFourth) == "clips/a.avi:; clips/a.avi: 1 2 20 10; clips/a.avi:");
+  inputs.text("clips/annotations.xml",
+              R"(<annotations><meta><task><start_frame>1</start_frame><stop_frame>6</stop_frame>
+      <frame_filter>step=3</frame_filter><original_size><width>160</width><height>120</height></original_size></task></meta>
+      <track label="x"><box frame="4" xtl="1" ytl="2" xbr="21" ybr="12"/></track></annotations>)");
+  CHECK(inputs.boxes("clips") == "clips/a.avi:; clips/a.avi: 1 2 20 10");
+  CHECK_CONTAINS(errorOf([&] { inputs.crops("clips"); }), "the annotation is for 160x120");
 }
 
 TEST_CASE("The programs do not load video libraries at start-up") {
@@ -138,12 +146,13 @@ TEST_CASE("A .vec gives its whole samples, or the reason why it cannot") {
     return readVec(inputs / "a.vec", window);
   };
   const std::string claimsMany = "\xFF\xFF\xFF\x7F\2\0\0\0\0\0\0\0"s;
-  const std::string twoAndAHalf = "\0\1\0\xFF\0"s + "\0\3\0\4\7"s + "\0\5\0"s;
+  const std::string twoAndAHalf = "\0\1\0\xFF\0"s + "\0\3\0\4\0"s + "\0\5\0"s;
   CHECK(std::ranges::equal(read(claimsMany + twoAndAHalf, {2, 1}).pixels(), std::vector{1, 255, 3, 4}));
   CHECK_CONTAINS(runIn(inputs.path(), "create-samples -vec a.vec").errors,
                  "a.vec claims 2147483647 samples and holds 2");
   CHECK_CONTAINS(errorOf([&] { read(claimsMany + twoAndAHalf, {3, 3}); }), "Sizes that fit: 1x2, 2x1");
   CHECK_CONTAINS(errorOf([&] { read(claimsMany, {2, 1}); }), "has no samples");
+  CHECK_CONTAINS(errorOf([&] { read(claimsMany + "\r" + twoAndAHalf, {2, 1}); }), "damaged from sample 1");
   CHECK_CONTAINS(errorOf([&] { read("", {2, 1}); }), "has no samples");
   CHECK_CONTAINS(errorOf([&] { read("neg/a.png\nneg/b.png\n", {2, 1}); }), "is not a .vec");
 }
