@@ -38,6 +38,24 @@ foreach(module core imgproc imgcodecs objdetect videoio)
   target_link_libraries(OpenCV::${module} INTERFACE ${OPENCV_${module}_LIBRARY})
 endforeach()
 
+if(CASCADE_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(CASCADE_CUDA AND CMAKE_CUDA_COMPILER)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
+  string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
+  set(nvcc_version ${CMAKE_MATCH_1})
+endif()
+if(nvcc_version VERSION_GREATER_EQUAL 12)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
+  enable_language(CUDA)
+  # CMake 3.25 does not know that nvcc has C++20.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+
 # A fused multiply-add rounds differently, and the model must not depend on the processor.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
@@ -62,22 +80,7 @@ set_source_files_properties(features/integral_band.cpp features/sample_tables.cp
                             trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-if(CASCADE_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
-endif()
-if(CASCADE_CUDA AND CMAKE_CUDA_COMPILER)
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
-  string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
-  set(nvcc_version ${CMAKE_MATCH_1})
-endif()
 if(nvcc_version VERSION_GREATER_EQUAL 12)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
-  endif()
-  enable_language(CUDA)
-  # CMake 3.25 does not know that nvcc has C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
   add_library(cascade_kernels OBJECT ${kernels})
   set_target_properties(cascade_kernels PROPERTIES CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)

@@ -57,18 +57,12 @@ HWY_INLINE IntVector neighbourPairs(const uint16_t* blended, const int32_t* firs
                         hn::TableLookupLanes(even, pairs));
 }
 
-void blendRows(const uint8_t* HWY_RESTRICT upper, const uint8_t* HWY_RESTRICT lower, uint16_t weight,
-               int width, uint16_t* HWY_RESTRICT blended) {
-  for (int x = 0; x < width; ++x) blended[x] = blend(upper[x], lower[x], weight);
-}
-
 void resizeRow(IntegralBand::RowInputs& inputs, ResizeTap rows) {
   const uint16_t* blended = inputs.blended.data();
   const int32_t* firstColumns = inputs.firstColumns.data();
   const int32_t* weights = inputs.weights.data();
   int32_t* pixels = inputs.pixels.data();
-  blendRows(inputs.source.row(rows.first), inputs.source.row(rows.second()), rows.weight,
-            inputs.source.size.width, inputs.blended.data());
+  blendRows(inputs.source, rows, 0, inputs.source.size.width, inputs.blended.data());
 
   const Ints d;
   const hn::RebindToUnsigned<Ints> unsignedInts;

@@ -52,6 +52,16 @@ HOST_DEVICE int resizedPixel(ImageView source, ResizeTap x, ResizeTap y) {
                             blend(lower[x.first], lower[x.second()], x.weight), y.weight));
 }
 
+/// The vertical half of resizing, for part of one row. It leaves 16 bits a pixel, and is inlined to be
+/// vectorised.
+HOST_DEVICE void blendRows(ImageView source, ResizeTap y, int first, int count,
+                           uint16_t* __restrict blended) {
+  const uint8_t* __restrict upper = source.row(y.first) + first;
+  const uint8_t* __restrict lower = source.row(y.second()) + first;
+  const auto weight = static_cast<uint16_t>(y.weight);
+  for (int x = 0; x < count; ++x) blended[x] = blend(upper[x], lower[x], weight);
+}
+
 /// Writes the pixels of `part` of the image that `source` becomes when resized to `level`.
 void resizePart(ImageView source, Size level, Rect part, uint8_t* target);
 

@@ -57,15 +57,25 @@ std::string readFile(const fs::path& path, size_t mostBytes) {
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes, Durability durability) {
+  writeFileAtomically(path, [&] { return std::exchange(bytes, {}); }, durability);
+}
+
+void writeFileAtomically(const fs::path& path, const std::function<std::string_view()>& nextPiece,
+                         Durability durability) {
   // Renaming would replace a device or a pipe, not write to it.
   if (isThere(path) && !isFile(path))
     throw Error("cannot write {}: it is there, and is not a plain file", path.string());
   if (isFile(path) && fs::is_symlink(path))
-    return writeFileAtomically(fs::canonical(path), bytes, durability);
+    return writeFileAtomically(fs::canonical(path), nextPiece, durability);
   const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
   const File file(std::fopen(scratch.c_str(), "wb"));
-  const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-                       std::fflush(file.get()) == 0 &&
+  const auto writePieces = [&] {
+    for (std::string_view piece = nextPiece(); !piece.empty(); piece = nextPiece()) {
+      if (std::fwrite(piece.data(), piece.size(), 1, file.get()) != 1) return false;
+    }
+    return true;
+  };
+  const bool written = file && writePieces() && std::fflush(file.get()) == 0 &&
                        (durability == Durability::unsynced || fsync(fileno(file.get())) == 0) &&
                        std::rename(scratch.c_str(), path.c_str()) == 0;
   if (written) return;

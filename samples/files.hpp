@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -31,6 +32,11 @@ enum class Durability : uint8_t { synced, unsynced };
 
 /// Afterwards, even after a crash, `path` holds either its old bytes or all the new ones.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes,
+                         Durability durability = Durability::synced);
+
+/// The same, for a large file: `nextPiece` is called until it gives nothing.
+void writeFileAtomically(const std::filesystem::path& path,
+                         const std::function<std::string_view()>& nextPiece,
                          Durability durability = Durability::synced);
 
 void requireNotAnInput(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);

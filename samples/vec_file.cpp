@@ -25,6 +25,13 @@ struct VecHeader {
 
 size_t recordBytes(size_t area) { return 1 + 2 * area; }
 
+void widenPixels(const uint8_t* pixels, size_t count, char* target) {
+  for (size_t i = 0; i < count; ++i) {
+    const uint16_t wide = pixels[i];
+    std::memcpy(target + 2 * i, &wide, sizeof wide);
+  }
+}
+
 }  // namespace
 
 WindowSet readVecRows(const std::filesystem::path& path) {
@@ -91,14 +98,17 @@ void writeVec(const std::filesystem::path& path, const WindowSet& samples) {
   requireFitsVec(samples.size(), samples.window());
   const size_t area = samples.window().area();
   const VecHeader header{static_cast<int32_t>(samples.size()), static_cast<int32_t>(area)};
-  std::string bytes(sizeof header + samples.size() * recordBytes(area), '\0');
-  std::memcpy(bytes.data(), &header, sizeof header);
-  for (size_t i = 0; i < samples.size(); ++i) {
-    char* record = bytes.data() + sizeof header + i * recordBytes(area);
-    for (size_t pixel = 0; pixel < area; ++pixel)
-      record[1 + 2 * pixel] = static_cast<char>(samples[i][pixel]);
-  }
-  writeFileAtomically(path, bytes);
+  const size_t samplesAtOnce = divideUp<size_t>(1 << 18, recordBytes(area));
+  std::string piece;
+  size_t next = 0;
+  bool started = false;
+  writeFileAtomically(path, [&]() -> std::string_view {
+    if (!std::exchange(started, true)) return {reinterpret_cast<const char*>(&header), sizeof header};
+    piece.resize(std::min(samplesAtOnce, samples.size() - next) * recordBytes(area));
+    for (size_t at = 0; at < piece.size(); at += recordBytes(area))
+      widenPixels(samples[next++], area, &piece[at + 1]);
+    return piece;
+  });
 }
 
 }  // namespace cascade

@@ -123,13 +123,18 @@ struct Warped {
     const std::vector<int>& columns = across.positions;
     for (int row = 0; row < size.height; ++row) {
       const cv::Range covered = outline.columnsIn(down.positions[row]);
-      const auto isCovered = [&](int x) { return x >= covered.start && x < covered.end; };
-      // More than one stretch only where columns are mirrored at the canvas's border.
-      for (auto first = std::ranges::find_if(columns, isCovered); first != columns.end();) {
-        const auto end = std::find_if_not(first, columns.end(), isCovered);
+      const auto warp = [&](auto first, auto end) {
         const size_t at = row * columns.size() + (first - columns.begin());
-        warpRow(cutout, h, down.positions[row], {first, end}, &grey[at], &opacity[at]);
-        first = std::find_if(end, columns.end(), isCovered);
+        if (first < end) warpRow(cutout, h, down.positions[row], {first, end}, &grey[at], &opacity[at]);
+      };
+      // The columns ascend, but for those at each end, which may be mirrored at the canvas's border.
+      const auto inner = std::span(columns).subspan(1, columns.size() - 3);
+      const auto place = [&](int x) {
+        return columns.begin() + 1 + (std::ranges::lower_bound(inner, x) - inner.begin());
+      };
+      warp(place(covered.start), place(covered.end));
+      for (const auto outer : {columns.begin(), columns.end() - 2, columns.end() - 1}) {
+        if (*outer >= covered.start && *outer < covered.end) warp(outer, outer + 1);
       }
     }
     blurOpacity();
@@ -163,13 +168,22 @@ void pasteCutout(const Cutout& cutout, const Pose& pose, int backgroundGrey, Fra
   const SampledAxis across(part.x, part.width, canvas.width, target.cols);
   const SampledAxis down(part.y, part.height, canvas.height, target.rows);
   const Warped warped(cutout, corners, across, down, backgroundGrey);
-  const ImageView greys{warped.grey.data(), warped.size};
-  const ImageView opacities{warped.opacity.data(), warped.size};
+  std::vector<uint16_t> greys(warped.size.width);
+  std::vector<uint16_t> opacities(warped.size.width);
+  const int brightening = pose.brightening;
+  const int inversion = pose.inverted ? 255 : 0;
   for (int y = 0; const ResizeTap row : down.taps) {
+    blendRows({warped.grey.data(), warped.size}, row, 0, warped.size.width, greys.data());
+    blendRows({warped.opacity.data(), warped.size}, row, 0, warped.size.width, opacities.data());
+    const auto resized = [](const uint16_t* blended, ResizeTap column) {
+      return roundBlended(blend(blended[column.first], blended[column.first + 1], column.weight));
+    };
+    const uint16_t* greyRow = greys.data();
+    const uint16_t* opacityRow = opacities.data();
     for (uint8_t* pixel = target.ptr(y++); const ResizeTap column : across.taps) {
-      const int opacity = resizedPixel(opacities, column, row);
-      const int grey = std::clamp(resizedPixel(greys, column, row) + pose.brightening, 0, 255);
-      *pixel = ((pose.inverted ? 255 - grey : grey) * opacity + (255 - opacity) * *pixel) / 255;
+      const unsigned opacity = resized(opacityRow, column);
+      const unsigned grey = std::clamp(resized(greyRow, column) + brightening, 0, 255) ^ inversion;
+      *pixel = (grey * opacity + (255 - opacity) * *pixel) / 255;
       ++pixel;
     }
   }
