@@ -41,7 +41,7 @@ using Rest = std::span<const std::string>;
 const std::string& takeFirst(Rest& rest) { return std::exchange(rest, rest.subspan(1)).front(); }
 
 std::string takeValue(const CLI::App& app, const CLI::Option& option, Rest& rest) {
-  const std::string fallback = option.get_default_str();
+  std::string fallback = option.get_default_str();
   if (rest.empty() || (looksLikeFlag(rest.front()) && findOption(app, rest.front()) != nullptr))
     return fallback;
   return fallback.empty() || numberIn(trimmed(rest.front())) ? takeFirst(rest) : fallback;

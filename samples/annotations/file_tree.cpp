@@ -39,7 +39,7 @@ std::string stemOf(const fs::path& name) {
 }
 
 template <class Iterator>
-ptrdiff_t sharedLength(Iterator a, Iterator aEnd, Iterator b, Iterator bEnd) {
+ptrdiff_t sharedLength(const Iterator& a, const Iterator& aEnd, const Iterator& b, const Iterator& bEnd) {
   return std::mismatch(a, aEnd, b, bEnd).first - a;
 }
 

@@ -72,7 +72,7 @@ YoloClasses findClasses(const FileTree& tree) {
 
 /// Beside the image, or at the same place under labels/ as the image has under images/.
 fs::path labelFileOf(const fs::path& image) {
-  const fs::path beside = fs::path(image).replace_extension(".txt");
+  fs::path beside = fs::path(image).replace_extension(".txt");
   if (isFile(beside)) return beside;
   for (std::string path : {"./" + beside.string(), fs::absolute(beside).lexically_normal().string()}) {
     if (beside.is_absolute()) path = beside.string();

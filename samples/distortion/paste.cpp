@@ -98,8 +98,8 @@ cv::Rect framedPart(const Quad& corners, Size object, Framing framing, cv::Size 
   if (framing == Framing::whole) {
     box.x = static_cast<int>(std::min(corners[0].x, corners[3].x));
     box.y = static_cast<int>(std::min(corners[0].y, corners[1].y));
-    box.width = static_cast<int>(std::max(corners[1].x, corners[2].x) + 0.5) - box.x;
-    box.height = static_cast<int>(std::max(corners[2].y, corners[3].y) + 0.5) - box.y;
+    box.width = static_cast<int>(std::trunc(std::max(corners[1].x, corners[2].x) + 0.5)) - box.x;
+    box.height = static_cast<int>(std::trunc(std::max(corners[2].y, corners[3].y) + 0.5)) - box.y;
     // Turned by more than a right angle, the corners change sides.
     if (box.empty()) return framedPart(corners, object, Framing::upright, target);
   }

@@ -53,10 +53,10 @@ void warpStretch(const Cutout& cutout, const double* h, int y, const int* column
   HWY_ALIGN int32_t upper[stretch];  // two neighbours' grey and opacity
   HWY_ALIGN int32_t lower[stretch];
   const ptrdiff_t pitch = cutout.pixels.cols;
-  const cv::Vec2b* origin = cutout.pixels[1] + 1;
+  const uint8_t* origin = cutout.pixels.ptr(1, 1);
   for (int i = 0; i < padded; ++i) {
-    std::memcpy(upper + i, origin + places[i], sizeof(int32_t));
-    std::memcpy(lower + i, origin + places[i] + pitch, sizeof(int32_t));
+    std::memcpy(upper + i, origin + 2 * places[i], sizeof(int32_t));
+    std::memcpy(lower + i, origin + 2 * (places[i] + pitch), sizeof(int32_t));
   }
 
   const auto blendChannel = [&](int shift, uint8_t* target) HWY_ATTR {
