@@ -67,7 +67,9 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp samples/annotations/*.cpp samples/distortion/*.cpp
      trainer/*.cpp trainer/model/*.cpp
-     trainer/boosting/*.cpp trainer/mining/*.cpp)
+     trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
+     trainer/report/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/opencv_detector.cpp$")
 add_library(cascade SHARED ${sources} gpu/device.cpp)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade)
 target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
@@ -78,7 +80,7 @@ install(TARGETS cascade)
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
                             trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            trainer/detection/detection_row.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
@@ -95,7 +97,7 @@ endif()
 add_library(cascade_video MODULE samples/video_module/video_module.cpp)
 set_target_properties(cascade_video PROPERTIES OUTPUT_NAME train-cascade-video)
 target_include_directories(cascade_video PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(cascade_video PRIVATE OpenCV::core OpenCV::imgproc OpenCV::videoio)
+target_link_libraries(cascade_video PRIVATE OpenCV::core OpenCV::videoio)
 install(TARGETS cascade_video LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # Apart from the library, so that training does not load objdetect and the modules behind it.

@@ -30,7 +30,8 @@ HOST_DEVICE HaarTaps haarTaps(const HaarFeature& feature, IntegralLayout layout)
   return taps;
 }
 
-HOST_DEVICE float haarSum(const HaarTaps& taps, const uint32_t* table) {
+template <class Taps>
+HOST_DEVICE float haarSum(const Taps& taps, const uint32_t* table) {
   const auto box = [&](int i) {
     return taps.weights[i] * static_cast<float>(static_cast<int32_t>(boxSum(table, taps.boxes[i])));
   };
@@ -77,6 +78,20 @@ struct TrainingRules {
   }
   HOST_DEVICE static float value(float sum, float normaliser) { return sum / normaliser; }
   HOST_DEVICE static bool goesLeft(float value, float threshold) { return value <= threshold; }
+};
+
+/// The rules of cv::CascadeClassifier.
+struct DetectionRules {
+  HOST_DEVICE static float normaliser(double contrast) { return static_cast<float>(1 / contrast); }
+  HOST_DEVICE static float value(float sum, float normaliser) { return sum * normaliser; }
+  HOST_DEVICE static bool goesLeft(float value, float threshold) { return value < threshold; }
+
+  /// The least normaliser of a window that is rejected unseen, for a deviation of at most 10 grey levels.
+  static float flatFrom(Size window) {
+    const double area = contrastBox(window).width * contrastBox(window).height;
+    const auto nearest = static_cast<float>(0.1 / area);
+    return area * nearest < 0.1 ? std::nextafter(nearest, 1.F) : nearest;
+  }
 };
 
 }  // namespace cascade

@@ -40,6 +40,10 @@ HOST_DEVICE IntegralLayout rowLayout(int pitch, IntegralPlanes planes, int step 
           planes.tilted ? plane * (planes.count() - 1) : 0};
 }
 
+/// A dealt row of `pitch` entries has its even columns first and then its odd ones, so that windows two
+/// pixels apart start at consecutive entries.
+HOST_DEVICE int dealtColumn(int column, int pitch) { return column / 2 + column % 2 * divideUp(pitch, 2); }
+
 /// Where the four corners of a box are, from the window's first table entry.
 struct alignas(16) BoxCorners {
   int origin = 0;

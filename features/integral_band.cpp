@@ -96,6 +96,14 @@ void integrateRow(IntegralBand::RowInputs& inputs, ResizeTap rows, const int32_t
     addRow<true>(inputs.pixels.data(), inputs.width, above + squaresPlane, current + squaresPlane);
 }
 
+void dealRow(const uint32_t* HWY_RESTRICT plain, int pairs, uint32_t* HWY_RESTRICT even,
+             uint32_t* HWY_RESTRICT odd) {
+  for (ptrdiff_t i = 0; i < pairs; ++i) {
+    even[i] = plain[2 * i];
+    odd[i] = plain[2 * i + 1];
+  }
+}
+
 }  // namespace
 }  // namespace cascade::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -104,8 +112,10 @@ HWY_AFTER_NAMESPACE();
 namespace cascade {
 
 HWY_EXPORT(integrateRow);
+HWY_EXPORT(dealRow);
 
-void IntegralBand::start(ImageView source, Size level, IntegralPlanes planes, int windowRows) {
+void IntegralBand::start(ImageView source, Size level, IntegralPlanes planes, int windowRows,
+                         BandOptions options) {
   const int paddedWidth = roundUp(level.width, maxLanes);
   inputs_.source = source;
   inputs_.width = level.width;
@@ -122,15 +132,18 @@ void IntegralBand::start(ImageView source, Size level, IntegralPlanes planes, in
   stepY_ = resizeStep(source.size.height, level.height);
 
   // An odd number of cache lines, so that the rows of a window spread over all cache sets.
-  layout_ = rowLayout((paddedWidth + maxLanes) | maxLanes, planes);
+  const int pitch = (roundUp(std::max(level.width, options.leastWidth), maxLanes) + maxLanes) | maxLanes;
+  layout_ = rowLayout(pitch, planes);
+  dealtPitch_ = options.dealt ? pitch : 0;
   windowRows_ = windowRows;
   capacityRows_ = std::min(level.height, 5 * windowRows) + 1;
-  topRow_ = lastRow_ = 0;
-  const size_t entries = layout_.at(0, capacityRows_) + size_t{3} * maxLanes;
+  topRow_ = lastRow_ = options.firstRow;
+  const size_t entries = layout_.at(0, capacityRows_ + 2) + size_t{3} * maxLanes;
   if (table_.size() < entries) table_.resize(entries);
   // Column 1, where vectors are stored, starts a cache line.
   origin_ = maxLanes - 1 - reinterpret_cast<uintptr_t>(table_.data()) / sizeof(uint32_t) % maxLanes;
-  std::fill_n(row(0), layout_.y, 0);
+  std::fill_n(row(topRow_), layout_.y, 0);
+  std::fill_n(plainRow(topRow_), layout_.y, 0);
   if (planes.tilted) {
     risingSums_.assign(level.width + level.height + 1, 0);
     fallingSums_ = risingSums_;
@@ -151,13 +164,19 @@ const uint32_t* IntegralBand::rowsFrom(int y) {
 
 void IntegralBand::appendRow() {
   const ResizeTap rows = resizeTap(lastRow_, stepY_, inputs_.source.size.height);
-  const uint32_t* above = row(lastRow_);
-  uint32_t* current = row(++lastRow_);
+  const uint32_t* above = plainRow(lastRow_);
+  uint32_t* current = plainRow(++lastRow_);
   current[0] = current[layout_.squares] = 0;
   HWY_DYNAMIC_DISPATCH(integrateRow)
   (inputs_, rows, reinterpret_cast<const int32_t*>(above + 1), reinterpret_cast<int32_t*>(current + 1),
    layout_.squares);
   if (layout_.tilted != 0) appendTiltedRow(above, current);
+  if (dealtPitch_ == 0) return;
+  for (int plane = 0; plane < layout_.y; plane += dealtPitch_) {
+    uint32_t* target = row(lastRow_) + plane;
+    HWY_DYNAMIC_DISPATCH(dealRow)(current + plane, inputs_.width / 2 + 1, target,
+                                  target + dealtColumn(1, dealtPitch_));
+  }
 }
 
 void IntegralBand::appendTiltedRow(const uint32_t* above, uint32_t* current) {

@@ -14,4 +14,7 @@ inline cv::Mat asMat(ImageView image) {
 /// `image` must be continuous 8-bit grey.
 inline ImageView asView(const cv::Mat& image) { return {image.data, {image.cols, image.rows}}; }
 
+inline cv::Rect asCvRect(Rect box) { return {box.x, box.y, box.width, box.height}; }
+inline Rect asRect(cv::Rect box) { return {box.x, box.y, box.width, box.height}; }
+
 }  // namespace cascade

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "gpu/cuda_backend.hpp"
+#include "gpu/cuda_detector.cuh"
 #include "gpu/cuda_scanner.cuh"
 #include "gpu/cuda_screen.cuh"
 
@@ -40,7 +41,10 @@ Backend makeCudaBackend(int device, std::optional<CudaBudget> budget) {
   check(cudaGetDeviceProperties(&properties, device), "starting");
   if (!budget) budget = budgetFromFreeMemory();
   return {"cuda:" + std::to_string(device) + ", " + properties.name, makeCudaScanner(device, *budget),
-          makeCudaScreen(device, budget->features)};
+          makeCudaScreen(device, budget->features),
+          [device, bytes = budget->integrals](const FlatCascade& cascade) {
+            return makeCudaDetector(device, bytes, cascade);
+          }};
 }
 
 }  // namespace cascade

@@ -33,8 +33,14 @@ class CudaStream {
 
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), dim3 blocks, int threads, Arguments... arguments) const {
+    launchWithSharedMemory(kernel, blocks, threads, 0, arguments...);
+  }
+
+  template <class... Parameters, class... Arguments>
+  void launchWithSharedMemory(void (*kernel)(Parameters...), dim3 blocks, int threads, size_t sharedBytes,
+                              Arguments... arguments) const {
     if (blocks.x == 0) return;
-    kernel<<<blocks, threads, 0, stream_>>>(arguments...);
+    kernel<<<blocks, threads, sharedBytes, stream_>>>(arguments...);
     check(cudaGetLastError(), "launching a kernel");
   }
 

@@ -20,6 +20,10 @@ cv::Rect pixelBox(const Annotation& object, cv::Size image) {
 
 double areaOf(cv::Rect box) { return static_cast<double>(box.width) * box.height; }
 
+bool isMostlyOutside(cv::Rect box, cv::Size image) {
+  return 2 * areaOf(box & cv::Rect({}, image)) <= areaOf(box);
+}
+
 /// The image cut along every edge of the boxes, into cells that are either free or taken.
 class CellGrid {
  public:
@@ -87,12 +91,24 @@ std::vector<PlacedBox> trainingBoxes(const ImageEntry& entry, cv::Size image, Fi
     };
     if (box.empty()) {
       note(Flaw::emptyBox);
-    } else if (2 * areaOf(box & whole) <= areaOf(box)) {
+    } else if (isMostlyOutside(box, image)) {
       note(Flaw::outsideBox);
     } else {
       if ((box & whole) != box) note(Flaw::clippedBox);
       boxes.push_back({box & whole, object.origin});
     }
+  }
+  return boxes;
+}
+
+std::vector<cv::Rect> unusedBoxes(const ImageEntry& entry, cv::Size image, bool all) {
+  std::vector<cv::Rect> boxes;
+  for (const Annotation& object : entry.objects) {
+    const cv::Rect given = pixelBox(object, image);
+    if (!all && !object.ignored && !given.empty() && !isMostlyOutside(given, image)) continue;
+    // Corners in the wrong order make no positive, but there is still an object between them.
+    const cv::Rect box = cv::Rect(given.tl(), given.br()) & cv::Rect({}, image);
+    if (!box.empty()) boxes.push_back(box);
   }
   return boxes;
 }
@@ -103,15 +119,11 @@ std::vector<cv::Rect> partsWithoutObjects(const ImageEntry& entry, cv::Size imag
   const cv::Size pitch = 2 * entry.objects.size() < mostCells
                              ? cv::Size(1, 1)
                              : cv::Size(divideUp(image.width, mostCells), divideUp(image.height, mostCells));
-  std::vector<cv::Rect> boxes;
-  for (const Annotation& object : entry.objects) {
-    const cv::Rect given = pixelBox(object, image);
-    // Corners in the wrong order make no positive, but there is still an object between them.
-    cv::Rect box = cv::Rect(given.tl(), given.br()) & cv::Rect({}, image);
-    if (box.empty()) continue;
+  std::vector<cv::Rect> boxes = unusedBoxes(entry, image, true);
+  for (cv::Rect& box : boxes) {
     box = cv::Rect(cv::Point(box.x / pitch.width * pitch.width, box.y / pitch.height * pitch.height),
                    cv::Point(roundUp(box.br().x, pitch.width), roundUp(box.br().y, pitch.height)));
-    boxes.push_back(box & cv::Rect({}, image));
+    box &= cv::Rect({}, image);
   }
   CellGrid grid(image, boxes);
   constexpr size_t mostParts = 16;

@@ -15,6 +15,12 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
+/// Input past one of the stated limits.
+class PastLimit : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A flag, or a combination of flags, that cannot be used.
 class UsageError : public Error {
  public:

@@ -19,6 +19,12 @@ fs::file_status statusOf(const fs::path& path) {
   return fs::status(path, ignored);
 }
 
+/// Renaming would replace a device or a pipe, not write to it.
+void requireReplaceable(const fs::path& path) {
+  if (isThere(path) && !isFile(path))
+    throw Error("cannot write {}: it is there, and is not a plain file", path.string());
+}
+
 }  // namespace
 
 bool isThere(const fs::path& path) { return fs::exists(statusOf(path)); }
@@ -27,7 +33,8 @@ bool isFolder(const fs::path& path) { return fs::is_directory(statusOf(path)); }
 
 void requireSizeAtMost(const fs::path& path, size_t mostBytes) {
   if (const size_t size = fs::file_size(path); size > mostBytes) {
-    throw Error("{} has {} bytes; the limit for such a file is {} MiB", path.string(), size, mostBytes >> 20);
+    throw PastLimit("{} has {} bytes; the limit for such a file is {} MiB", path.string(), size,
+                    mostBytes >> 20);
   }
 }
 
@@ -62,9 +69,7 @@ void writeFileAtomically(const fs::path& path, std::string_view bytes, Durabilit
 
 void writeFileAtomically(const fs::path& path, const std::function<std::string_view()>& nextPiece,
                          Durability durability) {
-  // Renaming would replace a device or a pipe, not write to it.
-  if (isThere(path) && !isFile(path))
-    throw Error("cannot write {}: it is there, and is not a plain file", path.string());
+  requireReplaceable(path);
   if (isFile(path) && fs::is_symlink(path))
     return writeFileAtomically(fs::canonical(path), nextPiece, durability);
   const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
@@ -90,6 +95,14 @@ void requireNotAnInput(const fs::path& output, const std::vector<fs::path>& inpu
     if (fs::equivalent(output, input, ignored))
       throw UsageError("{} is an input, and would be overwritten", output.string());
   }
+}
+
+void prepareOutput(const fs::path& output, const std::vector<std::vector<fs::path>>& inputs) {
+  requireReplaceable(output);
+  if (isThere(output)) {
+    for (const std::vector<fs::path>& some : inputs) requireNotAnInput(output, some);
+  }
+  makeWritableFolder(output.parent_path());
 }
 
 void makeWritableFolder(const fs::path& folder) {

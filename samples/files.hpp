@@ -41,6 +41,10 @@ void writeFileAtomically(const std::filesystem::path& path,
 
 void requireNotAnInput(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
 
+/// Before any work: throws if `output` is one of the inputs or cannot be written, and creates its folder.
+void prepareOutput(const std::filesystem::path& output,
+                   const std::vector<std::vector<std::filesystem::path>>& inputs);
+
 /// Creates the folder if need be, and throws unless a file can be created in it. Empty means the working one.
 void makeWritableFolder(const std::filesystem::path& folder);
 

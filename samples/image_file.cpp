@@ -23,8 +23,8 @@ class LimitedAllocator final : public cv::MatAllocator {
     if (fileBeingDecoded != nullptr && dims == 2 &&
         (std::max(sizes[0], sizes[1]) > longestImageSide ||
          static_cast<size_t>(sizes[0]) * sizes[1] > mostImagePixels)) {
-      throw Error("{} is {}x{}; the limits are {} pixels a side and {} in all", fileBeingDecoded->string(),
-                  sizes[1], sizes[0], longestImageSide, mostImagePixels);
+      throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all",
+                      fileBeingDecoded->string(), sizes[1], sizes[0], longestImageSide, mostImagePixels);
     }
     return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, step, flags, usage);
   }
@@ -52,8 +52,8 @@ cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
     // Skipping an image for want of memory would make the model depend on the machine.
     if (error.code == cv::Error::StsNoMem) throw Error("out of memory while decoding {}", file.string());
     if (error.err.find("CV_IO_MAX_IMAGE") != std::string::npos) {
-      throw Error("{} is too large; the limits are {} pixels a side and {} in all", file.string(),
-                  longestImageSide, mostImagePixels);
+      throw PastLimit("{} is too large; the limits are {} pixels a side and {} in all", file.string(),
+                      longestImageSide, mostImagePixels);
     }
     return {};
   }
@@ -78,6 +78,18 @@ FileKind kindOf(const fs::path& file) {
 cv::Mat decodeGrey(const fs::path& file) {
   const cv::Mat image = decode(file, cv::IMREAD_GRAYSCALE);
   return image.type() == CV_8UC1 ? image : cv::Mat();
+}
+
+cv::Mat decodeAsStored(const fs::path& file) {
+  const cv::Mat image = decode(file, cv::IMREAD_ANYCOLOR);
+  return image.type() == CV_8UC1 || image.type() == CV_8UC3 ? image : cv::Mat();
+}
+
+cv::Mat asGrey(const cv::Mat& image) {
+  if (image.channels() == 1) return image;
+  cv::Mat grey;
+  cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+  return grey;
 }
 
 cv::Mat decodeOpacity(const fs::path& file) {

@@ -15,6 +15,11 @@ FileKind kindOf(const std::filesystem::path& file);
 /// colour afterwards would give other pixels. Throws when the image is past the limits.
 cv::Mat decodeGrey(const std::filesystem::path& file);
 
+/// The same in grey or BGR, as the file has it.
+cv::Mat decodeAsStored(const std::filesystem::path& file);
+
+cv::Mat asGrey(const cv::Mat& image);
+
 /// Empty unless the image has pixels that are not opaque.
 cv::Mat decodeOpacity(const std::filesystem::path& file);
 

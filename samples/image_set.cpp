@@ -41,22 +41,24 @@ ImageSet readOneSet(const fs::path& path, const ReadOptions& options, Purpose pu
       path.filename() == "obj.data") {
     return readFolder(path, options, purpose);
   }
-  return purpose == Purpose::objects ? readListOfObjects(path, options) : readImageList(path, options);
+  return seeksObjects(purpose) ? readListOfObjects(path, options) : readImageList(path, options);
 }
 
-void append(ImageSet& all, ImageEntry entry, int frameStep) {
+void append(ImageSet& all, ImageEntry entry, const ReadOptions& options) {
   if (entry.objects.size() > mostBoxesPerImage) {
     throw Error("{} has {} boxes; the limit is {}", entry.origin, entry.objects.size(), mostBoxesPerImage);
   }
-  if (entry.annotated || kindOf(entry.file) != FileKind::video) {
+  if (entry.annotated || options.streamVideos || kindOf(entry.file) != FileKind::video) {
     all.entries.push_back(std::move(entry));
   } else {
-    std::ranges::move(readVideoFrames(entry, frameStep, all.findings), std::back_inserter(all.entries));
+    std::ranges::move(readVideoFrames(entry, options.frameStep, all.findings),
+                      std::back_inserter(all.entries));
   }
 }
 
 /// The labels to take must be there and, among several, must be named.
-void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes) {
+void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes,
+                  Purpose purpose) {
   std::map<std::string, size_t> counts;
   for (const ImageSet& set : sets) {
     for (const std::string& label : set.labels) counts.emplace(label, 0);
@@ -74,6 +76,8 @@ void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::stri
   if (classes.empty() && inUse.size() > 1) {
     throw UsageError("the boxes have several labels: {}. Choose with --class", fmt::join(listing, ", "));
   }
+  // The --class of a training run may be meant for its positives alone.
+  if (listing.empty() && purpose == Purpose::truth) return;
   for (const std::string& name : classes) {
     if (std::ranges::count(inUse, lowerCase(name)) > 0) continue;
     if (listing.empty()) throw UsageError("--class {} cannot be used: these images have no labels", name);
@@ -104,13 +108,13 @@ ImageSet readImageSets(const std::vector<fs::path>& paths, const ReadOptions& op
   std::vector<ImageSet> sets(paths.size());
   std::ranges::transform(paths, sets.begin(),
                          [&](const fs::path& path) { return readOneSet(path, options, purpose); });
-  if (purpose == Purpose::objects) checkClasses(sets, options.classes);
+  if (seeksObjects(purpose)) checkClasses(sets, options.classes, purpose);
   ImageSet all;
   for (size_t i = 0; i < sets.size(); ++i) {
     if (!options.classes.empty()) keepClasses(sets[i], options.classes);
     all.form += fmt::format("{}{} ({})", i == 0 ? "" : ", ", paths[i].string(), sets[i].form);
     std::ranges::move(sets[i].findings, std::back_inserter(all.findings));
-    for (ImageEntry& entry : sets[i].entries) append(all, std::move(entry), options.frameStep);
+    for (ImageEntry& entry : sets[i].entries) append(all, std::move(entry), options);
   }
   return all;
 }
@@ -133,8 +137,15 @@ ImageSet withBoxesJoined(ImageSet set) {
   return set;
 }
 
-cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings) {
-  cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeGrey(entry.file);
+std::vector<fs::path> filesOf(const ImageSet& set) {
+  std::vector<fs::path> files(set.entries.size());
+  std::ranges::transform(set.entries, files.begin(), &ImageEntry::file);
+  return files;
+}
+
+cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings, Channels channels) {
+  const auto decodeFile = channels == Channels::grey ? decodeGrey : decodeAsStored;
+  cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeFile(entry.file);
   if (image.empty()) {
     findings.push_back({Flaw::unreadable, fmt::format("{} ({})", entry.origin, whyUnreadable(entry.file))});
     return image;

@@ -44,14 +44,21 @@ struct ImageSet {
 };
 
 struct ReadOptions {
-  std::filesystem::path imageRoot;  ///< where to look for listed images that are not where the list says
-  std::vector<std::string> classes;
+  std::filesystem::path imageRoot = {};  ///< where to look for listed images that are not where the list says
+  std::vector<std::string> classes = {};
   int frameStep = 1;
   bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
+  bool streamVideos = false;     ///< a video stays one entry, for forEachPicture
 };
 
-/// Whether objects of several labels need `classes` to choose among them.
-enum class Purpose : uint8_t { objects, backgrounds };
+enum class Purpose : uint8_t {
+  objects,  ///< of several labels, `classes` must choose
+  truth,    ///< the same, from the held-out splits and not the train split
+  backgrounds,
+  pictures,  ///< all that a folder holds, whatever labels lie beside them
+};
+
+inline bool seeksObjects(Purpose purpose) { return purpose == Purpose::objects || purpose == Purpose::truth; }
 
 /// Reads folders, lists, info lists, annotations, images and videos, and joins them in order. Objects of
 /// other classes are left out. No image is decoded, but for the frames of videos.
@@ -62,8 +69,12 @@ ImageSet readImageSets(const std::vector<std::filesystem::path>& paths, const Re
 /// be background in another.
 ImageSet withBoxesJoined(ImageSet set);
 
-/// The entry's grey pixels, valid while it lives. Empty, with a finding, if it is unreadable. Throws if its
+std::vector<std::filesystem::path> filesOf(const ImageSet& set);
+
+enum class Channels : uint8_t { grey, asStored };
+
+/// The entry's pixels, valid while it lives. Empty, with a finding, if it is unreadable. Throws if its
 /// annotation was made for another size.
-cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings);
+cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings, Channels channels = Channels::grey);
 
 }  // namespace cascade

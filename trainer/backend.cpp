@@ -6,6 +6,7 @@
 
 #include "features/vector_instructions.hpp"
 #include "trainer/boosting/cpu_screen.hpp"
+#include "trainer/detection/cpu_detector.hpp"
 #include "trainer/mining/cpu_scanner.hpp"
 
 namespace cascade {
@@ -15,7 +16,7 @@ size_t hostMemoryBytes() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) *
 Backend makeCpuBackend(size_t featureBudgetBytes) {
   const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   return {fmt::format("CPU, {} thread{}, {}", threads, threads == 1 ? "" : "s", vectorInstructionsName()),
-          makeCpuScanner(), makeCpuScreen(featureBudgetBytes)};
+          makeCpuScanner(), makeCpuScreen(featureBudgetBytes), makeCpuDetector};
 }
 
 }  // namespace cascade

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "trainer/boosting/feature_screen.hpp"
+#include "trainer/detection/detector.hpp"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {
 
-/// The two parts of training that a device speeds up. Neither can change the model.
+/// The work that a device speeds up. None of it can change a result.
 struct Backend {
   std::string description;
   std::unique_ptr<Scanner> scanner;
   std::unique_ptr<FeatureScreen> screen;
+  std::function<std::unique_ptr<Detector>(const FlatCascade&)> makeDetector;
 };
 
 /// The machine's memory, of which the caches take fixed shares.

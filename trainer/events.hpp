@@ -46,13 +46,19 @@ struct StageBoosted {};
 struct StageSaved {
   Seconds sinceStart;
 };
+struct StageValidated {
+  double recall = 0;
+  double falsePerImage = 0;
+  bool grouped = false;  ///< otherwise there were too many windows, and the figures are of those
+};
 struct RunStopped {
   StopReason reason = StopReason::allStages;
   size_t stageCount = 0;
 };
 
-using Event = std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken,
-                           FeaturesEvaluated, StageRates, StageBoosted, StageSaved, RunStopped>;
+using Event =
+    std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken, FeaturesEvaluated,
+                 StageRates, StageBoosted, StageSaved, StageValidated, RunStopped>;
 
 /// Called on the thread that trains.
 using EventSink = std::function<void(const Event&)>;

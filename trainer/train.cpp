@@ -6,9 +6,11 @@
 #include "samples/files.hpp"
 #include "samples/negative_stream.hpp"
 #include "trainer/model/limits.hpp"
+#include "trainer/report/html_report.hpp"
 #include "trainer/resume.hpp"
 #include "trainer/stage_trainer.hpp"
 #include "trainer/training_inputs.hpp"
+#include "trainer/validation/stage_check.hpp"
 
 namespace cascade {
 namespace {
@@ -68,8 +70,10 @@ std::string explain(StopReason reason, const TrainOptions& options, const Cascad
 
 class Run {
  public:
-  Run(const TrainOptions& options, const EventSink& emit, std::stop_token stop)
+  Run(const TrainOptions& options, const std::function<Backend&()>& openBackend, const EventSink& emit,
+      std::stop_token stop)
       : options_(options),
+        openBackend_(openBackend),
         emit_(emit),
         stop_(std::move(stop)),
         folder_(options.folder),
@@ -90,7 +94,8 @@ class Run {
     }
   }
 
-  Timings execute(const std::function<Backend&()>& openBackend) {
+  Timings execute() {
+    if (!options_.validation.empty()) readHeldOut();
     if (saved_ && isComplete()) {
       announce();
       folder_.keepModelUnlessMadeOf(saved_->stagesInFolder);
@@ -105,8 +110,7 @@ class Run {
     options_ = inputs.options;
     cascade_.params.features.window = inputs.stream.window();
     const FeaturePool pool(cascade_.params.features);
-    Backend& backend = openBackend();
-    spdlog::info("device: {}", backend.description);
+    Backend& backend = device();
     makeWritableFolder(options_.folder);
     if (options_.restart) folder_.clear();
     announce();
@@ -124,11 +128,33 @@ class Run {
       checkpoint.leaves = leavesOf(cascade_.stages.back());
       timed(timings_.saving, [&] { folder_.saveLastStage(cascade_, checkpoint); });
       emit_(StageSaved{watch_.elapsed()});
+      if (heldOut_) emit_(checkStage(FlatCascade(finishedModel(cascade_)), *heldOut_, backend, stop_));
     }
     return finish(StopReason::allStages, trainer.lastRatio());
   }
 
  private:
+  Backend& device() {
+    if (backend_ == nullptr) {
+      backend_ = &openBackend_();
+      spdlog::info("device: {}", backend_->description);
+    }
+    return *backend_;
+  }
+
+  /// Decodes it all once, so that a flaw shows before anything is trained or deleted.
+  void readHeldOut() {
+    const ValidationSet& set =
+        heldOut_.emplace(options_.validation, std::vector<std::filesystem::path>(), options_.reading);
+    warnOf(set.forEach([](const Picture&, const Truth&) { return [] {}; }, stop_));
+  }
+
+  void writeReport(const ValidationSet& set) {
+    const NamedModel model{(options_.folder / "cascade.xml").string(), FlatCascade(finishedModel(cascade_))};
+    const auto path = folder_.saveReport(htmlReport(validate({model}, set, {}, device(), true, stop_)));
+    spdlog::info("the report is {}", path.string());
+  }
+
   /// Read at the first call: an export needs none, unless they must show the three-band weight.
   Positives& positives(std::optional<Size> window) {
     if (positives_) return *positives_;
@@ -164,6 +190,7 @@ class Run {
     if (stages == 0 || reason == StopReason::noPositives) {
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     }
+    if (heldOut_) writeReport(*heldOut_);
     const auto model =
         timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
     if (saved_ && saved_->stagesInFolder.size() > stages) {
@@ -183,6 +210,8 @@ class Run {
   }
 
   TrainOptions options_;
+  const std::function<Backend&()>& openBackend_;
+  Backend* backend_ = nullptr;
   const EventSink& emit_;
   std::stop_token stop_;
   Stopwatch watch_;
@@ -192,6 +221,7 @@ class Run {
   Cascade cascade_;
   size_t loadedStages_ = 0;
   std::optional<Positives> positives_;
+  std::optional<ValidationSet> heldOut_;
 };
 
 }  // namespace
@@ -206,7 +236,7 @@ void checkOptions(const TrainOptions& options) {
 Timings train(const TrainOptions& options, const std::function<Backend&()>& backend, const EventSink& emit,
               const std::stop_token& stop) {
   checkOptions(options);
-  return Run(options, emit, stop).execute(backend);
+  return Run(options, backend, emit, stop).execute();
 }
 
 }  // namespace cascade

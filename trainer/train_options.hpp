@@ -16,6 +16,7 @@ struct TrainOptions {
   std::filesystem::path backgroundList;
   std::vector<std::filesystem::path> positives;  ///< in any form, besides `vecFile`
   std::vector<std::filesystem::path> negatives;
+  std::vector<std::filesystem::path> validation;
   ReadOptions reading;
   int maxImageSize = 0;  ///< of backgrounds; 0 means no limit
   std::optional<int> threeBandWeight;

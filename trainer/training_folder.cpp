@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* paramsName = "params.xml";
 constexpr const char* modelName = "cascade.xml";
+constexpr const char* reportName = "cascade-report.html";
 constexpr const char* partialName = "cascade-partial.xml";
 constexpr const char* stageStem = "stage";
 constexpr const char* checkpointStem = "checkpoint";
@@ -153,7 +154,7 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
 }
 
 void TrainingFolder::clear() const {
-  for (const char* name : {modelName, partialName}) fs::remove(path_ / name);
+  for (const char* name : {modelName, partialName, reportName}) fs::remove(path_ / name);
   for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
   fs::remove(path_ / paramsName);
 }
@@ -188,6 +189,7 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
   writeFileAtomically(numbered(stageStem, number),
                       stageXml(cascade.stages.back(), number, cascade.params.features.type));
   writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
+  fs::remove(path_ / reportName);  // it speaks of fewer stages
 }
 
 fs::path TrainingFolder::saveModel(const Cascade& cascade, bool oldFormat) const {
@@ -195,6 +197,11 @@ fs::path TrainingFolder::saveModel(const Cascade& cascade, bool oldFormat) const
   writeFileAtomically(path_ / modelName, oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
   if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
   return path_ / modelName;
+}
+
+fs::path TrainingFolder::saveReport(const std::string& html) const {
+  writeFileAtomically(path_ / reportName, html);
+  return path_ / reportName;
 }
 
 }  // namespace cascade

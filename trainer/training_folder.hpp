@@ -45,6 +45,7 @@ class TrainingFolder {
   void keepModelUnlessMadeOf(const std::vector<Stage>& stages) const;
   void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
   std::filesystem::path saveModel(const Cascade& cascade, bool oldFormat) const;
+  std::filesystem::path saveReport(const std::string& html) const;
 
  private:
   std::vector<Stage> loadStages(const FeaturePool& pool) const;

@@ -2,8 +2,10 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <opencv2/core/utility.hpp>
 #include <regex>
 
+#include "apps/cascade_bench/detection_bench.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
 #include "samples/errors.hpp"
@@ -28,6 +30,8 @@ struct BenchOptions {
   int threads = -1;
   int runs = 3;
   std::string peer;
+  Words models;
+  std::string frame;
 };
 
 ProcessResult trainOnce(const std::string& program, const BenchOptions& options, const std::string& workload,
@@ -85,9 +89,12 @@ void run(int argc, char** argv) {
   CLI::App app("Times whole runs of train-cascade, and prints a Markdown table. Times are in seconds.",
                "cascade-bench");
   app.set_version_flag("--version", "cascade-bench " CASCADE_VERSION);
-  app.add_option("--data", options.data, "Folder with positives.vec (24x24) and bg.txt")
-      ->required()
-      ->check(CLI::ExistingDirectory);
+  CLI::Option* data = app.add_option("--data", options.data, "Folder with positives.vec (24x24) and bg.txt")
+                          ->check(CLI::ExistingDirectory);
+  CLI::Option* frame = app.add_option("--frame", options.frame, "Image or video to detect in, at 1920x1080");
+  app.add_option("--detect", options.models, "Time detection with these models instead, in milliseconds")
+      ->needs(frame)
+      ->excludes(data);
   app.add_option("--workload", options.workloads, "Which to run; all by default")
       ->check(CLI::IsMember(workloads()));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
@@ -105,6 +112,14 @@ void run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }
+  if (!options.models.empty()) {
+    const std::optional<DeviceChoice> device = parseDevice(options.device);
+    if (!device) throw UsageError("--device cannot be {}", options.device);
+    const auto threads = limitThreads(options.threads);
+    cv::setNumThreads(options.threads);
+    return benchDetection(options.models, options.frame, *device);
+  }
+  if (options.data.empty()) throw UsageError("--data is required, or --detect");
   fmt::print(
       "| workload | device | total | range | start-up and exit | decoding | mining | feature evaluation | "
       "search | saving | "

@@ -62,13 +62,44 @@ void OptionTable::addInteger(const std::string& flag, int& target, const std::st
       });
 }
 
-void OptionTable::addReading(ReadOptions& reading, int& maxImageSize) {
-  add("--class", "LABEL", "Use the boxes with this label; may be repeated",
-      [&reading](const std::string& text) { reading.classes.push_back(text); });
+void OptionTable::addSize(const std::string& flag, Size& target, const std::string& help) {
+  add(flag, "WxH", help, [flag, &target](const std::string& text) { target = parseSize(flag, text); });
+}
+
+void OptionTable::addFinding(ReadOptions& reading) {
   addPath("--image-root", "DIR", reading.imageRoot,
           "Where to find images whose listed paths are another machine's");
   addInteger("--frame-step", reading.frameStep, "Take every N-th frame of a video", 1);
+}
+
+void OptionTable::addClasses(ReadOptions& reading) {
+  add("--class", "LABEL", "Use the boxes with this label; may be repeated",
+      [&reading](const std::string& text) { reading.classes.push_back(text); });
+}
+
+void OptionTable::addReading(ReadOptions& reading, int& maxImageSize) {
+  addClasses(reading);
+  addFinding(reading);
   addInteger("--max-image-size", maxImageSize, "Shrink backgrounds whose longer side has more pixels", 1);
+}
+
+void OptionTable::addDetection(PyramidOptions& pyramid, int& minNeighbours, int leastNeighbours) {
+  addNumber("--scale-factor", pyramid.scaleFactor, "From one size of box to the next");
+  addInteger("--min-neighbors", minNeighbours, "A detection needs more windows than this", leastNeighbours);
+  addSize("--min-size", pyramid.minSize, "The smallest box to look for");
+  addSize("--max-size", pyramid.maxSize, "The largest box to look for");
+}
+
+void OptionTable::addDevice(DeviceChoice& target) {
+  add("--device", "NAME=auto", "auto, cpu, cuda or cuda:N", [&target](const std::string& text) {
+    const auto device = parseDevice(lowerCase(trimmed(text)));
+    if (!device) throw UsageError("--device cannot be \"{}\"; it takes auto, cpu, cuda or cuda:N", text);
+    target = *device;
+  });
+}
+
+void OptionTable::addThreads(int& target) {
+  addInteger("--threads", target, "CPU threads; all cores by default", 1);
 }
 
 void OptionTable::addThreeBandWeight(std::optional<int>& target) {

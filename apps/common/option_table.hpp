@@ -5,6 +5,7 @@
 
 #include "apps/common/option_values.hpp"
 #include "apps/common/parsed_words.hpp"
+#include "gpu/device.hpp"
 #include "samples/image_set.hpp"
 
 namespace cascade {
@@ -34,8 +35,16 @@ class OptionTable {
         [flag, &target](const std::string& text) { target = static_cast<Typed>(parseNumber(flag, text)); });
   }
 
-  /// The options that every program which reads images has.
+  void addSize(const std::string& flag, Size& target, const std::string& help);
+
+  /// Options that several programs share.
+  void addFinding(ReadOptions& reading);
+  void addClasses(ReadOptions& reading);
+  /// Those two, and `--max-image-size`.
   void addReading(ReadOptions& reading, int& maxImageSize);
+  void addDetection(PyramidOptions& pyramid, int& minNeighbours, int leastNeighbours);
+  void addDevice(DeviceChoice& target);
+  void addThreads(int& target);
   void addThreeBandWeight(std::optional<int>& target);
   /// Adds the logging options, `--config`, `--help` and `--version`, and parses. Throws UsageError.
   ParsedWords parse(const std::vector<std::string>& words, const WordRules& rules = {});

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "samples/input_limits.hpp"
+
 namespace cascade {
 namespace {
 
@@ -31,6 +33,21 @@ int parseInteger(const std::string& flag, const std::string& text, Warnings& war
   const auto whole = static_cast<int>(value);
   if (whole != value) warnings.push_back(fmt::format("reading {0} {1} as {0} {2}", flag, text, whole));
   return whole;
+}
+
+Size parseSize(const std::string& flag, const std::string& text) {
+  const auto refusal = [&] {
+    return UsageError("{} cannot be \"{}\"; it takes WIDTHxHEIGHT, or one number for both, from 0 to {}",
+                      flag, text, longestImageSide);
+  };
+  const auto side = [&](std::string_view word) {
+    const std::optional<double> value = numberIn(trimmed(word));
+    if (!value || *value < 0 || *value > longestImageSide || *value != std::floor(*value)) throw refusal();
+    return static_cast<int>(*value);
+  };
+  const size_t cut = text.find_first_of("xX,");
+  const int width = side(std::string_view(text).substr(0, cut));
+  return {width, cut == std::string::npos ? width : side(std::string_view(text).substr(cut + 1))};
 }
 
 }  // namespace cascade

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "apps/common/option_words.hpp"
+#include "features/geometry.hpp"
 #include "samples/errors.hpp"
 #include "samples/text.hpp"
 
@@ -16,6 +17,9 @@ double parseNumber(const std::string& flag, const std::string& text);
 
 /// Scripts that compute a count often pass a fraction, which is cut off with a warning.
 int parseInteger(const std::string& flag, const std::string& text, Warnings& warnings);
+
+/// Takes 30x40, 30,40 or, for a square, 30.
+Size parseSize(const std::string& flag, const std::string& text);
 
 template <class Names>
 size_t parseName(const std::string& flag, const std::string& text, const Names& names, Warnings& warnings) {

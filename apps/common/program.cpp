@@ -3,6 +3,7 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <tbb/info.h>
 
 #include <opencv2/core/utils/logger.hpp>
 
@@ -27,6 +28,18 @@ void printNow(const std::string& text) {
   std::fflush(stdout);
 }
 
+void printResult(const std::string& text) {
+  printNow(text);
+  if (std::ferror(stdout) != 0)
+    throw Error("cannot write to standard output: {}", std::generic_category().message(errno));
+}
+
+tbb::global_control limitThreads(int count) {
+  const int cores = tbb::info::default_concurrency();
+  return {tbb::global_control::max_allowed_parallelism,
+          static_cast<size_t>(count < 0 ? cores : std::clamp(count, 1, cores))};
+}
+
 bool startProgram(const ParsedWords& parsed) {
   if (!parsed.reply.empty()) {
     printNow(parsed.reply);
@@ -47,6 +60,9 @@ int runProgram(const char* name, const std::function<void()>& work) {
   } catch (const UsageError& error) {
     spdlog::error("{}. See {} --help", error.what(), name);
     return 2;
+  } catch (const GateFailure& error) {
+    spdlog::error("{}", error.what());
+    return 3;
   } catch (const std::bad_alloc&) {
     spdlog::error("out of memory");
   } catch (const std::exception& error) {

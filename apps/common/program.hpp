@@ -3,9 +3,12 @@
 // What every program does around its work: diagnostics on standard error, and an exit code.
 
 #include <spdlog/common.h>
+#include <tbb/global_control.h>
 
 #include <filesystem>
 #include <functional>
+
+#include "samples/errors.hpp"
 
 namespace cascade {
 
@@ -19,8 +22,19 @@ void configureLog(const LogOptions& options);
 
 /// To standard output, flushed, since scripts read it live.
 void printNow(const std::string& text);
+/// The same for text that is the program's result, so it throws if that cannot be written.
+void printResult(const std::string& text);
 
-/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, or 1 for any other failure.
+/// While the result lives. Negative means all cores.
+tbb::global_control limitThreads(int count);
+
+/// The work was done, and its result is not good enough.
+class GateFailure : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, 3 for a GateFailure, or otherwise 1.
 int runProgram(const char* name, const std::function<void()>& work);
 
 }  // namespace cascade

@@ -78,6 +78,11 @@ struct Lines {
                        seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
   }
 
+  std::string operator()(StageValidated validated) const {
+    return fmt::format("VALIDATION recall : false positives per image    {:g} : {:g}{}\n", validated.recall,
+                       validated.falsePerImage, validated.grouped ? "" : " (before grouping)");
+  }
+
   std::string operator()(RunStopped stopped) const {
     std::string text;
     switch (stopped.reason) {

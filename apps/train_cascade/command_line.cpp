@@ -79,11 +79,8 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
                 "classic, the method of opencv_traincascade; needed with --positives");
   table.addReading(options.reading, options.maxImageSize);
   table.addSwitch("--check", command.checkOnly, "Report on the inputs, and train nothing");
-  table.add("--device", "NAME=auto", "auto, cpu, cuda or cuda:N", [&command](const std::string& text) {
-    const auto device = parseDevice(lowerCase(trimmed(text)));
-    if (!device) throw UsageError("--device cannot be \"{}\"; it takes auto, cpu, cuda or cuda:N", text);
-    command.device = *device;
-  });
+  table.addDevice(command.device);
+  table.addPaths("--validate", options.validation, "Annotated images to measure each stage on");
   table.addSwitch("--restart", options.restart, "Delete the stages in -data and train from scratch");
   table.addThreeBandWeight(options.threeBandWeight);
 }

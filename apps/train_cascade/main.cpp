@@ -1,6 +1,4 @@
 #include <spdlog/spdlog.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
 #include <unistd.h>
 
 #include <future>
@@ -16,10 +14,7 @@ namespace {
 void run(const TrainCommand& command) {
   if (!startProgram(command.words)) return;
   const LogOptions& log = command.words.log;
-  const int cores = tbb::info::default_concurrency();
-  const tbb::global_control threads(
-      tbb::global_control::max_allowed_parallelism,
-      command.threadCount < 0 ? cores : std::clamp(command.threadCount, 1, cores));
+  const auto threads = limitThreads(command.threadCount);
   if (command.checkOnly) return printNow(checkInputs(command.training));
 
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);

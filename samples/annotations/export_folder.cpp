@@ -86,7 +86,7 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
 }
 
 /// Pascal VOC, Darknet and some YOLO sets name their splits in lists, not folders.
-bool keepTrainList(const FileTree& tree, ImageSet& set) {
+bool keepListedSplit(const FileTree& tree, Subset wanted, ImageSet& set) {
   std::map<Subset, std::set<std::string>> stems;
   for (const fs::path& list : tree.withExtension(".txt")) {
     const std::string name = lowerCase(list.stem().string());
@@ -98,19 +98,24 @@ bool keepTrainList(const FileTree& tree, ImageSet& set) {
           (kindOf(listed) == FileKind::other ? listed.filename() : listed.stem()).string());
     }
   }
-  if (stems[Subset::train].empty()) return false;
+  if (stems[wanted].empty()) return false;
   return std::erase_if(set.entries, [&](const ImageEntry& entry) {
            const std::string stem = entry.file.stem().string();
-           return stems[Subset::heldOut].contains(stem) && !stems[Subset::train].contains(stem);
+           return stems[otherSubset(wanted)].contains(stem) && !stems[wanted].contains(stem);
          }) > 0;
 }
 
-ImageSet plainFolder(const FileTree& tree) {
+ImageSet allPictures(const FileTree& tree) {
   ImageSet set{"folder", {}};
   for (const fs::path& file : tree.files()) {
     if (kindOf(file) != FileKind::other) set.entries.push_back({file.string(), file});
   }
   if (set.entries.empty()) throw Error("there are no images or videos in {}", tree.top().string());
+  return set;
+}
+
+ImageSet plainFolder(const FileTree& tree) {
+  ImageSet set = allPictures(tree);
   for (const char* extension : {".csv", ".json", ".xml", ".dat", ".txt"}) {
     const std::vector<fs::path> files = tree.withExtension(extension);
     const auto suspect = std::ranges::find_if(files, [&](const fs::path& file) {
@@ -128,13 +133,15 @@ ImageSet plainFolder(const FileTree& tree) {
 }  // namespace
 
 ImageSet readFolder(const fs::path& path, const ReadOptions& options, Purpose purpose) {
+  if (purpose == Purpose::pictures && isFolder(path)) return allPictures(FileTree(path));
+  const Subset wanted = purpose == Purpose::truth ? Subset::heldOut : Subset::train;
   const std::string extension = lowerCase(path.extension().string());
   const fs::path onlyFile = isFile(path) && (extension == ".xml" || extension == ".json") ? path : fs::path();
   fs::path folder = isFolder(path) ? path : yoloFolderOf(path);
   if (folder.empty()) folder = ".";
   FileTree tree = treeAround(folder, options.imageRoot);
   if (isFile(path) && std::ranges::count(tree.files(), path) == 0) tree.add(path);
-  bool hasSplits = onlyFile.empty() && tree.keepTrainSplit();
+  bool hasSplits = onlyFile.empty() && tree.keepSplit(wanted);
   ImageSet set = readAnnotations(tree, onlyFile, options.frameStep);
   // Annotations from beside the folder count only if they speak of its images.
   const bool borrowed = isFolder(path) && isImageFolder(path);
@@ -144,12 +151,16 @@ ImageSet readFolder(const fs::path& path, const ReadOptions& options, Purpose pu
   if (set.entries.empty()) {
     if (!isFolder(path)) throw Error("no image in {} has a YOLO label file", folder.string());
     tree = FileTree(path);
-    hasSplits = purpose == Purpose::objects && tree.keepTrainSplit();
+    hasSplits = seeksObjects(purpose) && tree.keepSplit(wanted);
     set = plainFolder(tree);
   } else if (onlyFile.empty()) {
-    hasSplits |= keepTrainList(tree, set);
+    hasSplits |= keepListedSplit(tree, wanted, set);
   }
-  if (hasSplits) spdlog::info("{}: using only the train split, not valid or test", path.string());
+  if (hasSplits) {
+    spdlog::info(
+        "{}: using only the {}", path.string(),
+        wanted == Subset::train ? "train split, not valid or test" : "valid and test splits, not train");
+  }
   // By image, so that the same boxes give the same model in every format.
   std::ranges::stable_sort(set.entries, {},
                            [](const ImageEntry& entry) -> const std::string& { return entry.file.native(); });

@@ -87,7 +87,7 @@ std::vector<fs::path> FileTree::withExtension(std::string_view extension) const 
   return found;
 }
 
-bool FileTree::keepTrainSplit() {
+bool FileTree::keepSplit(Subset wanted) {
   // A COCO file covers a whole split, so its name counts. Other files' names are those of single images.
   const auto subsetOf = [&](const fs::path& file) {
     const fs::path relative = file.lexically_relative(top_);
@@ -95,8 +95,8 @@ bool FileTree::keepTrainSplit() {
     return ofFolder == Subset::unnamed && file.extension() == ".json" ? subsetNamed(file.stem().string())
                                                                       : ofFolder;
   };
-  if (std::ranges::find(files_, Subset::train, subsetOf) == files_.end()) return false;
-  if (std::erase_if(files_, [&](const fs::path& file) { return subsetOf(file) == Subset::heldOut; }) == 0)
+  if (std::ranges::find(files_, wanted, subsetOf) == files_.end()) return false;
+  if (std::erase_if(files_, [&](const fs::path& file) { return subsetOf(file) == otherSubset(wanted); }) == 0)
     return false;
   indexImages();
   return true;

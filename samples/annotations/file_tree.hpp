@@ -7,6 +7,10 @@
 
 namespace cascade {
 
+enum class Subset : uint8_t { unnamed, train, heldOut };
+
+inline Subset otherSubset(Subset subset) { return subset == Subset::train ? Subset::heldOut : Subset::train; }
+
 /// The files below a folder, without hidden ones and what our programs wrote, in the order of their paths'
 /// bytes.
 class FileTree {
@@ -22,8 +26,8 @@ class FileTree {
   std::vector<std::filesystem::path> images() const;
   std::vector<std::filesystem::path> withExtension(std::string_view extension) const;
 
-  /// Leaves out the valid and test splits, if there are such and a train split. True if it did.
-  bool keepTrainSplit();
+  /// Leaves out the other subset, if there are both. True if it did.
+  bool keepSplit(Subset wanted);
 
   /// The image that an annotation file means by `name`, whose extension may be missing or another. Of several
   /// it is the one whose path ends most like the name, and then the nearest. Empty if there is none.
@@ -36,8 +40,6 @@ class FileTree {
   std::vector<std::filesystem::path> files_;
   std::multimap<std::string, std::filesystem::path> imagesByStem_;
 };
-
-enum class Subset : uint8_t { unnamed, train, heldOut };
 
 /// By words such as train2017, valid or obj_Test_data.
 Subset subsetNamed(const std::string& text);

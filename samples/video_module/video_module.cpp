@@ -1,24 +1,30 @@
 #include "samples/video_module/video_module.hpp"
 
-#include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "features/opencv_view.hpp"
-
 namespace cascade {
+namespace {
 
-void cascadeReadVideo(const char* path, int step, const std::function<void(ImageView)>& take,
-                      VideoLength& length) {
-  cv::VideoCapture video(path, cv::CAP_FFMPEG);
-  length = {0, static_cast<int64_t>(video.get(cv::CAP_PROP_FRAME_COUNT))};
-  cv::Mat frame;
-  cv::Mat grey;
-  for (; video.grab(); ++length.read) {
-    if (length.read % step != 0) continue;
-    if (!video.retrieve(frame)) return;
-    cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
-    take(asView(grey));
+class FfmpegDecoder final : public VideoDecoder {
+ public:
+  explicit FfmpegDecoder(const char* path) : video_(path, cv::CAP_FFMPEG) {}
+
+  int64_t statedLength() const override { return static_cast<int64_t>(video_.get(cv::CAP_PROP_FRAME_COUNT)); }
+  bool advance() override { return video_.grab(); }
+  cv::Mat frame() override {
+    cv::Mat pixels;
+    video_.retrieve(pixels);
+    return pixels;
   }
+
+ private:
+  cv::VideoCapture video_;
+};
+
+}  // namespace
+
+void cascadeOpenVideo(const char* path, std::unique_ptr<VideoDecoder>& decoder) {
+  decoder = std::make_unique<FfmpegDecoder>(path);
 }
 
 }  // namespace cascade

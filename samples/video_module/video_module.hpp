@@ -3,18 +3,24 @@
 // OpenCV's videoio brings hundreds of megabytes of libraries, so it lives in a module that is loaded only
 // when a video is read.
 
-#include <functional>
-
-#include "features/resize.hpp"
+#include <cstdint>
+#include <memory>
+#include <opencv2/core/mat.hpp>
 
 namespace cascade {
 
-struct VideoLength {
-  int64_t read = 0;
-  int64_t stated = 0;  ///< by the container, often roughly; 0 or less if unknown
+class VideoDecoder {
+ public:
+  virtual ~VideoDecoder() = default;
+
+  /// By the container, often roughly; 0 or less if unknown.
+  virtual int64_t statedLength() const = 0;
+  /// Moves to the next frame. False at the end.
+  virtual bool advance() = 0;
+  /// In BGR. Empty if it is damaged.
+  virtual cv::Mat frame() = 0;
 };
 
-extern "C" void cascadeReadVideo(const char* path, int step, const std::function<void(ImageView)>& take,
-                                 VideoLength& length);
+extern "C" void cascadeOpenVideo(const char* path, std::unique_ptr<VideoDecoder>& decoder);
 
 }  // namespace cascade

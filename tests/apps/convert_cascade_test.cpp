@@ -3,6 +3,7 @@
 #include "features/opencv_view.hpp"
 #include "samples/files.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/detector_checks.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -55,23 +56,20 @@ TEST_CASE("A folder or a cascade converts to either format, whole or in part") {
 }
 
 TEST_CASE("OpenCV's own cascades find the same after conversion") {
-  const fs::path shipped = "/usr/share/opencv4";
-  if (!fs::exists(shipped / "haarcascades")) skipTest("Debian's opencv-data is not installed");
   const ScratchFolder folder;
   cv::RNG random(1);
   const cv::Mat image = resized(drawScene(random).image, {200, 150});
   size_t hitCount = 0;
-  for (const std::string kind : {"haarcascades", "lbpcascades"}) {
-    for (const fs::path& file : fs::directory_iterator(shipped / kind)) {
-      CAPTURE(file);
-      const auto expected = rawHits(file, image);
-      hitCount += expected.size();
-      converted(folder.path(), file.string(), kind == "haarcascades" ? "--format old" : "");
-      CHECK((rawHits(folder / "converted.xml", image) == expected));
-      fs::rename(folder / "converted.xml", folder / "first.xml");
-      converted(folder.path(), "first.xml");
-      CHECK((rawHits(folder / "converted.xml", image) == expected));
-    }
+  for (const fs::path& file : shippedCascades()) {
+    CAPTURE(file);
+    const auto expected = rawHits(file, image);
+    hitCount += expected.size();
+    converted(folder.path(), file.string(),
+              file.parent_path().filename() == "haarcascades" ? "--format old" : "");
+    CHECK((rawHits(folder / "converted.xml", image) == expected));
+    fs::rename(folder / "converted.xml", folder / "first.xml");
+    converted(folder.path(), "first.xml");
+    CHECK((rawHits(folder / "converted.xml", image) == expected));
   }
   CHECK(hitCount > 100);
 }

@@ -42,8 +42,7 @@ TEST_CASE("create-samples writes the peer's files and lines in each mode", "[pee
            "-info info -vec out/a.vec -num 4", "-info info -vec out/a.vec -num 2 -w 17 -h 30",
            "-img wide.png -vec out/a.vec",
            "-img small.png -vec out/a.vec -num 200 -w 30 -h 20 -bgcolor 255 -bgthresh 8 -randinv -rngseed 0",
-           "-img wide.png -vec out/a.vec -num 200 -inv -maxzangle 3.1 -maxyangle -0.5 -maxidev 100 -rngseed "
-           "-7",
+           "-img wide.png -vec out/a.vec -num 99 -inv -maxzangle 3.1 -maxyangle -.5 -maxidev 100 -rngseed -7",
            "-img wide.png -vec out/a.vec -num 20" + unturned,
            "-img small.png -vec out/a.vec -bg bg.txt -num 900 -randinv",
            "-img wide.png -info out/info.lst -bg bg.txt -w 20 -h 10",

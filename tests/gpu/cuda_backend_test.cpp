@@ -3,6 +3,7 @@
 #include "gpu/device.hpp"
 #include "tests/support/backend_checks.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/detector_checks.hpp"
 #include "tests/support/runs.hpp"
 
 namespace cascade::test {
@@ -29,7 +30,26 @@ TEST_CASE("The GPU works with little or no memory for its caches", "[gpu][kernel
     const Backend backend = gpuOrSkip(budget);
     checkScanner(*backend.scanner);
     checkScreen(*backend.screen);
+    checkDetectorOnRandomModels(backend, 1);
   }
+}
+
+TEST_CASE("The GPU detector equals OpenCV's with a few random models", "[gpu][kernels][detector]") {
+  checkDetectorOnRandomModels(gpuOrSkip(), 3);
+}
+
+TEST_CASE("The GPU detector equals OpenCV's with many models", "[gpu][detector]") {
+  const Backend backend = gpuOrSkip();
+  checkDetectorOnRandomModels(backend, 48);
+  checkDetectorOnShippedModels(backend, drawnImages());
+}
+
+TEST_CASE("The GPU detector equals OpenCV's on photographs", "[gpu][detector]") {
+  checkDetectorOnShippedModels(gpuOrSkip(), photographs());
+}
+
+TEST_CASE("GPU detectors on several threads do not disturb each other", "[gpu][detector]") {
+  checkDetectorOnThreads(gpuOrSkip());
 }
 
 TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]") {

@@ -42,16 +42,14 @@ class LevelScanner {
     const Size window = turned ? transposed(cascade.window) : cascade.window;
     band_.start(source, turned ? transposed(level.size) : level.size, cascade.planes, window.height);
     const IntegralLayout layout = turned ? band_.layout().transposed() : band_.layout();
-    filter_.prepare(cascade, layout);
+    placed_.place(cascade, layout);
+    const PlacedView placed = placed_.view();
     listRows(level, turned);
     for (const auto& [y, grid] : rows_) {
       const uint32_t* row = band_.rowsFrom(y);
       kept_.clear();
-      filter_.run(row, columns_[grid], kept_);
-      for (const int x : kept_) {
-        if (!cascade.accepts<TrainingRules>(row + x, layout)) continue;
-        hits.push_back({place.job, place.level, turned ? y : x, turned ? x : y});
-      }
+      filterRow(placed, row, columns_[grid], kept_);
+      for (const int x : kept_) hits.push_back({place.job, place.level, turned ? y : x, turned ? x : y});
     }
   }
 
@@ -66,16 +64,16 @@ class LevelScanner {
       const ScanAxis down = turned ? level.grids[i].x : level.grids[i].y;
       positions_.resize(across.count);
       for (int k = 0; k < across.count; ++k) positions_[k] = across.at(k);
-      RowFilter::selectColumns(positions_, columns_[i]);
+      selectColumns(positions_, columns_[i]);
       for (int k = 0; k < down.count; ++k) rows_.emplace_back(down.at(k), i);
     }
     std::ranges::sort(rows_);
   }
 
   IntegralBand band_;
-  RowFilter filter_;
+  PlacedCascade placed_;
   std::vector<std::pair<int, size_t>> rows_;  ///< with the grid of each
-  std::vector<RowFilter::Columns> columns_;   ///< per grid
+  std::vector<RowColumns> columns_;           ///< per grid
   std::vector<int> positions_;
   std::vector<int> kept_;
 };

@@ -26,13 +26,15 @@ std::vector<Feature> renumber(std::vector<Stage>& stages,
 
 }  // namespace
 
+Feature featureOf(const FeaturePool& pool, int32_t number) {
+  return pool.params().type == FeatureType::haar ? Feature{pool.haar(number), {}}
+                                                 : Feature{{}, pool.lbp(number)};
+}
+
 FinishedModel finishedModel(const Cascade& cascade) {
   const FeaturePool pool(cascade.params.features);
   FinishedModel model{cascade.params, true, cascade.stages, {}};
-  model.features = renumber(model.stages, [&](int32_t number) {
-    return pool.params().type == FeatureType::haar ? Feature{pool.haar(number), {}}
-                                                   : Feature{{}, pool.lbp(number)};
-  });
+  model.features = renumber(model.stages, [&](int32_t number) { return featureOf(pool, number); });
   return model;
 }
 

@@ -12,6 +12,8 @@ struct Feature {
   LbpFeature lbp;
 };
 
+Feature featureOf(const FeaturePool& pool, int32_t number);
+
 /// What a cascade.xml holds. Its splits count in its own list of features, which need not be of any pool.
 struct FinishedModel {
   ModelParams params;

@@ -2,9 +2,10 @@
 
 // A cascade in the form that the CPU and the GPU run.
 
+#include <functional>
 #include <vector>
 
-#include "trainer/model/cascade.hpp"
+#include "trainer/model/finished_model.hpp"
 
 namespace cascade {
 
@@ -16,6 +17,7 @@ struct FlatNode {
   CodeSet leftCodes;
   int next[2] = {};     ///< left, then right; always a later node
   double leaf[2] = {};  ///< 0 on the way to an inner node
+  bool endsTree = false;
 };
 
 struct FlatStage {
@@ -23,6 +25,19 @@ struct FlatStage {
   int endNode = 0;
   float passMark = 0;
   bool stumpsOnly = true;
+
+  /// `goesLeft` takes a node's number.
+  template <class GoesLeft>
+  HOST_DEVICE bool passes(const FlatNode* nodes, GoesLeft goesLeft) const {
+    double sum = 0;
+    for (int at = firstNode; at < endNode;) {
+      const int side = goesLeft(at) ? 0 : 1;
+      sum += nodes[at].leaf[side];
+      // Among stumps the next node is known before this one's result, so its loads can start early.
+      at = stumpsOnly ? at + 1 : nodes[at].next[side];
+    }
+    return sum >= passMark;
+  }
 };
 
 struct CascadeView {
@@ -33,19 +48,27 @@ struct CascadeView {
   Size window;
   IntegralPlanes planes;
 
-  /// Whether every stage passes the window whose first integral entry is at `table`.
-  template <class Rules>
-  HOST_DEVICE bool accepts(const uint32_t* table, IntegralLayout layout) const {
+  /// Whether every stage passes the window whose first integral entry is at `table`. `visit` is called for
+  /// each node on the way.
+  template <class Rules, class Visit>
+  HOST_DEVICE bool accepts(const uint32_t* table, IntegralLayout layout, Visit visit) const {
     if (type == FeatureType::lbp) {
-      return passesStages([&](const FlatNode& node) {
-        return node.leftCodes.contains(lbpCode(lbpTaps(node.lbp, layout), table));
+      return passesStages([&](int at) {
+        visit(at);
+        return nodes[at].leftCodes.contains(lbpCode(lbpTaps(nodes[at].lbp, layout), table));
       });
     }
     const float normaliser = Rules::normaliser(windowContrast(table, layout, window));
-    return passesStages([&](const FlatNode& node) {
-      return Rules::goesLeft(Rules::value(haarSum(haarTaps(node.haar, layout), table), normaliser),
-                             node.threshold);
+    return passesStages([&](int at) {
+      visit(at);
+      return Rules::goesLeft(Rules::value(haarSum(haarTaps(nodes[at].haar, layout), table), normaliser),
+                             nodes[at].threshold);
     });
+  }
+
+  template <class Rules>
+  HOST_DEVICE bool accepts(const uint32_t* table, IntegralLayout layout) const {
+    return accepts<Rules>(table, layout, [](int /*node*/) {});
   }
 
  private:
@@ -53,15 +76,7 @@ struct CascadeView {
   HOST_DEVICE bool passesStages(GoesLeft goesLeft) const {
     for (int i = 0; i < stageCount; ++i) {
       const FlatStage stage = stages[i];
-      double sum = 0;
-      for (int at = stage.firstNode; at < stage.endNode;) {
-        const FlatNode& node = nodes[at];
-        const int side = goesLeft(node) ? 0 : 1;
-        sum += node.leaf[side];
-        // Among stumps the next node is known before this one's result, so its loads can start early.
-        at = stage.stumpsOnly ? at + 1 : node.next[side];
-      }
-      if (sum < stage.passMark) return false;
+      if (!stage.passes(nodes, goesLeft)) return false;
     }
     return true;
   }
@@ -70,6 +85,7 @@ struct CascadeView {
 class FlatCascade {
  public:
   FlatCascade(const FeaturePool& pool, const std::vector<Stage>& stages);
+  explicit FlatCascade(const FinishedModel& model);
 
   const std::vector<FlatNode>& nodes() const { return nodes_; }
   const std::vector<FlatStage>& stages() const { return stages_; }
@@ -79,7 +95,11 @@ class FlatCascade {
   bool accepts(const uint8_t* pixels) const;
 
  private:
-  void append(const FeaturePool& pool, const Tree& tree);
+  using FeatureList = std::function<Feature(int32_t)>;
+
+  FlatCascade(const FeatureParams& params, const std::vector<Stage>& stages,
+              const FeatureList& featureNumbered);
+  void append(const Tree& tree, const FeatureList& featureNumbered);
 
   FeatureParams params_;
   IntegralPlanes planes_;

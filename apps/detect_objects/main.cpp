@@ -1,0 +1,113 @@
+#include <spdlog/spdlog.h>
+
+#include <future>
+
+#include "apps/common/option_table.hpp"
+#include "apps/detect_objects/detection_list.hpp"
+#include "apps/detect_objects/picture_saver.hpp"
+#include "features/opencv_view.hpp"
+#include "samples/files.hpp"
+#include "trainer/detection/detection_model.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct DetectCommand {
+  fs::path model;
+  std::vector<fs::path> inputs;
+  ReadOptions reading{.streamVideos = true};
+  PyramidOptions pyramid;
+  int minNeighbours = 3;
+  std::optional<ListFormat> format;
+  fs::path output;
+  fs::path cropFolder;
+  fs::path drawFolder;
+  DeviceChoice device;
+  int threadCount = -1;
+  ParsedWords words;
+};
+
+DetectCommand parseCommand(const std::vector<std::string>& words) {
+  DetectCommand command;
+  OptionTable table("detect-objects",
+                    "detect-objects --model M IMAGE|FOLDER|LIST|VIDEO... lists the boxes that OpenCV's "
+                    "detectMultiScale finds.");
+  table.addPath("--model", "FILE", command.model, "A cascade in either format, or its training folder");
+  table.addDetection(command.pyramid, command.minNeighbours, 0);
+  table.add("--format", "NAME", "csv, json or info; by default as --output ends, or csv",
+            [&](const std::string& text) {
+              Warnings ignored;
+              command.format = static_cast<ListFormat>(parseName(
+                  "--format", text, std::array<std::string_view, 3>{"csv", "json", "info"}, ignored));
+            });
+  table.addPath("--output", "FILE", command.output, "Write the list here, not to standard output");
+  table.addPath("--crops", "DIR", command.cropFolder, "Save each detection as an image");
+  table.addPath("--draw", "DIR", command.drawFolder, "Save each picture with its boxes drawn");
+  table.addFinding(command.reading);
+  table.addDevice(command.device);
+  table.addThreads(command.threadCount);
+  std::vector<std::string> operands;
+  command.words = table.parse(words, {.operands = &operands});
+  if (!command.words.reply.empty()) return command;
+  if (command.model.empty()) throw UsageError("--model is required");
+  if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
+  checkPyramid(command.pyramid);
+  command.inputs.assign(operands.begin(), operands.end());
+  return command;
+}
+
+ListFormat formatOf(const DetectCommand& command) {
+  if (command.format) return *command.format;
+  const std::string extension = lowerCase(command.output.extension().string());
+  if (extension == ".dat" || extension == ".info") return ListFormat::info;
+  return extension == ".json" ? ListFormat::json : ListFormat::csv;
+}
+
+void detectAll(const DetectCommand& command) {
+  std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
+  const FlatCascade model = readDetectionModel(command.model);
+  const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
+  const bool toFile = !command.output.empty();
+  if (toFile) prepareOutput(command.output, {command.inputs, {modelFileAt(command.model)}, filesOf(set)});
+  const DetectionList list(formatOf(command), set, toFile ? fs::absolute(command.output).parent_path() : "");
+  const PictureSaver saver(set, command.cropFolder, command.drawFolder);
+  const Backend backend = opening.get();
+  spdlog::info("device: {}", backend.description);
+  const std::unique_ptr<Detector> detector = backend.makeDetector(model);
+
+  std::string kept;
+  const auto put = [&](const std::string& text) { toFile ? void(kept += text) : printResult(text); };
+  size_t pictureCount = 0;
+  size_t detectionCount = 0;
+  put(list.opening());
+  const Findings findings = forEachPicture(set, command.reading.frameStep, [&](const Picture& picture) {
+    const std::vector<Detection> found = detectObjects(*detector, asView(picture.grey), model.view().window,
+                                                       command.pyramid, command.minNeighbours);
+    saver.save(picture, found);
+    return [&, text = list.entry(picture, found), count = found.size()] {
+      put(pictureCount++ == 0 ? text : list.separator() + text);
+      detectionCount += count;
+    };
+  });
+  put(list.closing());
+  if (toFile && pictureCount > 0) writeFileAtomically(command.output, kept);
+
+  for (const std::string& line : summarise(findings, SIZE_MAX, "\n  ")) spdlog::warn("{}", line);
+  spdlog::info("{} detections in {} images", detectionCount, pictureCount);
+  if (const auto missing = std::ranges::count(findings, Flaw::unreadable, &Finding::flaw); missing > 0)
+    throw Error("{} of the inputs could not be read; the results are those of the others", missing);
+}
+
+}  // namespace
+}  // namespace cascade
+
+int main(int argc, char** argv) {
+  return cascade::runProgram("detect-objects", [&] {
+    const cascade::DetectCommand command = cascade::parseCommand({argv + 1, argv + argc});
+    if (!startProgram(command.words)) return;
+    const auto threads = cascade::limitThreads(command.threadCount);
+    detectAll(command);
+  });
+}

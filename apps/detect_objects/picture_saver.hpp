@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "samples/picture_stream.hpp"
+#include "trainer/detection/grouping.hpp"
+
+namespace cascade {
+
+/// Saves crops and marked pictures, named after their images.
+class PictureSaver {
+ public:
+  /// Either folder may be empty, for none. Creates them, and refuses one that holds an input.
+  PictureSaver(const ImageSet& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder);
+
+  /// Safe to call from several threads.
+  void save(const Picture& picture, std::span<const Detection> detections) const;
+
+ private:
+  std::string stemOf(const Picture& picture) const;
+
+  const ImageSet& set_;
+  std::filesystem::path cropFolder_;
+  std::filesystem::path drawFolder_;
+  std::vector<std::string> stems_;  ///< one for each entry, all different
+};
+
+}  // namespace cascade

@@ -1,0 +1,161 @@
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+
+#include "samples/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/detector_checks.hpp"
+#include "tests/support/scenes.hpp"
+#include "trainer/detection/opencv_detector.hpp"
+
+namespace cascade::test {
+namespace {
+
+nlohmann::json figuresOf(const Scenes& scenes, const std::string& words) {
+  const ProcessResult result = scenes.run("validate-cascade --json out/figures.json " + words);
+  CAPTURE(words, result.errors);
+  REQUIRE(result.exitCode == 0);
+  return nlohmann::json::parse(readFile(scenes / "out/figures.json"));
+}
+
+}  // namespace
+
+TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighbors and length") {
+  const Scenes scenes;
+  const auto figures = figuresOf(scenes, "--model model --truth truth.dat");
+  CHECK((figures["images"] == 4 && figures["objects"] == 48));
+  const auto& model = figures["models"][0];
+  CHECK(model["recall"] > 0.5);
+  OpenCvDetector peer(scenes / "model/cascade.xml");
+  for (const auto& row : model["by_min_neighbors"]) {
+    size_t boxes = 0;
+    for (const cv::Mat& image : scenes.images) boxes += peer.detect(image, row["min_neighbors"]).size();
+    CHECK(row["hits"].get<size_t>() + row["false_positives"].get<size_t>() == boxes);
+  }
+  int misses = 0;
+  for (const auto& count : model["misses"]) misses += count.get<int>();
+  CHECK(model["hits"] == 48 - misses);
+  CHECK(model["opencv"]["width"] == 320);
+
+  const size_t shorter = model["stages"].size() - 1;
+  REQUIRE(
+      runIn(scenes.path(), fmt::format("convert-cascade model short.xml --stages {}", shorter)).exitCode ==
+      0);
+  CHECK(figuresOf(scenes, "--model short.xml --truth truth.dat")["models"][0]["mean_recall"] ==
+        model["stages"][shorter - 1]["mean_recall"]);
+  CHECK(model["stages"][0]["mean_recall"].is_null());
+}
+
+TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes on negatives as wrong") {
+  const Scenes scenes;
+  const auto clean = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
+  put(scenes / "whole.jpg", scenes.images[0]);
+  put(scenes / "half.jpg", readFile(scenes / "whole.jpg").substr(0, 3000));
+  put(scenes / "broken.png", "not a picture");
+  put(scenes / "flawed.dat", scenes.truth + "broken.png 1 0 0 30 30\nhalf.jpg 1 0 0 30 30\nmissing.png 0\n");
+  const auto flawed = figuresOf(scenes, "--model model --truth flawed.dat");
+  CHECK((flawed["images"] == 4 && flawed["unreadable"].size() == 3));
+  CHECK(flawed["models"][0]["curve"] == clean["curve"]);
+  const ProcessResult gated = scenes.run("validate-cascade --model model --truth flawed.dat --min-recall 0");
+  CHECK_CONTAINS(gated.output, "Unreadable, and left out of all figures: 3");
+  CHECK(gated.exitCode == 3);
+
+  const auto both = figuresOf(scenes, "--model model --truth truth.dat --negatives scenes")["models"][0];
+  CHECK(both["hits"] == clean["hits"]);
+  CHECK(both["false_positives"] == 2 * clean["false_positives"].get<int>() + clean["hits"].get<int>());
+
+  put(scenes / "none.dat", "scenes/0.png 0\n");
+  CHECK_CONTAINS(scenes.run("validate-cascade --model model --truth none.dat").errors,
+                 "no object to validate on");
+}
+
+TEST_CASE("validate-cascade takes the held-out splits of an export") {
+  const Scenes scenes;
+  for (const auto& [name, lines] : {std::pair("train/a", 1), {"valid/b", 2}, {"test/c", 4}}) {
+    put(scenes / fmt::format("set/{}.png", name), scenes.images[0]);
+    std::string labels;
+    for (int i = 1; i <= lines; ++i) labels += fmt::format("0 0.{} 0.5 0.1 0.1\n1 0.5 0.2 0.1 0.1\n", 2 * i);
+    put(scenes / fmt::format("set/{}.txt", name), labels);
+  }
+  CHECK(figuresOf(scenes, "--model model --truth set --class 0")["objects"] == 6);
+  CHECK(figuresOf(scenes, "--model model --truth set/train --class 0")["objects"] == 1);
+  CHECK(scenes.run("validate-cascade --model model --truth set").exitCode == 2);
+}
+
+TEST_CASE("validate-cascade's gates have an exit code of their own") {
+  const Scenes scenes;
+  REQUIRE(runIn(scenes.path(), "convert-cascade model weak.xml --stages 2").exitCode == 0);
+  const auto exitCode = [&](const std::string& words) {
+    return scenes.run("validate-cascade --truth truth.dat --quiet " + words).exitCode;
+  };
+  const auto model =
+      figuresOf(scenes, "--model model --truth truth.dat --negatives scenes/0.png")["models"][0];
+  const double recall = model["recall"];
+  const double wrong = model["false_positives_per_image"];
+  const std::string gated = "--model model --negatives scenes/0.png ";
+  CHECK(exitCode(gated + fmt::format("--min-recall {} --max-false-positives {}", recall, wrong)) == 0);
+  CHECK(exitCode(gated + fmt::format("--max-false-positives {}", wrong - 0.01)) == 3);
+  CHECK(exitCode("--model weak.xml --min-recall 0.9") == 3);
+  CHECK(exitCode("--model model --no-worse-than weak.xml --min-recall 0.5") == 0);
+  CHECK(exitCode("--model model --no-worse-than model") == 0);
+  CHECK(exitCode("--model model weak.xml --no-worse-than model") == 3);
+  CHECK(exitCode("--model model --min-recall 90") == 2);
+  CHECK(exitCode("--model absent.xml --min-recall 0.5") == 1);
+}
+
+TEST_CASE("The report is one file, in which names stay text") {
+  const Scenes scenes;
+  const std::string name = "<script>\"a'&.png";
+  put(scenes / name, scenes.images[0]);
+  put(scenes / "<b>.xml", readFile(scenes / "model/cascade.xml"));
+  put(scenes / "odd.dat", name + " 1 0 0 9 90\n");
+  REQUIRE(
+      scenes.run("validate-cascade --model <b>.xml model --truth odd.dat --report report.html").exitCode ==
+      0);
+  pugi::xml_document page;
+  REQUIRE(page.load_file((scenes / "report.html").c_str()));
+  CHECK(page.select_nodes("//script | //b | //link | //@*[name() = 'src' or name() = "
+                          "'href'][not(starts-with(., 'data:') or starts-with(., '#'))]")
+            .empty());
+  CHECK(page.select_node("//h2").node().text().get() == std::string("<b>.xml"));
+  CHECK(page.select_node("//figcaption/span").node().text().get() == name);
+  CHECK(page.select_node("//figure/img/@alt").attribute().value() ==
+        std::string("no window of its size and shape"));
+  CHECK(page.select_nodes("//polyline").size() == 4);
+  const auto stages = figuresOf(scenes, "--model model --truth odd.dat")["models"][0]["stages"];
+  CHECK(page.select_nodes("(//details)[1]//svg").size() == stages[0]["trees"]);
+  CHECK(page.select_nodes("//details").size() == 2 * stages.size());
+}
+
+TEST_CASE("Training with --validate reports each stage, and changes no model") {
+  const Scenes scenes;
+  const ProcessResult result = scenes.train("checked", std::string(Scenes::flags) + " --validate truth.dat");
+  CHECK(readFile(scenes / "checked/cascade.xml") == readFile(scenes / "model/cascade.xml"));
+  const auto model = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
+  const std::vector<std::string> words = wordsOf(result.output);
+  CHECK(std::ranges::count(words, "VALIDATION") == std::ssize(model["stages"]));
+  CHECK_CONTAINS(result.output, "(before grouping)\n");
+  CHECK_CONTAINS(result.output, fmt::format("per image    {:g} : {:g}\n", model["recall"].get<double>(),
+                                            model["false_positives_per_image"].get<double>()));
+  CHECK_CONTAINS(readFile(scenes / "checked/cascade-report.html"), "48 objects in 4 images");
+
+  CHECK(scenes.train("checked", "--restart --validate absent.dat").exitCode == 1);
+  CHECK(isFile(scenes / "checked/cascade.xml"));
+  scenes.model("checked", "--restart -numStages 1");
+  CHECK(!isThere(scenes / "checked/cascade-report.html"));
+}
+
+TEST_CASE("OpenCV's face cascades score on the faces test set as they do through OpenCV's Python module") {
+  const ScratchFolder folder;
+  const ProcessResult result =
+      runIn(folder.path(), fmt::format("validate-cascade --model {} {} --truth {} --iou 0.3 --json out.json",
+                                       shippedCascade("lbpcascade_frontalface").string(),
+                                       shippedCascade("haarcascade_frontalface_alt2").string(),
+                                       (dataFolder() / "faces/test.dat").string()));
+  REQUIRE(result.exitCode == 0);
+  const auto models = nlohmann::json::parse(readFile(folder / "out.json"))["models"];
+  CHECK(fmt::format("{:.3f} {:.3f}", models[0]["mean_recall"].get<double>(),
+                    models[1]["mean_recall"].get<double>()) == "0.754 0.886");
+  CHECK_CONTAINS(result.output, "alt2.xml is better than");
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,43 @@
+#include "trainer/detection/detection_model.hpp"
+
+#include <limits>
+
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "trainer/detection/detector.hpp"
+#include "trainer/model/limits.hpp"
+#include "trainer/model/model_reader.hpp"
+
+namespace cascade {
+
+std::filesystem::path modelFileAt(const std::filesystem::path& path) {
+  if (!isFolder(path)) return path;
+  if (isFile(path / "cascade.xml")) return path / "cascade.xml";
+  throw Error("{} has no cascade.xml. Name its cascade-partial.xml, or make a model with convert-cascade",
+              path.string());
+}
+
+FlatCascade readDetectionModel(const std::filesystem::path& path) {
+  const FinishedModel model = readModel(modelFileAt(path));
+  const Size window = model.params.features.window;
+  try {
+    checkWindow(window);
+  } catch (const UsageError& error) {
+    throw Error("{} has a window that cannot be used: {}", path.string(), error.what());
+  }
+  if (model.stages.size() > std::numeric_limits<Depth>::max()) {
+    throw Error("{} has {} stages; the limit is {}", path.string(), model.stages.size(),
+                std::numeric_limits<Depth>::max());
+  }
+  // OpenCV loads these, and then reads whatever lies beside the window in its memory.
+  for (size_t i = 0; i < model.features.size(); ++i) {
+    const HaarFeature& haar = model.features[i].haar;
+    for (const Rect& box : haar.boxes) {
+      if (haar.tilted && (box.x < box.height || box.y + box.width + box.height > window.height))
+        throw Error("{}: the tilted feature {} reaches outside the window", path.string(), i);
+    }
+  }
+  return FlatCascade(model);
+}
+
+}  // namespace cascade

@@ -1,0 +1,136 @@
+#pragma once
+
+// A cascade whose features point into one integral layout, with leaves in fixed point. Integer sums can be
+// formed in any order, in vector lanes or by many threads. The few that come too close to the pass mark are
+// formed again as OpenCV forms them.
+
+#include <vector>
+
+#include "trainer/model/flat_cascade.hpp"
+
+namespace cascade {
+
+struct HaarTest {
+  BoxCorners boxes[3];
+  float weights[3] = {};
+  float threshold = 0;
+};
+
+struct alignas(16) LbpTest {
+  int columns[4] = {};
+  int rows[4] = {};
+  CodeSet leftCodes;
+
+  HOST_DEVICE BoxCorners cell(int column, int row) const {
+    return {columns[column] + rows[row], columns[column + 1] + rows[row], columns[column] + rows[row + 1],
+            columns[column + 1] + rows[row + 1]};
+  }
+};
+
+/// As in FlatNode.
+struct alignas(16) Branches {
+  int leaf[2] = {};
+  int next[2] = {};
+};
+
+struct PlacedStage : FlatStage {
+  int firstTree = 0;
+  int endTree = 0;
+  int mark = 0;    ///< the pass mark in fixed point
+  int doubt = 0;   ///< more than rounding can move a sum and the mark apart
+  float unit = 0;  ///< the value of a fixed-point 1
+
+  HOST_DEVICE float margin(int sum) const { return sum > mark ? static_cast<float>(sum - mark) * unit : 0; }
+};
+
+template <class Rules>
+struct HaarWindow {
+  const HaarTest* tests;
+  const uint32_t* table;
+  float normaliser;
+
+  HOST_DEVICE bool goesLeft(int node) const {
+    const HaarTest test = tests[node];
+    return Rules::goesLeft(Rules::value(haarSum(test, table), normaliser), test.threshold);
+  }
+};
+
+struct LbpWindow {
+  const LbpTest* tests;
+  const uint32_t* table;
+
+  HOST_DEVICE bool goesLeft(int node) const {
+    return tests[node].leftCodes.contains(lbpCode(tests[node], table));
+  }
+};
+
+struct PlacedView {
+  const HaarTest* haar = nullptr;  ///< these four go by node; only the tests of `type` are there
+  const LbpTest* lbp = nullptr;
+  const Branches* branches = nullptr;
+  const FlatNode* nodes = nullptr;
+  const int* roots = nullptr;  ///< each tree's first node, and then the end of the last
+  const PlacedStage* stages = nullptr;
+  int stageCount = 0;
+  FeatureType type = FeatureType::haar;
+  Size window;
+  BoxCorners contrastCorners;
+  int squares = 0;
+
+  /// The leaves of every `stride`-th tree of the stage, from its `offset`-th.
+  template <class Window>
+  HOST_DEVICE int partialSum(const Window& at, const PlacedStage& stage, int offset, int stride) const {
+    int sum = 0;
+    if (stage.stumpsOnly) {
+      for (int node = stage.firstNode + offset; node < stage.endNode; node += stride) {
+        const Branches both = branches[node];
+        sum += at.goesLeft(node) ? both.leaf[0] : both.leaf[1];
+      }
+      return sum;
+    }
+    for (int tree = stage.firstTree + offset; tree < stage.endTree; tree += stride) {
+      for (int node = roots[tree], end = roots[tree + 1]; node < end;) {
+        const Branches both = branches[node];
+        const bool left = at.goesLeft(node);
+        sum += left ? both.leaf[0] : both.leaf[1];
+        node = left ? both.next[0] : both.next[1];
+      }
+    }
+    return sum;
+  }
+
+  /// The exact decision, given the whole stage's fixed-point sum.
+  template <class Window>
+  HOST_DEVICE bool passes(const Window& at, const PlacedStage& stage, int sum) const {
+    if (sum >= stage.mark + stage.doubt) return true;
+    if (sum < stage.mark - stage.doubt) return false;
+    return stage.passes(nodes, [&](int node) { return at.goesLeft(node); });
+  }
+};
+
+class PlacedCascade {
+ public:
+  /// `dealtPitch` is the length of a plane's rows if they are dealt (see `dealtColumn`), and otherwise 0.
+  void place(CascadeView cascade, IntegralLayout layout, int dealtPitch = 0);
+
+  /// Valid while this and the cascade live.
+  PlacedView view() const;
+
+  std::vector<HaarTest> haar;
+  std::vector<LbpTest> lbp;
+  std::vector<Branches> branches;
+  std::vector<int> roots;
+  std::vector<PlacedStage> stages;
+
+ private:
+  void placeFeature(const FlatNode& node);
+  void placeStage(const FlatStage& stage);
+  int dealt(int offset) const;
+  BoxCorners corners(Rect box, bool tilted) const;
+
+  CascadeView cascade_;
+  IntegralLayout layout_;
+  int dealtPitch_ = 0;
+};
+
+}  // namespace cascade

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "trainer/report/markup.hpp"
+#include "trainer/validation/validation.hpp"
+
+namespace cascade {
+
+/// Precision against recall, and recall against false positives, with a line for each model.
+void drawCurves(Markup parent, const Validation& validation);
+
+/// Each stage's features over the mean object. `id` must be unique in the page.
+void drawFeatures(Markup parent, const ModelFigures& figures, const std::string& id);
+
+}  // namespace cascade

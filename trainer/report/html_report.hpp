@@ -1,0 +1,10 @@
+#pragma once
+
+#include "trainer/validation/validation.hpp"
+
+namespace cascade {
+
+/// One page that loads nothing and has no script. The validation must have been made with pictures.
+std::string htmlReport(const Validation& validation);
+
+}  // namespace cascade

@@ -1,0 +1,210 @@
+#include "trainer/report/sections.hpp"
+
+#include <fmt/ranges.h>
+
+namespace cascade {
+namespace {
+
+std::string share(double value) { return fmt::format("{:.3f}", value); }
+std::string rate(double value) {
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 3);
+}
+
+Section summarySection(const Validation& validation) {
+  const ValidationOptions& options = validation.options;
+  Section section{
+      "Summary",
+      {fmt::format("{} objects in {} images, from {}.", validation.objectCount, validation.imageCount,
+                   validation.source),
+       fmt::format("A box is right at an overlap of {:g}. Recall, precision and false positives are at "
+                   "minNeighbors {} and scale factor {:g}.",
+                   options.leastOverlap, options.minNeighbours, options.pyramid.scaleFactor)},
+      {{"model", "recall", "precision", "false/image", "average precision", "log-average miss rate"}}};
+  if (const std::vector<std::string> unreadable = validation.unreadable(); !unreadable.empty()) {
+    section.paragraphs.push_back(fmt::format("Unreadable, and left out of all figures: {}. {}",
+                                             unreadable.size(), fmt::join(unreadable, "; ")));
+  }
+  for (const ModelFigures& figures : validation.models) {
+    const CurvePoint point = figures.curve.atNeighbours(options.minNeighbours);
+    section.table.push_back({figures.model.name, share(point.recall), share(point.precision),
+                             rate(point.falsePerImage), share(figures.curve.averagePrecision()),
+                             share(figures.curve.logAverageMissRate())});
+  }
+  return section;
+}
+
+Section budgetSection(const Validation& validation) {
+  Section section{"Recall at a budget of false positives per image", {}, {{"model"}}};
+  for (const double budget : falsePositiveBudgets) section.table[0].push_back(fmt::format("{:g}", budget));
+  section.table[0].emplace_back("mean recall");
+  for (const ModelFigures& figures : validation.models) {
+    TableRow& row = section.table.emplace_back(TableRow{figures.model.name});
+    for (const double budget : falsePositiveBudgets) row.push_back(share(figures.curve.recallWithin(budget)));
+    row.push_back(share(figures.curve.meanRecall()));
+  }
+  return section;
+}
+
+Section comparisonSection(const Validation& validation) {
+  Section section{"Is one model really better?", {}};
+  for (auto [first, second, difference, interval] : validation.comparisons) {
+    if (difference < 0) {
+      std::swap(first, second);
+      interval = {-interval.high, -interval.low};
+    }
+    section.paragraphs.push_back(fmt::format(
+        "{} {} {}: its average precision is {:.3f} higher, with a 95% interval over images of {:+.3f} to "
+        "{:+.3f}.",
+        validation.models[first].model.name, interval.low > 0 ? "is better than" : "cannot be told from",
+        validation.models[second].model.name, std::abs(difference), interval.low, interval.high));
+  }
+  return section;
+}
+
+Section framingSection(const Framing& framing, double recall) {
+  return {"The boxes are framed unlike the truth",
+          {fmt::format("The true boxes are typically {:.2f} times as wide and {:.2f} times as high as the "
+                       "detections. Their centre lies "
+                       "{:.0f}% of a detection's width to the {} and {:.0f}% of its height {}.",
+                       framing.widthRatio, framing.heightRatio, 100 * std::abs(framing.shiftX),
+                       framing.shiftX < 0 ? "left" : "right", 100 * std::abs(framing.shiftY),
+                       framing.shiftY < 0 ? "higher" : "lower"),
+           fmt::format("Corrected for that, the median overlap would go from {:.2f} to {:.2f}, and recall "
+                       "from {:.3f} to {:.3f}.",
+                       framing.overlapBefore, framing.overlapAfter, recall, framing.recallAfter)}};
+}
+
+Section neighbourSection(const Curve& curve) {
+  const int best = curve.bestNeighbours();
+  Section section{"Which minNeighbors?", {}, {{"minNeighbors", "recall", "precision", "false/image", "F1"}}};
+  if (curve.atNeighbours(best).hits == 0) return {section.title, {"No setting finds an object."}};
+  section.paragraphs = {fmt::format("{} balances recall and precision best.", best)};
+  for (const int setting : neighbourSettings) {
+    const CurvePoint point = curve.atNeighbours(setting);
+    if (setting == best) section.markedRow = section.table.size();
+    section.table.push_back({std::to_string(setting), share(point.recall), share(point.precision),
+                             rate(point.falsePerImage), share(point.f1())});
+    if (setting >= best && point.falsePositives == 0) break;
+  }
+  return section;
+}
+
+Section stageSection(const ModelFigures& figures) {
+  const auto meanAt = [&](size_t length) {
+    return figures.stages[length - 1].curve.value_or(Curve()).meanRecall();
+  };
+  const size_t all = figures.stages.size();
+  const auto best = static_cast<size_t>(figures.bestLength);
+  Section section{"Would fewer stages be better?",
+                  {},
+                  {{"stage", "trees", "windows passed/image", "objects lost", "mean recall if last",
+                    "best minNeighbors"}},
+                  best};
+  if (best < all) {
+    section.paragraphs.push_back(
+        fmt::format("On these images the first {0} stages reach a mean recall of {1:.3f}, and all {2} reach "
+                    "{3:.3f}. convert-cascade --stages {0} keeps those.",
+                    best, meanAt(best), all, meanAt(all)));
+  } else if (figures.measured.lengths.size() > 1) {
+    section.paragraphs.push_back(fmt::format("No: all {} stages give the best mean recall.", all));
+  } else {
+    section.paragraphs.emplace_back("No shorter model is worth measuring.");
+  }
+  if (figures.measured.shortestLength > 1) {
+    section.paragraphs.push_back(
+        fmt::format("With fewer than {} stages, some image has more than {} windows.",
+                    figures.measured.shortestLength, mostGroupedWindows));
+  }
+  for (const StageFigures& stage : figures.stages) {
+    section.table.push_back({std::to_string(section.table.size() - 1), std::to_string(stage.trees),
+                             rate(stage.windowsPerImage), std::to_string(stage.objectsLost),
+                             stage.curve ? share(stage.curve->meanRecall()) : "-",
+                             stage.curve ? std::to_string(stage.curve->bestNeighbours()) : "-"});
+  }
+  return section;
+}
+
+Section fateSection(const ModelFigures& figures) {
+  Section section{"Where are objects lost?", {}, {{"outcome", "objects"}}};
+  for (const auto& [fate, count] : figures.fates)
+    section.table.push_back({describeFate(fate), std::to_string(count)});
+  const auto worst = std::ranges::max_element(figures.stages, {}, &StageFigures::objectsLost);
+  if (worst->objectsLost > 0) {
+    section.paragraphs.push_back(fmt::format("Of the stages, number {} loses most: {}.",
+                                             worst - figures.stages.begin(), worst->objectsLost));
+  }
+  return section;
+}
+
+Section sizeSection(const ModelFigures& figures) {
+  const Size window = figures.model.cascade.view().window;
+  Section section{"Which sizes are missed?",
+                  {fmt::format("The smallest box is the window, {}x{}.", window.width, window.height)},
+                  {{"height in pixels", "objects", "missed", "recall"}}};
+  for (const auto& [least, end, objects, found] : figures.sizes) {
+    section.table.push_back(
+        {least == 0 ? fmt::format("under {}", end) : fmt::format("{} to {}", least, end - 1),
+         std::to_string(objects), std::to_string(objects - found),
+         share(static_cast<double>(found) / static_cast<double>(objects))});
+  }
+  return section;
+}
+
+Section costSection(const ModelFigures& figures) {
+  Section section{"What does it cost to run?",
+                  {fmt::format("A window takes {:.1f} of the model's {} features on average.",
+                               figures.featuresPerWindow, figures.model.cascade.nodes().size())}};
+  if (const auto& cost = figures.openCv) {
+    section.paragraphs.push_back(fmt::format(
+        "OpenCV takes {:.1f} ms for a frame of {}x{} on this machine, with {} thread{}.", cost->milliseconds,
+        cost->frame.width, cost->frame.height, cost->threads, cost->threads == 1 ? "" : "s"));
+  }
+  return section;
+}
+
+std::string sectionText(const Section& section) {
+  std::string text = fmt::format("{}\n", section.title);
+  for (const std::string& paragraph : section.paragraphs) text += fmt::format("  {}\n", paragraph);
+  std::map<size_t, size_t> widths;
+  for (const TableRow& row : section.table) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (size_t number = 0; const TableRow& row : section.table) {
+    text +=
+        fmt::format("{} {:<{}}", number > 0 && number == section.markedRow ? '*' : ' ', row[0], widths[0]);
+    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += '\n';
+    ++number;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<Section> overviewSections(const Validation& validation) {
+  std::vector<Section> sections{summarySection(validation), budgetSection(validation)};
+  if (!validation.comparisons.empty()) sections.push_back(comparisonSection(validation));
+  return sections;
+}
+
+std::vector<Section> modelSections(const Validation& validation, const ModelFigures& figures) {
+  std::vector<Section> sections;
+  if (figures.framing)
+    sections.push_back(framingSection(*figures.framing,
+                                      figures.curve.atNeighbours(validation.options.minNeighbours).recall));
+  sections.insert(sections.end(), {neighbourSection(figures.curve), stageSection(figures),
+                                   fateSection(figures), sizeSection(figures), costSection(figures)});
+  return sections;
+}
+
+std::string textReport(const Validation& validation) {
+  std::vector<std::string> parts;
+  for (const Section& section : overviewSections(validation)) parts.push_back(sectionText(section));
+  for (const ModelFigures& figures : validation.models) {
+    parts.push_back(fmt::format("===== {} =====\n", figures.model.name));
+    for (const Section& section : modelSections(validation, figures)) parts.push_back(sectionText(section));
+  }
+  return fmt::format("{}", fmt::join(parts, "\n"));
+}
+
+}  // namespace cascade

@@ -1,0 +1,24 @@
+#pragma once
+
+// A validation in words and tables, which the terminal and the HTML report both show.
+
+#include "trainer/validation/validation.hpp"
+
+namespace cascade {
+
+using TableRow = std::vector<std::string>;
+
+struct Section {
+  std::string title;
+  std::vector<std::string> paragraphs;
+  std::vector<TableRow> table = {};  ///< the header first
+  size_t markedRow = 0;              ///< the recommended one, if above 0
+};
+
+/// The set, each model's main figures, and the comparisons.
+std::vector<Section> overviewSections(const Validation& validation);
+std::vector<Section> modelSections(const Validation& validation, const ModelFigures& figures);
+
+std::string textReport(const Validation& validation);
+
+}  // namespace cascade

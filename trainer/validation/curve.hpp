@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "trainer/validation/matching.hpp"
+
+namespace cascade {
+
+/// The detections of one score, or one detection.
+struct ScoreCount {
+  double score = 0;
+  size_t hits = 0;
+  size_t falsePositives = 0;
+  size_t image = 0;
+};
+
+/// The figures of all detections with at least `score`.
+struct CurvePoint {
+  double score = 0;
+  size_t hits = 0;
+  size_t falsePositives = 0;
+  double recall = 0;
+  double precision = 1;
+  double falsePerImage = 0;
+
+  double f1() const { return hits == 0 ? 0 : 2 * precision * recall / (precision + recall); }
+};
+
+inline constexpr std::array neighbourSettings{1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12,
+                                              14, 16, 20, 24, 28, 32, 40, 48, 64, 96, 128};
+/// In false positives per image.
+inline constexpr std::array falsePositiveBudgets{0.03, 0.1, 0.3, 1.0};
+
+class Curve {
+ public:
+  Curve() = default;
+  /// `counts` must descend by score.
+  Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount);
+
+  const std::vector<CurvePoint>& points() const { return points_; }
+  CurvePoint atNeighbours(int minNeighbours) const;
+  /// The setting with the best F1.
+  int bestNeighbours() const;
+
+  /// The area under precision against recall, with each precision raised to the best at any higher recall.
+  double averagePrecision() const;
+  /// The geometric mean of the miss rates at nine rates of false positives, from 0.01 to 1 an image.
+  double logAverageMissRate() const;
+  /// The best recall that `neighbourSettings` reach within the budget, interpolated between them.
+  double recallWithin(double falsePerImage) const;
+  /// Over `falsePositiveBudgets`.
+  double meanRecall() const;
+
+ private:
+  std::vector<CurvePoint> points_;
+};
+
+/// Each detection's outcome, the best score first.
+std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, double leastOverlap);
+size_t objectCountOf(std::span<const ImageResult> images);
+Curve curveOf(std::span<const ImageResult> images, double leastOverlap);
+
+}  // namespace cascade

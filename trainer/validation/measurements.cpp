@@ -1,0 +1,138 @@
+#include "trainer/validation/measurements.hpp"
+
+#include <fmt/format.h>
+
+#include "features/opencv_view.hpp"
+
+namespace cascade {
+namespace {
+
+Fate fateOf(ObjectWindows windows, int stageCount, int groupSize, int minNeighbours) {
+  if (groupSize > minNeighbours) return Fate::found;
+  if (groupSize > 0) return Fate::tooFewWindows;
+  if (windows.deepest < 0) return windows.deepest == flatWindow ? Fate::flat : Fate::noWindow;
+  if (windows.deepest < stageCount) return Fate::rejected;
+  return windows.passing <= minNeighbours ? Fate::tooFewWindows : Fate::groupedAway;
+}
+
+void countLength(int length, std::span<const Detection> detections, const Truth& truth, double leastOverlap,
+                 Measurements& measured) {
+  const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
+  auto& counts = measured.lengths[length];
+  for (size_t i = 0; i < detections.size(); ++i) {
+    ScoreCount& count = counts[detections[i].windows];
+    count.score = detections[i].windows;
+    count.hits += matches[i] >= 0 ? 1 : 0;
+    count.falsePositives += matches[i] == matchesNothing ? 1 : 0;
+  }
+}
+
+void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, Size image,
+                         const Truth& truth, Measurements& measured) {
+  const int stageCount = request.cascade.stageCount;
+  int& shortest = measured.shortestLength = request.shortestLength;
+  while (shortest < stageCount && measured.survivors[shortest] > mostGroupedWindows) ++shortest;
+  if (shortest == stageCount) return;
+  std::vector<Detection> windows = depths.windowsPassing(shortest);
+  for (int length = shortest; length < stageCount; ++length) {
+    std::erase_if(windows,
+                  [&](const Detection& window) { return window.margin < static_cast<float>(length); });
+    countLength(length, groupWindows(windows, 1, image), truth, request.options.leastOverlap, measured);
+  }
+}
+
+void addPictures(const MeasureRequest& request, const Picture& picture, const std::string& name,
+                 std::span<const int> matches, Measurements& measured) {
+  const auto& [truth, detections] = measured.images.front();
+  std::vector<Exhibit> wrong;
+  for (size_t i = 0; i < detections.size() && detections[i].windows > request.options.minNeighbours; ++i) {
+    const Detection& found = detections[i];
+    if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.cascade.window);
+    if (matches[i] == matchesNothing)
+      wrong.push_back({found.score(), name, fmt::format("{} windows", found.windows), found.box});
+  }
+  std::vector<Exhibit> missed;
+  for (size_t i = 0; i < truth.objects.size(); ++i) {
+    measured.meanObject.add(picture.grey, truth.objects[i], request.cascade.window);
+    const auto [height, fate, depth] = measured.objects[i];
+    if (fate == Fate::found) continue;
+    // The largest are the clearest to look at, and the least excusable.
+    missed.push_back({static_cast<double>(height), name,
+                      fate == Fate::rejected ? fmt::format("lost at stage {}", depth) : describeFate(fate),
+                      truth.objects[i]});
+  }
+  measured.falsePositives = Gallery(std::move(wrong), picture.pixels);
+  measured.misses = Gallery(std::move(missed), picture.pixels);
+}
+
+}  // namespace
+
+std::string describeFate(Fate fate) {
+  switch (fate) {
+    case Fate::noWindow: return "no window of its size and shape";
+    case Fate::flat: return "too little contrast";
+    case Fate::rejected: return "rejected by a stage";
+    case Fate::tooFewWindows: return "too few neighbours";
+    case Fate::groupedAway: return "grouped into a box that does not fit";
+    case Fate::found: break;
+  }
+  return "found";
+}
+
+void Measurements::add(Measurements later) {
+  std::ranges::move(later.images, std::back_inserter(images));
+  objects.insert(objects.end(), later.objects.begin(), later.objects.end());
+  windowCount += later.windowCount;
+  survivors.resize(later.survivors.size());
+  std::ranges::transform(survivors, later.survivors, survivors.begin(), std::plus());
+  walks = {walks.trees + later.walks.trees, walks.features + later.walks.features};
+  for (const auto& [length, counts] : later.lengths) {
+    auto& totals = lengths[length];
+    for (const auto& [windows, count] : counts) {
+      ScoreCount& total = totals[windows];
+      total = {count.score, total.hits + count.hits, total.falsePositives + count.falsePositives};
+    }
+  }
+  shortestLength = std::max(shortestLength, later.shortestLength);
+  lengths.erase(lengths.begin(), lengths.lower_bound(shortestLength));
+  misses.add(later.misses);
+  falsePositives.add(later.falsePositives);
+  meanFound.add(later.meanFound);
+  meanObject.add(later.meanObject);
+}
+
+Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
+                            const Truth& truth) {
+  const ValidationOptions& options = request.options;
+  const CascadeView cascade = request.cascade;
+  const ImageView image = asView(picture.grey);
+  const DetectionPlan plan = detectionPlan(image.size, cascade.window, options.pyramid);
+  WindowResults results = request.detector.detect(image, plan, Detail::depths);
+  const DepthMap depths(plan, results.depths, cascade.stageCount);
+
+  Measurements measured;
+  measured.images.push_back({truth, groupWindows(windowsOf(std::move(results.hits), plan), 1, image.size)});
+  const std::vector<Detection>& detections = measured.images.front().detections;
+  measured.windowCount = plan.windowCount;
+  measured.survivors = depths.survivorCounts();
+  if (!std::ranges::all_of(std::span(cascade.stages, cascade.stageCount), &FlatStage::stumpsOnly))
+    measured.walks = depths.sampleWalks(cascade, image);
+  countShorterLengths(request, depths, image.size, truth, measured);
+  countLength(cascade.stageCount, detections, truth, options.leastOverlap, measured);
+
+  const std::vector<int> matches = matchDetections(detections, truth, options.leastOverlap);
+  std::vector<int> groupSizes(truth.objects.size());
+  for (size_t i = 0; i < detections.size(); ++i) {
+    if (matches[i] >= 0) groupSizes[matches[i]] = detections[i].windows;
+  }
+  for (size_t i = 0; i < truth.objects.size(); ++i) {
+    const ObjectWindows windows = depths.windowsOn(truth.objects[i], options.leastOverlap);
+    measured.objects.push_back({truth.objects[i].height,
+                                fateOf(windows, cascade.stageCount, groupSizes[i], options.minNeighbours),
+                                windows.deepest});
+  }
+  if (request.withPictures) addPictures(request, picture, name, matches, measured);
+  return measured;
+}
+
+}  // namespace cascade

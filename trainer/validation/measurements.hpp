@@ -1,0 +1,56 @@
+#pragma once
+
+// What one pass over the images gathers for a model.
+
+#include <map>
+
+#include "trainer/validation/curve.hpp"
+#include "trainer/validation/depth_map.hpp"
+#include "trainer/validation/gallery.hpp"
+#include "trainer/validation/validation_set.hpp"
+
+namespace cascade {
+
+/// What became of an object, in the order in which the detector can lose it.
+enum class Fate : uint8_t { noWindow, flat, rejected, tooFewWindows, groupedAway, found };
+
+/// Why it was missed, as a phrase.
+std::string describeFate(Fate fate);
+
+struct ObjectResult {
+  int height = 0;
+  Fate fate = Fate::found;
+  int depth = 0;  ///< the most stages that a window on it passes
+};
+
+struct Measurements {
+  std::vector<ImageResult> images;
+  std::vector<ObjectResult> objects;
+  size_t windowCount = 0;
+  std::vector<size_t> survivors;  ///< as from DepthMap
+  DepthMap::Walks walks;          ///< only where trees have several features
+
+  /// For each length from `shortestLength` on, the detections by their number of windows.
+  std::map<int, std::map<int, ScoreCount, std::greater<>>> lengths;
+  int shortestLength = 1;
+
+  Gallery misses;
+  Gallery falsePositives;
+  MeanImage meanFound;
+  MeanImage meanObject;
+
+  void add(Measurements later);
+};
+
+struct MeasureRequest {
+  CascadeView cascade;
+  Detector& detector;
+  const ValidationOptions& options;
+  int shortestLength = 1;  ///< shorter ones are already known to leave too many windows
+  bool withPictures = false;
+};
+
+Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
+                            const Truth& truth);
+
+}  // namespace cascade

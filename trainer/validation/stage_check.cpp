@@ -1,0 +1,72 @@
+#include "trainer/validation/stage_check.hpp"
+
+#include "features/opencv_view.hpp"
+#include "trainer/validation/depth_map.hpp"
+
+namespace cascade {
+namespace {
+
+struct HitCounts {
+  size_t found = 0;
+  size_t wrong = 0;
+
+  void add(HitCounts other) { *this = {found + other.found, wrong + other.wrong}; }
+};
+
+HitCounts countWindows(const std::vector<WindowHit>& hits, const DetectionPlan& plan, const Truth& truth,
+                       double leastOverlap) {
+  std::vector<bool> found(truth.objects.size());
+  size_t wrong = 0;
+  for (const WindowHit& hit : hits) {
+    const Rect box = plan.levels[hit.level].boxAt(hit.column, hit.row);
+    bool right = isIgnored(box, truth, leastOverlap);
+    for (size_t i = 0; i < found.size(); ++i) {
+      if (overlap(box, truth.objects[i]) >= leastOverlap) right = found[i] = true;
+    }
+    wrong += right ? 0 : 1;
+  }
+  return {static_cast<size_t>(std::ranges::count(found, true)), wrong};
+}
+
+HitCounts countGroups(const std::vector<Detection>& detections, const Truth& truth, double leastOverlap) {
+  const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
+  return {static_cast<size_t>(std::ranges::count_if(matches, [](int match) { return match >= 0; })),
+          static_cast<size_t>(std::ranges::count(matches, matchesNothing))};
+}
+
+}  // namespace
+
+StageValidated checkStage(const FlatCascade& cascade, const ValidationSet& set, const Backend& backend,
+                          const std::stop_token& stop) {
+  const ValidationOptions options;
+  const std::unique_ptr<Detector> detector = backend.makeDetector(cascade);
+  HitCounts windows;
+  HitCounts groups;
+  bool grouped = true;
+  double objectCount = 0;
+  double imageCount = 0;
+  const auto count = [&](const Picture& picture, const Truth& truth) {
+    const ImageView image = asView(picture.grey);
+    const DetectionPlan plan = detectionPlan(image.size, cascade.view().window, options.pyramid);
+    const std::vector<WindowHit> hits = detector->detect(image, plan, Detail::hits).hits;
+    const bool few = hits.size() <= mostGroupedWindows;
+    const HitCounts before = countWindows(hits, plan, truth, options.leastOverlap);
+    const HitCounts after =
+        few ? countGroups(groupWindows(windowsOf(hits, plan), options.minNeighbours, image.size), truth,
+                          options.leastOverlap)
+            : HitCounts();
+    return [&, few, before, after, objects = truth.objects.size()] {
+      windows.add(before);
+      groups.add(after);
+      grouped &= few;
+      objectCount += static_cast<double>(objects);
+      ++imageCount;
+    };
+  };
+  set.forEach(count, stop);
+  const HitCounts counts = grouped ? groups : windows;
+  return {static_cast<double>(counts.found) / objectCount, static_cast<double>(counts.wrong) / imageCount,
+          grouped};
+}
+
+}  // namespace cascade

@@ -1,0 +1,145 @@
+#include "trainer/validation/validation.hpp"
+
+#include <atomic>
+#include <bit>
+
+#include "features/opencv_view.hpp"
+
+namespace cascade {
+namespace {
+
+std::vector<StageFigures> stageFigures(const ModelFigures& figures) {
+  const Measurements& measured = figures.measured;
+  const std::vector<FlatNode>& nodes = figures.model.cascade.nodes();
+  std::vector<StageFigures> stages;
+  for (const FlatStage& flat : figures.model.cascade.stages()) {
+    StageFigures& stage = stages.emplace_back();
+    for (int i = flat.firstNode; i < flat.endNode; ++i) stage.trees += nodes[i].endsTree ? 1 : 0;
+    stage.windowsPerImage =
+        static_cast<double>(measured.survivors[stages.size()]) / static_cast<double>(measured.images.size());
+  }
+  for (const ObjectResult& object : measured.objects) {
+    if (object.fate == Fate::rejected) ++stages[object.depth].objectsLost;
+  }
+  for (const auto& [length, byWindows] : measured.lengths) {
+    std::vector<ScoreCount> counts;
+    for (const auto& [windows, count] : byWindows) counts.push_back(count);
+    stages[length - 1].curve = Curve(counts, measured.objects.size(), measured.images.size());
+  }
+  return stages;
+}
+
+/// Among equals, the longest.
+int bestLengthOf(const std::vector<StageFigures>& stages) {
+  const auto best =
+      std::max_element(stages.rbegin(), stages.rend(), [](const StageFigures& a, const StageFigures& b) {
+        return (a.curve ? a.curve->meanRecall() : -1) < (b.curve ? b.curve->meanRecall() : -1);
+      });
+  return static_cast<int>(stages.rend() - best);
+}
+
+/// Below the window's height, and then by doubling.
+std::vector<SizeFigures> sizeFigures(const std::vector<ObjectResult>& objects, int windowHeight) {
+  std::map<int, SizeFigures> bins;
+  for (const ObjectResult& object : objects) {
+    const int least =
+        windowHeight * static_cast<int>(std::bit_floor(static_cast<unsigned>(object.height / windowHeight)));
+    SizeFigures& bin = bins[least];
+    bin = {least, std::max(windowHeight, 2 * least), bin.objects + 1,
+           bin.found + (object.fate == Fate::found ? 1 : 0)};
+  }
+  std::vector<SizeFigures> sizes;
+  sizes.reserve(bins.size());
+  for (const auto& [least, bin] : bins) sizes.push_back(bin);
+  return sizes;
+}
+
+double featuresPerWindow(const ModelFigures& figures) {
+  const Measurements& measured = figures.measured;
+  double trees = 0;
+  for (size_t i = 0; i < figures.stages.size(); ++i)
+    trees += static_cast<double>(measured.survivors[i]) * figures.stages[i].trees;
+  const auto [walkedTrees, walkedFeatures] = measured.walks;
+  const double perTree =
+      walkedTrees == 0 ? 1 : static_cast<double>(walkedFeatures) / static_cast<double>(walkedTrees);
+  return trees * perTree / static_cast<double>(std::max<size_t>(1, measured.windowCount));
+}
+
+void deriveFigures(ModelFigures& figures, const ValidationOptions& options) {
+  const Measurements& measured = figures.measured;
+  figures.curve = curveOf(measured.images, options.leastOverlap);
+  figures.stages = stageFigures(figures);
+  figures.bestLength = bestLengthOf(figures.stages);
+  for (const ObjectResult& object : measured.objects) ++figures.fates[object.fate];
+  figures.sizes = sizeFigures(measured.objects, figures.model.cascade.view().window.height);
+  figures.featuresPerWindow = featuresPerWindow(figures);
+  figures.framing = findFraming(measured.images, options.minNeighbours, options.leastOverlap);
+}
+
+std::vector<Comparison> compareAll(const std::vector<ModelFigures>& models, double leastOverlap) {
+  if (models.size() < 2) return {};
+  std::vector<std::vector<double>> precisions;
+  precisions.reserve(models.size());
+  for (const ModelFigures& model : models)
+    precisions.push_back(resampledPrecisions(model.measured.images, leastOverlap));
+  std::vector<Comparison> comparisons;
+  for (size_t a = 0; a < models.size(); ++a) {
+    for (size_t b = a + 1; b < models.size(); ++b) {
+      comparisons.push_back({a, b, models[a].curve.averagePrecision() - models[b].curve.averagePrecision(),
+                             differenceInterval(precisions[a], precisions[b])});
+    }
+  }
+  return comparisons;
+}
+
+}  // namespace
+
+std::vector<std::string> Validation::unreadable() const {
+  std::vector<std::string> places;
+  for (const auto& [flaw, where] : findings) {
+    if (flaw == Flaw::unreadable) places.push_back(where);
+  }
+  return places;
+}
+
+Validation validate(const std::vector<NamedModel>& models, const ValidationSet& set,
+                    const ValidationOptions& options, const Backend& backend, bool withPictures,
+                    const std::stop_token& stop) {
+  Validation validation{options, set.images().form};
+  std::vector<std::unique_ptr<Detector>> detectors;
+  for (const NamedModel& model : models) {
+    detectors.push_back(backend.makeDetector(model.cascade));
+    validation.models.push_back({model});
+  }
+  std::vector<std::atomic<int>> shortestLengths(models.size());
+  std::vector<Size> sizes;
+  const auto measure = [&](const Picture& picture, const Truth& truth) {
+    std::vector<Measurements> measured;
+    for (size_t i = 0; i < models.size(); ++i) {
+      const MeasureRequest request{models[i].cascade.view(), *detectors[i], options,
+                                   std::max(1, shortestLengths[i].load()), withPictures};
+      measured.push_back(measurePicture(request, picture, nameOf(picture, set.images()), truth));
+    }
+    return [&, measured = std::move(measured), grey = picture.grey, entry = picture.entry]() mutable {
+      for (size_t i = 0; i < models.size(); ++i) {
+        validation.models[i].measured.add(std::move(measured[i]));
+        shortestLengths[i] = validation.models[i].measured.shortestLength;
+      }
+      sizes.push_back(asView(grey).size);
+      constexpr size_t sampleCount = 3;
+      if (entry * sampleCount >= validation.sampleImages.size() * set.images().entries.size())
+        validation.sampleImages.push_back(grey.clone());
+    };
+  };
+  validation.findings = set.forEach(measure, stop);
+
+  validation.imageCount = sizes.size();
+  validation.objectCount = validation.models.front().measured.objects.size();
+  std::ranges::stable_sort(sizes, {}, &Size::area);
+  validation.medianImage = sizes[sizes.size() / 2];
+  for (ModelFigures& figures : validation.models) deriveFigures(figures, options);
+  validation.comparisons = compareAll(validation.models, options.leastOverlap);
+  return validation;
+}
+
+}  // namespace cascade

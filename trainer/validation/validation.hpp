@@ -1,0 +1,76 @@
+#pragma once
+
+#include "trainer/backend.hpp"
+#include "trainer/validation/comparison.hpp"
+#include "trainer/validation/framing.hpp"
+#include "trainer/validation/measurements.hpp"
+
+namespace cascade {
+
+struct NamedModel {
+  std::string name;
+  FlatCascade cascade;
+};
+
+struct StageFigures {
+  int trees = 0;
+  double windowsPerImage = 0;  ///< that pass it
+  size_t objectsLost = 0;
+  std::optional<Curve> curve;  ///< of the model that ends with it, by neighbour counts
+};
+
+struct SizeFigures {
+  int leastHeight = 0;
+  int endHeight = 0;
+  size_t objects = 0;
+  size_t found = 0;
+};
+
+struct OpenCvCost {
+  Size frame;
+  int threads = 0;
+  double milliseconds = 0;
+};
+
+struct ModelFigures {
+  NamedModel model;
+  Measurements measured = {};
+  Curve curve = {};
+  std::vector<StageFigures> stages = {};
+  int bestLength = 0;  ///< by mean recall
+  std::map<Fate, size_t> fates = {};
+  std::vector<SizeFigures> sizes = {};
+  double featuresPerWindow = 0;
+  std::optional<Framing> framing = {};
+  std::optional<OpenCvCost> openCv = {};  ///< left to callers that link OpenCV's detector
+};
+
+/// The average precision of one model less that of another.
+struct Comparison {
+  size_t first = 0;
+  size_t second = 0;
+  double difference = 0;
+  Interval interval;
+};
+
+struct Validation {
+  ValidationOptions options;
+  std::string source;
+  size_t imageCount = 0;
+  size_t objectCount = 0;
+  Findings findings = {};
+  std::vector<ModelFigures> models = {};
+  std::vector<Comparison> comparisons = {};  ///< of every pair, with `first` before `second`
+  Size medianImage = {};
+  std::vector<cv::Mat> sampleImages = {};  ///< a few, in grey
+
+  /// With the cause of each.
+  std::vector<std::string> unreadable() const;
+};
+
+/// One pass over the images serves all models. `withPictures` gathers what the HTML report shows.
+Validation validate(const std::vector<NamedModel>& models, const ValidationSet& set,
+                    const ValidationOptions& options, const Backend& backend, bool withPictures,
+                    const std::stop_token& stop = {});
+
+}  // namespace cascade

@@ -1,0 +1,47 @@
+#include "trainer/validation/validation_set.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+
+namespace cascade {
+
+ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
+                             const std::vector<std::filesystem::path>& negatives, ReadOptions reading)
+    : frameStep_(reading.frameStep) {
+  reading.streamVideos = true;
+  images_ = withBoxesJoined(readImageSets(truth, reading, Purpose::truth));
+  firstNegative_ = images_.entries.size();
+  const auto isWhole = [](const ImageEntry& entry) { return !entry.annotated && isFile(entry.file); };
+  if (const auto count = std::ranges::count_if(images_.entries, isWhole); count > 0) {
+    spdlog::warn("{} of the images to validate on have no annotation, so each is taken whole as one object",
+                 count);
+  }
+  if (negatives.empty()) return;
+  ImageSet others = withBoxesJoined(readImageSets(negatives, reading, Purpose::backgrounds));
+  images_.form += "; negatives: " + others.form;
+  std::ranges::move(others.entries, std::back_inserter(images_.entries));
+  std::ranges::move(others.findings, std::back_inserter(images_.findings));
+}
+
+Findings ValidationSet::forEach(const Work& work, const std::stop_token& stop) const {
+  Findings all = images_.findings;
+  size_t objectCount = 0;
+  const auto withTruth = [&](const Picture& picture) -> std::function<void()> {
+    const ImageEntry& entry = images_.entries[picture.entry];
+    if (picture.cutShort) return [&] { all.push_back({Flaw::unreadable, entry.origin + " (cut short)"}); };
+    Findings findings;
+    const Truth truth = truthOf(entry, picture.grey.size(), picture.entry >= firstNegative_, findings);
+    return [&, findings, count = truth.objects.size(), finish = work(picture, truth)] {
+      all.insert(all.end(), findings.begin(), findings.end());
+      objectCount += count;
+      finish();
+    };
+  };
+  std::ranges::move(forEachPicture(images_, frameStep_, withTruth, stop), std::back_inserter(all));
+  if (objectCount == 0) failWith(fmt::format("there is no object to validate on in {}", images_.form), all);
+  return all;
+}
+
+}  // namespace cascade

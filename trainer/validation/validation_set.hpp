@@ -1,0 +1,33 @@
+#pragma once
+
+#include "samples/picture_stream.hpp"
+#include "trainer/validation/matching.hpp"
+
+namespace cascade {
+
+struct ValidationOptions {
+  PyramidOptions pyramid;
+  int minNeighbours = 3;
+  double leastOverlap = 0.5;
+};
+
+/// Annotated images, followed by images without the object.
+class ValidationSet {
+ public:
+  ValidationSet(const std::vector<std::filesystem::path>& truth,
+                const std::vector<std::filesystem::path>& negatives, ReadOptions reading);
+
+  const ImageSet& images() const { return images_; }
+
+  using Work = std::function<std::function<void()>(const Picture&, const Truth&)>;
+
+  /// As forEachPicture, but a damaged image is left out as unreadable. Throws if no object is left.
+  Findings forEach(const Work& work, const std::stop_token& stop = {}) const;
+
+ private:
+  ImageSet images_;
+  size_t firstNegative_ = 0;
+  int frameStep_;
+};
+
+}  // namespace cascade
