@@ -96,7 +96,7 @@ struct IntegralSweeps {
   /// `plane` is 0 or `layout.squares`.
   HOST_DEVICE void column(int x, int plane) const {
     // Several loads before the first store, or a GPU thread waits out the memory latency at every row.
-    constexpr int rowsAtOnce = 8;
+    constexpr int rowsAtOnce = 16;
     uint32_t* top = table + layout.at(x, 0) + plane;
     uint32_t sum = 0;
     int y = 1;

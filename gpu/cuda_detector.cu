@@ -2,7 +2,6 @@
 #include <array>
 #include <bit>
 #include <condition_variable>
-#include <cstdlib>
 #include <mutex>
 
 #include "gpu/cuda_detector.cuh"
@@ -12,8 +11,6 @@ namespace cascade {
 namespace {
 
 using namespace detection;
-
-int tune(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 /// The cascade on the device, placed in the tiles of one step.
 class DeviceCascade {
@@ -36,7 +33,7 @@ class DeviceCascade {
     view.nodes = copied(nodes_, cascade.nodes());
     view.roots = copied(roots_, placed.roots);
     view.stages = copied(stages_, placed.stages);
-    return {view, layout, pitch, step == 1 ? tune("ROWS1", 32) : tune("ROWS2", 16)};
+    return {view, layout, pitch, mostTileRows / step};
   }
 
  private:
@@ -55,7 +52,6 @@ struct Program {
   void (*kernel)(Launch) = nullptr;
   bool inSharedMemory = true;
   size_t integralBytes = 0;
-  int threads = tune("THREADS", mostThreads);
 };
 
 /// The stream and the memory for one image at a time.
@@ -112,7 +108,7 @@ class Workspace {
       tileCount_ += across * divideUp(grid.y.count, program_.launch.shapes[grid.x.step - 1].rows);
     }
     scanBatchAsync(outputs);
-    stream_.launch(dropSkipped, 32, mostThreads, outputs, hits_.data());
+    stream_.launch(dropSkipped, 64, threadsPerTile, outputs, hits_.data());
   }
 
   void scanBatchAsync(const Outputs& outputs) {
@@ -131,7 +127,7 @@ class Workspace {
     for (const uint32_t atOnce = shared ? tileCount_ : spareTileCount; launch.firstTile < tileCount_;
          launch.firstTile += atOnce) {
       stream_.launchWithSharedMemory(program_.kernel, std::min(atOnce, tileCount_ - launch.firstTile),
-                                     program_.threads, shared ? launch.tileEntries * sizeof(uint32_t) : 0,
+                                     threadsPerTile, shared ? launch.tileEntries * sizeof(uint32_t) : 0,
                                      launch);
     }
     const int rows = std::ranges::max(levels_, {}, &TiledLevel::rows).rows;

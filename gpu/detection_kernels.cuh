@@ -11,7 +11,7 @@ namespace cascade::detection {
 
 inline constexpr int tileColumns = lanesPerWarp;
 inline constexpr int mostTileRows = 32;
-inline constexpr int mostThreads = 256;
+inline constexpr int threadsPerTile = 128;
 
 /// The tiles of levels with one step.
 struct TileShape {
@@ -115,7 +115,7 @@ class Tile {
     const Size window = shape_.cascade.window;
     const int width = (columnCount() - 1) * level_.step + window.width + 1;
     const int height = (rowCount() - 1) * level_.step + window.height + 1;
-    const int warps = blockDim.x / lanesPerWarp;
+    const int warps = threadsPerTile / lanesPerWarp;
     const ptrdiff_t fromPitch = level_.layout.y;
     const int toPitch = shape_.layout.y;
     for (int plane = 0; plane < (shape_.layout.tilted != 0 ? 2 : 1); ++plane) {
@@ -180,7 +180,7 @@ class Tile {
     const int column = threadIdx.x % lanesPerWarp;
     const bool inside = column < columnCount();
     for (int row = threadIdx.x / lanesPerWarp, rows = rowCount(); row < rows;
-         row += blockDim.x / lanesPerWarp) {
+         row += threadsPerTile / lanesPerWarp) {
       const int place = row * tileColumns + column;
       const bool judged = inside && hasContrast(column, row);
       int sum = 0;
@@ -205,10 +205,10 @@ class Tile {
     const PlacedView& cascade = shape_.cascade;
     const PlacedStage stage = cascade.stages[number];
     const int sharers =
-        max(1, min(min(lanesPerWarp, stage.endTree - stage.firstTree), static_cast<int>(blockDim.x) / count));
+        max(1, min(min(lanesPerWarp, stage.endTree - stage.firstTree), threadsPerTile / count));
     const int shift = 31 - __clz(sharers);
     const int team = 1 << shift;
-    for (int item = threadIdx.x; item < roundUp(count << shift, lanesPerWarp); item += blockDim.x) {
+    for (int item = threadIdx.x; item < roundUp(count << shift, lanesPerWarp); item += threadsPerTile) {
       const bool busy = item >> shift < count;
       const int place = busy ? survivors_.lists[number % 2][item >> shift] : 0;
       const int member = item & (team - 1);
@@ -230,7 +230,7 @@ class Tile {
 };
 
 template <FeatureType type, bool inSharedMemory>
-__global__ void __launch_bounds__(mostThreads, 4) detectInTiles(const __grid_constant__ Launch launch) {
+__global__ void __launch_bounds__(threadsPerTile, 8) detectInTiles(const __grid_constant__ Launch launch) {
   extern __shared__ uint32_t sharedTile[];
   __shared__ Survivors survivors;
   Tile<type>(launch, inSharedMemory ? sharedTile : launch.spareTiles + blockIdx.x * launch.tileEntries,

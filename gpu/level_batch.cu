@@ -10,7 +10,7 @@ using Level = LevelBatch::Level;
 
 constexpr int threadsPerBlock = 128;
 constexpr int warpsPerBlock = threadsPerBlock / lanesPerWarp;
-constexpr int rowsPerBlock = 4 * warpsPerBlock;
+constexpr int rowsPerBlock = 2 * warpsPerBlock;
 
 __global__ void listTaps(const Level* levels, ResizeTap* taps) {
   const Level& level = levels[blockIdx.x];

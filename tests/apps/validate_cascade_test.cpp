@@ -68,6 +68,14 @@ TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes
                  "no object to validate on");
 }
 
+TEST_CASE("An object that is found with too small an overlap is not blamed on a stage") {
+  const Scenes scenes;
+  const auto loose = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
+  const auto strict = figuresOf(scenes, "--model model --truth truth.dat --iou 0.99")["models"][0];
+  REQUIRE(strict["hits"] < loose["hits"]);
+  CHECK(strict["misses"]["poor_box"] >= loose["hits"].get<int>() - strict["hits"].get<int>());
+}
+
 TEST_CASE("validate-cascade takes the held-out splits of an export") {
   const Scenes scenes;
   for (const auto& [name, lines] : {std::pair("train/a", 1), {"valid/b", 2}, {"test/c", 4}}) {

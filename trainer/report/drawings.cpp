@@ -97,7 +97,7 @@ void drawCurves(Markup parent, const Validation& validation) {
             recall);
   Markup legend = parent.add("p").set("class", "legend");
   for (size_t model = 0; model < validation.models.size(); ++model)
-    legend.add("span", validation.models[model].model.name)
+    legend.add("span", validation.labelOf(validation.models[model]))
         .set("style", fmt::format("border-color:{}", colourOf(model)));
   parent.add("p", fmt::format("The dots mark minNeighbors {}.", validation.options.minNeighbours))
       .set("class", "note");

@@ -18,9 +18,9 @@ h3 { margin: 1.5em 0 .4em; font-size: 1.05em }
 h2, p, td:first-child { overflow-wrap: anywhere }
 p { margin: .4em 0 }
 section { overflow-x: auto; break-inside: avoid }
-.columns { columns: 2 440px; column-gap: 3em }
+.columns { columns: 2 490px; column-gap: 3em }
 table { border-collapse: collapse; margin: .6em 0; font-variant-numeric: tabular-nums; font-size: .93em }
-th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid var(--line) }
+th, td { padding: .15em .55em; text-align: right; border-bottom: 1px solid var(--line) }
 th { vertical-align: bottom; font-weight: 600; line-height: 1.25 }
 th:first-child, td:first-child { text-align: left }
 .marked { background: var(--mark); font-weight: 600 }

@@ -40,7 +40,7 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
          {"objects_lost", stage.objectsLost},
          {"mean_recall", stage.curve ? ReportJson(stage.curve->meanRecall()) : nullptr}});
   }
-  constexpr std::array causes{"no_window", "flat", "rejected", "too_few_neighbors", "grouped_away"};
+  constexpr std::array causes{"no_window", "flat", "rejected", "too_few_neighbors", "poor_box"};
   for (size_t i = 0; i < causes.size(); ++i) {
     const auto found = figures.fates.find(static_cast<Fate>(i));
     json["misses"][causes[i]] = found == figures.fates.end() ? 0 : found->second;

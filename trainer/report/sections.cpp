@@ -26,7 +26,7 @@ Section summarySection(const Validation& validation) {
   }
   for (const ModelFigures& figures : validation.models) {
     const CurvePoint point = figures.curve.atNeighbours(options.minNeighbours);
-    section.table.push_back({figures.model.name, share(point.recall), share(point.precision),
+    section.table.push_back({validation.labelOf(figures), share(point.recall), share(point.precision),
                              rate(point.falsePerImage), share(figures.curve.averagePrecision()),
                              share(figures.curve.logAverageMissRate())});
   }
@@ -38,7 +38,7 @@ Section budgetSection(const Validation& validation) {
   for (const double budget : falsePositiveBudgets) section.table[0].push_back(fmt::format("{:g}", budget));
   section.table[0].emplace_back("mean recall");
   for (const ModelFigures& figures : validation.models) {
-    TableRow& row = section.table.emplace_back(TableRow{figures.model.name});
+    TableRow& row = section.table.emplace_back(TableRow{validation.labelOf(figures)});
     for (const double budget : falsePositiveBudgets) row.push_back(share(figures.curve.recallWithin(budget)));
     row.push_back(share(figures.curve.meanRecall()));
   }
@@ -55,8 +55,9 @@ Section comparisonSection(const Validation& validation) {
     section.paragraphs.push_back(fmt::format(
         "{} {} {}: its average precision is {:.3f} higher, with a 95% interval over images of {:+.3f} to "
         "{:+.3f}.",
-        validation.models[first].model.name, interval.low > 0 ? "is better than" : "cannot be told from",
-        validation.models[second].model.name, std::abs(difference), interval.low, interval.high));
+        validation.labelOf(validation.models[first]),
+        interval.low > 0 ? "is better than" : "cannot be told from",
+        validation.labelOf(validation.models[second]), std::abs(difference), interval.low, interval.high));
   }
   return section;
 }
@@ -97,7 +98,7 @@ Section stageSection(const ModelFigures& figures) {
   const auto best = static_cast<size_t>(figures.bestLength);
   Section section{"Would fewer stages be better?",
                   {},
-                  {{"stage", "trees", "windows passed/image", "objects lost", "mean recall if last",
+                  {{"stage", "trees", "windows left per image", "objects lost", "mean recall if last",
                     "best minNeighbors"}},
                   best};
   if (best < all) {
@@ -192,8 +193,8 @@ std::vector<Section> modelSections(const Validation& validation, const ModelFigu
   if (figures.framing)
     sections.push_back(framingSection(*figures.framing,
                                       figures.curve.atNeighbours(validation.options.minNeighbours).recall));
-  sections.insert(sections.end(), {neighbourSection(figures.curve), stageSection(figures),
-                                   fateSection(figures), sizeSection(figures), costSection(figures)});
+  sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures),
+                                   stageSection(figures), fateSection(figures), costSection(figures)});
   return sections;
 }
 

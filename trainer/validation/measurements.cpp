@@ -2,17 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "features/opencv_view.hpp"
 
 namespace cascade {
 namespace {
 
-Fate fateOf(ObjectWindows windows, int stageCount, int groupSize, int minNeighbours) {
+/// The most that a reported box, which is no object's match, overlaps the object.
+double nearestFalsePositive(Rect object, std::span<const Detection> detections, std::span<const int> matches,
+                            int minNeighbours) {
+  double most = 0;
+  for (size_t i = 0; i < detections.size() && detections[i].windows > minNeighbours; ++i) {
+    if (matches[i] == matchesNothing) most = std::max(most, overlap(detections[i].box, object));
+  }
+  return most;
+}
+
+Fate fateOf(ObjectWindows windows, int stageCount, int groupSize, bool nearlyMatched, int minNeighbours) {
   if (groupSize > minNeighbours) return Fate::found;
+  if (nearlyMatched) return Fate::poorBox;
   if (groupSize > 0) return Fate::tooFewWindows;
   if (windows.deepest < 0) return windows.deepest == flatWindow ? Fate::flat : Fate::noWindow;
   if (windows.deepest < stageCount) return Fate::rejected;
-  return windows.passing <= minNeighbours ? Fate::tooFewWindows : Fate::groupedAway;
+  return windows.passing <= minNeighbours ? Fate::tooFewWindows : Fate::poorBox;
 }
 
 void countLength(int length, std::span<const Detection> detections, const Truth& truth, double leastOverlap,
@@ -41,6 +54,14 @@ void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, 
   }
 }
 
+std::string describeFalsePositive(const Detection& found, const Truth& truth) {
+  double most = 0;
+  for (const Rect object : truth.objects) most = std::max(most, overlap(found.box, object));
+  if (most < 0.1) return fmt::format("{} windows", found.windows);
+  // Rounded down, so that a near miss does not read as enough.
+  return fmt::format("{} windows, overlap {:.2f}", found.windows, std::floor(100 * most) / 100);
+}
+
 void addPictures(const MeasureRequest& request, const Picture& picture, const std::string& name,
                  std::span<const int> matches, Measurements& measured) {
   const auto& [truth, detections] = measured.images.front();
@@ -49,7 +70,7 @@ void addPictures(const MeasureRequest& request, const Picture& picture, const st
     const Detection& found = detections[i];
     if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.cascade.window);
     if (matches[i] == matchesNothing)
-      wrong.push_back({found.score(), name, fmt::format("{} windows", found.windows), found.box});
+      wrong.push_back({found.score(), name, describeFalsePositive(found, truth), found.box});
   }
   std::vector<Exhibit> missed;
   for (size_t i = 0; i < truth.objects.size(); ++i) {
@@ -73,7 +94,7 @@ std::string describeFate(Fate fate) {
     case Fate::flat: return "too little contrast";
     case Fate::rejected: return "rejected by a stage";
     case Fate::tooFewWindows: return "too few neighbours";
-    case Fate::groupedAway: return "grouped into a box that does not fit";
+    case Fate::poorBox: return "the box does not fit";
     case Fate::found: break;
   }
   return "found";
@@ -127,9 +148,12 @@ Measurements measurePicture(const MeasureRequest& request, const Picture& pictur
   }
   for (size_t i = 0; i < truth.objects.size(); ++i) {
     const ObjectWindows windows = depths.windowsOn(truth.objects[i], options.leastOverlap);
-    measured.objects.push_back({truth.objects[i].height,
-                                fateOf(windows, cascade.stageCount, groupSizes[i], options.minNeighbours),
-                                windows.deepest});
+    const bool nearlyMatched = nearestFalsePositive(truth.objects[i], detections, matches,
+                                                    options.minNeighbours) >= options.leastOverlap / 2;
+    measured.objects.push_back(
+        {truth.objects[i].height,
+         fateOf(windows, cascade.stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
+         windows.deepest});
   }
   if (request.withPictures) addPictures(request, picture, name, matches, measured);
   return measured;

@@ -12,7 +12,7 @@
 namespace cascade {
 
 /// What became of an object, in the order in which the detector can lose it.
-enum class Fate : uint8_t { noWindow, flat, rejected, tooFewWindows, groupedAway, found };
+enum class Fate : uint8_t { noWindow, flat, rejected, tooFewWindows, poorBox, found };
 
 /// Why it was missed, as a phrase.
 std::string describeFate(Fate fate);

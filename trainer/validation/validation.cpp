@@ -102,6 +102,16 @@ std::vector<std::string> Validation::unreadable() const {
   return places;
 }
 
+std::string Validation::labelOf(const ModelFigures& figures) const {
+  const auto fileName = [](const ModelFigures& each) {
+    return std::filesystem::path(each.model.name).filename().string();
+  };
+  const std::string name = fileName(figures);
+  const bool tells =
+      !name.empty() && name != "cascade.xml" && std::ranges::count(models, name, fileName) == 1;
+  return tells ? name : figures.model.name;
+}
+
 Validation validate(const std::vector<NamedModel>& models, const ValidationSet& set,
                     const ValidationOptions& options, const Backend& backend, bool withPictures,
                     const std::stop_token& stop) {

@@ -66,6 +66,8 @@ struct Validation {
 
   /// With the cause of each.
   std::vector<std::string> unreadable() const;
+  /// The file's name if that tells the model from all others, and otherwise its path.
+  std::string labelOf(const ModelFigures& figures) const;
 };
 
 /// One pass over the images serves all models. `withPictures` gathers what the HTML report shows.
