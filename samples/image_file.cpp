@@ -15,17 +15,22 @@ namespace fs = std::filesystem;
 
 thread_local const fs::path* fileBeingDecoded = nullptr;
 
+void requireWithinLimits(const fs::path& file, int width, int height) {
+  if (std::max(width, height) > longestImageSide || static_cast<size_t>(width) * height > mostImagePixels) {
+    throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all", file.string(), width,
+                    height, longestImageSide, mostImagePixels);
+  }
+}
+
 /// OpenCV has no call that reads only a header, but it allocates the image before it decodes any of it.
 class LimitedAllocator final : public cv::MatAllocator {
  public:
   cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step, cv::AccessFlag flags,
                          cv::UMatUsageFlags usage) const override {
+    // One row may be the file's bytes, as the WebP decoder holds them. It is checked once it proves an image.
     if (fileBeingDecoded != nullptr && dims == 2 &&
-        (std::max(sizes[0], sizes[1]) > longestImageSide ||
-         static_cast<size_t>(sizes[0]) * sizes[1] > mostImagePixels)) {
-      throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all",
-                      fileBeingDecoded->string(), sizes[1], sizes[0], longestImageSide, mostImagePixels);
-    }
+        (sizes[0] > 1 || static_cast<size_t>(sizes[1]) > fs::file_size(*fileBeingDecoded)))
+      requireWithinLimits(*fileBeingDecoded, sizes[1], sizes[0]);
     return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, step, flags, usage);
   }
   bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
@@ -47,7 +52,9 @@ cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
   requireSizeAtMost(file, mostImageFileBytes);
   const DecodingScope scope(file);
   try {
-    return cv::imread(file.string(), mode);
+    cv::Mat image = cv::imread(file.string(), mode);
+    requireWithinLimits(file, image.cols, image.rows);
+    return image;
   } catch (const cv::Exception& error) {
     // Skipping an image for want of memory would make the model depend on the machine.
     if (error.code == cv::Error::StsNoMem) throw Error("out of memory while decoding {}", file.string());

@@ -33,6 +33,8 @@ ImageSet readListOfObjects(const fs::path& path, const ReadOptions& options) {
 ImageSet readOneSet(const fs::path& path, const ReadOptions& options, Purpose purpose) {
   const std::string extension = lowerCase(path.extension().string());
   if (isFolder(path)) return readFolder(path, options, purpose);
+  if (purpose == Purpose::pictures && !isThere(path) && kindOf(path) != FileKind::other)
+    return {"image", {{path.string(), {}}}};
   if (!isFile(path)) return readImageList(path, options);  // a pipe, or the system's reason
   if (extension == ".vec") throw Error("{} is a .vec file, and images are needed here", path.string());
   if (kindOf(path) != FileKind::other)
@@ -114,6 +116,7 @@ ImageSet readImageSets(const std::vector<fs::path>& paths, const ReadOptions& op
     if (!options.classes.empty()) keepClasses(sets[i], options.classes);
     all.form += fmt::format("{}{} ({})", i == 0 ? "" : ", ", paths[i].string(), sets[i].form);
     std::ranges::move(sets[i].findings, std::back_inserter(all.findings));
+    std::ranges::move(sets[i].annotationFiles, std::back_inserter(all.annotationFiles));
     for (ImageEntry& entry : sets[i].entries) append(all, std::move(entry), options);
   }
   return all;
@@ -138,8 +141,8 @@ ImageSet withBoxesJoined(ImageSet set) {
 }
 
 std::vector<fs::path> filesOf(const ImageSet& set) {
-  std::vector<fs::path> files(set.entries.size());
-  std::ranges::transform(set.entries, files.begin(), &ImageEntry::file);
+  std::vector<fs::path> files = set.annotationFiles;
+  std::ranges::transform(set.entries, std::back_inserter(files), &ImageEntry::file);
   return files;
 }
 

@@ -41,6 +41,7 @@ struct ImageSet {
   std::vector<ImageEntry> entries;
   std::vector<std::string> labels = {};  ///< those that it declares, with or without objects
   Findings findings = {};
+  std::vector<std::filesystem::path> annotationFiles = {};  ///< with its lists of classes and splits
 };
 
 struct ReadOptions {
@@ -69,6 +70,7 @@ ImageSet readImageSets(const std::vector<std::filesystem::path>& paths, const Re
 /// be background in another.
 ImageSet withBoxesJoined(ImageSet set);
 
+/// Its images and their annotations.
 std::vector<std::filesystem::path> filesOf(const ImageSet& set);
 
 enum class Channels : uint8_t { grey, asStored };

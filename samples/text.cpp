@@ -12,8 +12,10 @@ namespace cascade {
 std::vector<TextLine> readTextLines(const std::filesystem::path& path) {
   const std::string bytes = readFile(path);
   if (bytes.find('\0') != std::string::npos) {
-    throw Error("{} is not UTF-8 text. If it is UTF-16, as PowerShell's > writes, save it as UTF-8",
-                path.string());
+    throw Error(
+        "{} is not UTF-8 text. If it is UTF-16, as PowerShell's > writes, save it as UTF-8. If it is an "
+        "image, it must be a file with its usual extension",
+        path.string());
   }
   std::string_view rest = bytes;
   if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);

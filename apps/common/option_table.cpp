@@ -1,6 +1,7 @@
 #include "apps/common/option_table.hpp"
 
 #include "apps/common/config_file.hpp"
+#include "samples/files.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -45,12 +46,16 @@ void OptionTable::addSwitch(const std::string& flag, bool& target, const std::st
 
 void OptionTable::addPath(const std::string& flag, const std::string& valueName,
                           std::filesystem::path& target, const std::string& help) {
-  add(flag, valueName, help, [&target](const std::string& text) { target = text; });
+  add(flag, valueName, help, [this, &target](const std::string& text) {
+    target = text;
+    if (&target != &parsed_.log.file) namedFiles_.push_back(target);
+  });
 }
 
 void OptionTable::addPaths(const std::string& flag, std::vector<std::filesystem::path>& target,
                            const std::string& help) {
-  add(flag, std::string(manyPaths), help, [&target](const std::string& text) { target.emplace_back(text); });
+  add(flag, std::string(manyPaths), help,
+      [this, &target](const std::string& text) { namedFiles_.push_back(target.emplace_back(text)); });
 }
 
 void OptionTable::addInteger(const std::string& flag, int& target, const std::string& help, int least,
@@ -119,7 +124,8 @@ void OptionTable::addCommon() {
         spdlog::level::from_str(std::string(names[parseName("--log-level", text, names, ignored)]));
   });
   addPath("--log-file", "FILE", parsed_.log.file, "Also append the diagnostics to this file");
-  add("--config", "FILE", "Read options from a file, one a line", [](const std::string&) {});
+  add("--config", "FILE", "Read options from a file, one a line",
+      [this](const std::string& text) { namedFiles_.emplace_back(text); });
   addSwitch("--help", "Print this help", [] {});
   addSwitch("--version", "Print the version", [] {});
 }
@@ -138,6 +144,9 @@ ParsedWords OptionTable::parse(const std::vector<std::string>& words, const Word
     if (word.starts_with(config)) applyConfigFile(app_, word.substr(config.size()));
   }
   for (const std::string& word : rewritten) applyWord(app_, word);
+  if (rules.operands != nullptr)
+    namedFiles_.insert(namedFiles_.end(), rules.operands->begin(), rules.operands->end());
+  if (isFile(parsed_.log.file)) requireNotAnInput(parsed_.log.file, namedFiles_);
   return parsed_;
 }
 

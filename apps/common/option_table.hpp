@@ -56,6 +56,7 @@ class OptionTable {
 
   CLI::App app_;
   ParsedWords parsed_;
+  std::vector<std::filesystem::path> namedFiles_;  ///< which the log must not be appended to
 };
 
 }  // namespace cascade

@@ -54,6 +54,7 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
   if (command.model.empty()) throw UsageError("--model is required");
   if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
   checkPyramid(command.pyramid);
+  if (command.output == "-") command.output.clear();
   command.inputs.assign(operands.begin(), operands.end());
   return command;
 }

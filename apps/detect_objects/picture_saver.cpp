@@ -1,5 +1,7 @@
 #include "apps/detect_objects/picture_saver.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <map>
 #include <opencv2/imgproc.hpp>
 #include <set>
@@ -15,13 +17,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// A file's name has at most 255 bytes. The cut falls between two characters of UTF-8.
+std::string withRoomForSuffixes(const std::string& stem) {
+  size_t length = std::min<size_t>(stem.size(), 220);
+  while (length > 1 && (stem[length] & 0xC0) == 0x80) --length;
+  return stem.substr(0, length);
+}
+
 /// Later images of a name get ~2, ~3 and so on. Letter case does not count, as on some disks.
 std::vector<std::string> distinctStems(const ImageSet& set) {
   std::set<std::string> taken;
   std::map<std::string, int> uses;
   std::vector<std::string> stems;
   for (const ImageEntry& entry : set.entries) {
-    const std::string stem = entry.file.stem().string();
+    const std::string stem = withRoomForSuffixes(entry.file.stem().string());
     std::string name = stem;
     while (!taken.insert(lowerCase(name)).second)
       name = fmt::format("{}~{}", stem, ++uses[lowerCase(stem)] + 1);
@@ -64,6 +73,9 @@ PictureSaver::PictureSaver(const ImageSet& set, fs::path cropFolder, fs::path dr
     if (folder.empty()) continue;
     requireNoInputsIn(folder, set);
     makeWritableFolder(folder);
+    if (!fs::is_empty(folder))
+      spdlog::warn("{} is not empty: files of the same names are replaced, and the others stay",
+                   folder.string());
   }
   if (!cropFolder_.empty() && !drawFolder_.empty() && fs::equivalent(cropFolder_, drawFolder_))
     throw UsageError("--crops and --draw need a folder each");

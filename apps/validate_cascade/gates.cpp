@@ -9,7 +9,7 @@ std::vector<std::string> failedGates(const Validation& validation, const Gates& 
   std::vector<std::string> failures;
   if (const size_t count = validation.unreadable().size(); count > 0)
     failures.push_back(fmt::format(
-        "{} of the images could not be read, so the figures are not those of the whole set", count));
+        "{} of the files could not be read, so the figures are not those of the whole set", count));
   const size_t gated = validation.models.size() - (gates.lastIsBaseline ? 1 : 0);
   for (size_t i = 0; i < gated; ++i) {
     const std::string& name = validation.models[i].model.name;

@@ -75,8 +75,9 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
   if (command.truth.empty()) throw UsageError("--truth is required");
   if (options.leastOverlap <= 0 || options.leastOverlap > 1)
     throw UsageError("--iou is {}, and must be above 0 and at most 1", options.leastOverlap);
-  if (command.frameSize.area() > mostImagePixels)
-    throw UsageError("--frame-size has more than {} pixels", mostImagePixels);
+  if (const size_t pixels = command.frameSize.area();
+      pixels > mostImagePixels || (pixels == 0 && command.words.given.contains("--frame-size")))
+    throw UsageError("--frame-size must have from 1 to {} pixels", mostImagePixels);
   if (!command.json.empty() && !command.report.empty() &&
       fs::weakly_canonical(fs::absolute(command.json)) == fs::weakly_canonical(fs::absolute(command.report)))
     throw UsageError("--json and --report name one file");

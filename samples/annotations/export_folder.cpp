@@ -59,14 +59,18 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
     const std::string root = xml.root().name();
     if (root == "annotation") readVoc(file, xml.root(), tree, set);
     if (root == "annotations") readCvat(file, xml.root(), tree, frameStep, set);
-    if (root.starts_with("annotation")) set.form = root == "annotation" ? "Pascal VOC" : "CVAT XML";
+    if (!root.starts_with("annotation")) continue;
+    set.form = root == "annotation" ? "Pascal VOC" : "CVAT XML";
+    set.annotationFiles.push_back(file);
   }
   for (const fs::path& file : set.entries.empty() ? candidates(".json") : std::vector<fs::path>()) {
     // COCO's own download describes each image three times.
     const std::string name = file.filename().string();
     if (onlyFile.empty() && (name.starts_with("captions_") || name.starts_with("person_keypoints_")))
       continue;
-    if (readCoco(file, tree, set)) set.form = "COCO";
+    if (!readCoco(file, tree, set)) continue;
+    set.form = "COCO";
+    set.annotationFiles.push_back(file);
   }
   if (!onlyFile.empty()) {
     if (set.entries.empty())
@@ -82,6 +86,7 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
     if (!labelled.contains(image) && !isMask) others.push_back({image.string(), image});
   }
   addYoloLabels(std::move(others), tree, set);
+  if (set.form == "YOLO") noteLabelsWithoutImages(tree, set);
   return set;
 }
 
@@ -92,6 +97,7 @@ bool keepListedSplit(const FileTree& tree, Subset wanted, ImageSet& set) {
     const std::string name = lowerCase(list.stem().string());
     const bool isLabelFile = !tree.findImage(name, list).empty();
     if (subsetNamed(name) == Subset::unnamed || splitWords(name, "_-. ").size() > 1 || isLabelFile) continue;
+    set.annotationFiles.push_back(list);
     for (const TextLine& line : readTextLines(list)) {
       const fs::path listed = portablePath(line.text);
       stems[subsetNamed(name)].insert(

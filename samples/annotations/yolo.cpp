@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "samples/annotations/formats.hpp"
 #include "samples/files.hpp"
@@ -17,6 +18,7 @@ struct YoloClasses {
   std::map<double, std::string> names;
   bool hasKeypoints = false;
   std::string folder;
+  fs::path file;
 };
 
 bool isYaml(const fs::path& file) {
@@ -46,8 +48,8 @@ YoloClasses classesInYaml(const fs::path& file) {
 
 YoloClasses classesIn(const fs::path& file) {
   const std::string extension = lowerCase(file.extension().string());
-  if (isYaml(file)) return classesInYaml(file);
-  YoloClasses classes;
+  YoloClasses classes = isYaml(file) ? classesInYaml(file) : YoloClasses();
+  classes.file = file;
   if (extension == ".names" || extension == ".labels" ||
       lowerCase(file.filename().string()) == "classes.txt") {
     for (const TextLine& line : readTextLines(file)) classes.names.emplace(classes.names.size(), line.text);
@@ -87,6 +89,14 @@ fs::path labelFileOf(const fs::path& image) {
   return {};
 }
 
+/// Tells a label file from the notes and lists that lie among them.
+bool startsWithBox(const fs::path& file) {
+  const std::string start = isFile(file) ? readFileStart(file, 256) : "";
+  const std::vector<std::string_view> words = splitWords(start, " \t,\r\n\xEF\xBB\xBF");
+  return words.size() >= 5 && std::all_of(words.begin(), words.begin() + 5,
+                                          [](std::string_view word) { return numberIn(word).has_value(); });
+}
+
 Annotation yoloObject(const std::string& text, const std::string& origin, const YoloClasses& classes) {
   std::vector<double> numbers;
   for (const std::string_view word : splitWords(text, " \t,")) {
@@ -118,6 +128,23 @@ Annotation yoloObject(const std::string& text, const std::string& origin, const 
 
 }  // namespace
 
+void noteLabelsWithoutImages(const FileTree& tree, ImageSet& set) {
+  std::set<fs::path> folders;
+  for (const fs::path& file : set.annotationFiles) {
+    if (!tree.findImage(file.stem().string(), file).empty()) folders.insert(file.parent_path() / ".");
+  }
+  std::set<fs::path> orphans;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& file : fs::directory_iterator(folder)) {
+      if (file.extension() == ".txt" && tree.findImage(file.stem().string(), file).empty() &&
+          startsWithBox(file))
+        orphans.insert(file.lexically_normal());
+    }
+  }
+  for (const fs::path& file : orphans)
+    set.findings.push_back({Flaw::unreadable, fmt::format("{} (its image is not found)", file.string())});
+}
+
 bool hasYoloLabels(const ImageEntry& image) {
   return kindOf(image.file) == FileKind::image && !labelFileOf(image.file).empty();
 }
@@ -139,6 +166,7 @@ void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSe
     const fs::path own = labels.parent_path() / "classes.txt";
     if (!ofExport) ofExport = findClasses(tree);
     found->second = isFile(own) ? classesIn(own) : *ofExport;
+    if (!found->second.file.empty()) set.annotationFiles.push_back(found->second.file);
     for (const auto& [number, name] : found->second.names) set.labels.push_back(name);
     return found->second;
   };
@@ -149,6 +177,7 @@ void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSe
       continue;
     }
     entry.annotated = true;
+    set.annotationFiles.push_back(labels);
     const YoloClasses& classes = classesFor(labels);
     for (const auto& [line, text] : readTextLines(labels)) {
       entry.objects.push_back(yoloObject(text, fmt::format("{}, line {}", labels.string(), line), classes));

@@ -95,13 +95,21 @@ TEST_CASE("detect-objects keeps names as text, and names what it cannot read") {
   put(scenes / "broken.png", "not a picture");
   put(scenes / "huge.pgm", "P5\n60000 60000\n255\n");
   const ProcessResult result =
-      scenes.run("detect-objects --model model =1+1.png broken.png huge.pgm a\"b,<c>.png");
+      scenes.run("detect-objects --model model =1+1.png broken.png absent.png huge.pgm a\"b,<c>.png");
   CHECK_CONTAINS(result.output, "\n./=1+1.png,");
   CHECK_CONTAINS(result.output, "\n\"a\"\"b,<c>.png\",");
   CHECK_CONTAINS(result.errors, "broken.png (damaged");
   CHECK_CONTAINS(result.errors, "huge.pgm is too large");
-  CHECK_CONTAINS(result.errors, "2 of the inputs could not be read");
+  CHECK_CONTAINS(result.errors, "3 of the inputs could not be read");
   CHECK(result.exitCode == 1);
+
+  const std::string longName = std::string(250, 'n') + ".png";
+  std::filesystem::copy_file(scenes / "scenes/0.png", scenes / longName);
+  const std::string saving = "detect-objects --model model --crops crops --output - " + longName;
+  const ProcessResult saved = scenes.run(saving);
+  CHECK((saved.exitCode == 0 && saved.output.starts_with("image,")));
+  CHECK(isFile(scenes / "crops" / (std::string(220, 'n') + "-1.png")));
+  CHECK_CONTAINS(scenes.run(saving).errors, "crops is not empty");
 }
 
 TEST_CASE("detect-objects refuses bad options and models, and overwrites no input") {
@@ -117,6 +125,7 @@ TEST_CASE("detect-objects refuses bad options and models, and overwrites no inpu
            {"--min-neighbors -1", "--min-neighbors"},
            {"--draw scenes", "holds the input"},
            {"--output truth.dat", "is an input"},
+           {"--log-file truth.dat", "is an input"},
            {"--output scenes/1.png", "is an input"},
            {"--output model/cascade.xml", "is an input"},
            {"--model scenes", "has no cascade.xml"},

@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <opencv2/videoio.hpp>
 #include <pugixml.hpp>
 
 #include "samples/files.hpp"
@@ -87,6 +88,59 @@ TEST_CASE("validate-cascade takes the held-out splits of an export") {
   CHECK(figuresOf(scenes, "--model model --truth set --class 0")["objects"] == 6);
   CHECK(figuresOf(scenes, "--model model --truth set/train --class 0")["objects"] == 1);
   CHECK(scenes.run("validate-cascade --model model --truth set").exitCode == 2);
+}
+
+TEST_CASE("A true box counts once, however often it is listed") {
+  const Scenes scenes;
+  const auto twice = figuresOf(scenes, "--model model --truth truth.dat truth.dat");
+  CHECK((twice["images"] == 4 && twice["objects"] == 48 && twice["skipped_boxes"].size() == 48));
+  CHECK(twice["models"][0]["curve"] ==
+        figuresOf(scenes, "--model model --truth truth.dat")["models"][0]["curve"]);
+}
+
+TEST_CASE("No gate passes while a labelled image or the end of a video is missing") {
+  const Scenes scenes;
+  put(scenes / "set/images/a.png", scenes.images[0]);
+  put(scenes / "set/labels/a.txt", "0 0.5 0.5 0.1 0.1\n");
+  put(scenes / "set/labels/notes.txt", "labelled on 3 May, in 2 hours\n");
+  const std::string gate = "validate-cascade --model model --min-recall 0 --truth ";
+  CHECK(scenes.run(gate + "set").exitCode == 0);
+  put(scenes / "set/labels/b.txt", "0 0.5 0.5 0.1 0.1\n");
+  for (const char* folder : {"set", "set/images"}) {
+    const ProcessResult result = scenes.run(gate + folder);
+    CHECK_CONTAINS(result.output, "b.txt (its image is not found)");
+    CHECK(result.exitCode == 3);
+  }
+
+  cv::VideoWriter writer((scenes / "whole.avi").string(), cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 10,
+                         scenes.images[0].size(), false);
+  for (int i = 0; i < 20; ++i) writer.write(scenes.images[0]);
+  writer.release();
+  const std::string video = readFile(scenes / "whole.avi");
+  put(scenes / "half.avi", video.substr(0, video.size() / 2));
+  CHECK(scenes.run(gate + "truth.dat --negatives whole.avi").exitCode == 0);
+  CHECK(scenes.run(gate + "truth.dat --negatives half.avi").exitCode == 3);
+}
+
+TEST_CASE("validate-cascade writes over no annotation") {
+  const Scenes scenes;
+  const std::map<std::string, std::string> files{
+      {"yolo/a.txt", "0 0.5 0.5 0.1 0.1\n"},
+      {"yolo/classes.txt", "face\n"},
+      {"voc/a.xml", "<annotation><filename>a.png</filename></annotation>"},
+      {"coco/all.json",
+       R"({"images": [{"id": 1, "file_name": "a.png"}], "annotations": [], "categories": []})"}};
+  for (const auto& [name, text] : files) put(scenes / name, text);
+  for (const auto& [name, text] : files) {
+    const std::string folder = name.substr(0, name.find('/'));
+    put(scenes / folder / "a.png", scenes.images[0]);
+    for (const char* use : {"--truth", "--truth truth.dat --negatives"}) {
+      CHECK_CONTAINS(
+          scenes.run(fmt::format("validate-cascade --model model {} {} --json {}", use, folder, name)).errors,
+          "is an input");
+    }
+    CHECK(readFile(scenes / name) == text);
+  }
 }
 
 TEST_CASE("validate-cascade's gates have an exit code of their own") {

@@ -3,6 +3,7 @@
 
 #include "features/opencv_view.hpp"
 #include "samples/files.hpp"
+#include "samples/image_file.hpp"
 #include "samples/vec_file.hpp"
 #include "samples/window_choice.hpp"
 #include "tests/support/catch.hpp"
@@ -82,6 +83,20 @@ TEST_CASE("Input past a limit is refused") {
     inputs.text("huge.pgm", header + "pixels"s);
     CHECK_CONTAINS(errorOf([&] { inputs.crops("huge.pgm"); }), "the limits are 65535 pixels a side");
   }
+}
+
+TEST_CASE("The limits go by an image's pixels, not by its file's bytes") {
+  const ScratchFolder folder;
+  cv::RNG random(1);
+  const cv::Mat image = noise({400, 300}, random);
+  for (const char* name : {"a.webp", "a.png", "a.tif", "a.bmp", "a.pgm"}) {
+    CAPTURE(name);
+    put(folder / name, image);
+    REQUIRE(fs::file_size(folder / name) > static_cast<size_t>(longestImageSide));
+    CHECK(decodeGrey(folder / name).size() == image.size());
+  }
+  put(folder / "row.pgm", noise({longestImageSide + 1, 1}, random));
+  CHECK_CONTAINS(errorOf([&] { decodeGrey(folder / "row.pgm"); }), "the limits are 65535 pixels a side");
 }
 
 TEST_CASE("Backgrounds are shrunk on request, decoded again past the budget, and must not change") {

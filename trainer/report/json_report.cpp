@@ -70,9 +70,13 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
 
 std::string jsonReport(const Validation& validation) {
   const ValidationOptions& options = validation.options;
-  ReportJson json{{"images", validation.imageCount},        {"objects", validation.objectCount},
-                  {"unreadable", validation.unreadable()},  {"iou", options.leastOverlap},
-                  {"min_neighbors", options.minNeighbours}, {"scale_factor", options.pyramid.scaleFactor}};
+  ReportJson json{{"images", validation.imageCount},
+                  {"objects", validation.objectCount},
+                  {"unreadable", validation.unreadable()},
+                  {"skipped_boxes", validation.skippedBoxes()},
+                  {"iou", options.leastOverlap},
+                  {"min_neighbors", options.minNeighbours},
+                  {"scale_factor", options.pyramid.scaleFactor}};
   for (const ModelFigures& figures : validation.models) {
     ReportJson model =
         withPoint({{"model", figures.model.name}}, figures.curve.atNeighbours(options.minNeighbours));

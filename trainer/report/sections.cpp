@@ -24,6 +24,10 @@ Section summarySection(const Validation& validation) {
     section.paragraphs.push_back(fmt::format("Unreadable, and left out of all figures: {}. {}",
                                              unreadable.size(), fmt::join(unreadable, "; ")));
   }
+  if (const size_t count = validation.skippedBoxes().size(); count > 0) {
+    section.paragraphs.push_back(fmt::format(
+        "True boxes that are empty, mostly outside their image or repeated, and left out: {}.", count));
+  }
   for (const ModelFigures& figures : validation.models) {
     const CurvePoint point = figures.curve.atNeighbours(options.minNeighbours);
     section.table.push_back({validation.labelOf(figures), share(point.recall), share(point.precision),

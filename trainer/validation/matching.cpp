@@ -1,6 +1,8 @@
 #include "trainer/validation/matching.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "features/opencv_view.hpp"
 #include "samples/boxes.hpp"
@@ -21,8 +23,15 @@ double sharedPixels(Rect a, Rect b) {
 Truth truthOf(const ImageEntry& entry, cv::Size image, bool isNegative, Findings& findings) {
   Truth truth;
   if (!isNegative) {
-    for (const PlacedBox& placed : trainingBoxes(entry, image, findings))
-      truth.objects.push_back(asRect(placed.box));
+    // An image may be listed twice, and no detector could find both copies of a box.
+    std::set<std::array<int, 4>> seen;
+    for (const auto& [box, origin] : trainingBoxes(entry, image, findings)) {
+      if (seen.insert({box.x, box.y, box.width, box.height}).second) {
+        truth.objects.push_back(asRect(box));
+      } else {
+        findings.push_back({Flaw::duplicate, origin});
+      }
+    }
   }
   for (const cv::Rect& box : unusedBoxes(entry, image, isNegative)) truth.ignored.push_back(asRect(box));
   return truth;

@@ -66,6 +66,7 @@ struct Validation {
 
   /// With the cause of each.
   std::vector<std::string> unreadable() const;
+  std::vector<std::string> skippedBoxes() const;
   /// The file's name if that tells the model from all others, and otherwise its path.
   std::string labelOf(const ModelFigures& figures) const;
 };

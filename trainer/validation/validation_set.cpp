@@ -15,13 +15,16 @@ ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
   firstNegative_ = images_.entries.size();
   const auto isWhole = [](const ImageEntry& entry) { return !entry.annotated && isFile(entry.file); };
   if (const auto count = std::ranges::count_if(images_.entries, isWhole); count > 0) {
-    spdlog::warn("{} of the images to validate on have no annotation, so each is taken whole as one object",
-                 count);
+    spdlog::warn(
+        "{} of the files to validate on have no annotation, so each image or frame is taken whole as one "
+        "object",
+        count);
   }
   if (negatives.empty()) return;
   ImageSet others = withBoxesJoined(readImageSets(negatives, reading, Purpose::backgrounds));
   images_.form += "; negatives: " + others.form;
   std::ranges::move(others.entries, std::back_inserter(images_.entries));
+  std::ranges::move(others.annotationFiles, std::back_inserter(images_.annotationFiles));
   std::ranges::move(others.findings, std::back_inserter(images_.findings));
 }
 
@@ -30,7 +33,7 @@ Findings ValidationSet::forEach(const Work& work, const std::stop_token& stop) c
   size_t objectCount = 0;
   const auto withTruth = [&](const Picture& picture) -> std::function<void()> {
     const ImageEntry& entry = images_.entries[picture.entry];
-    if (picture.cutShort) return [&] { all.push_back({Flaw::unreadable, entry.origin + " (cut short)"}); };
+    if (picture.cutShort) return {};
     Findings findings;
     const Truth truth = truthOf(entry, picture.grey.size(), picture.entry >= firstNegative_, findings);
     return [&, findings, count = truth.objects.size(), finish = work(picture, truth)] {
