@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <iterator>
 #include <sstream>
 
@@ -26,6 +27,8 @@ std::vector<std::string> wordsOf(const std::string& text) {
 fs::path dataFolder() { return fs::absolute(requireVariable("CASCADE_DATA", "the folder of real data")); }
 
 fs::path peerProgram(const std::string& name) {
+  // The peer's exp rounds by the processor's vector unit, and with deep trees that can change its model.
+  setenv("OPENCV_IPP", "sse42", 1);
   return fs::absolute(requireVariable("CASCADE_PEER", "opencv_traincascade")).replace_filename(name);
 }
 
