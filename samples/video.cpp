@@ -84,7 +84,7 @@ std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, int step, Findi
                      : MAP_FAILED;
   if (mapped == MAP_FAILED) throw noRoom();
   const std::shared_ptr<void> owner(mapped, [bytes](void* start) { munmap(start, bytes); });
-  for (const auto* next = static_cast<const uint8_t*>(mapped); ImageEntry & entry : frames) {
+  for (const auto* next = static_cast<const uint8_t*>(mapped); ImageEntry& entry : frames) {
     entry.frame = {owner, {next, entry.frame.view.size}};
     next += entry.frame.view.size.area();
   }

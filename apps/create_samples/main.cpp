@@ -129,9 +129,9 @@ class SampleTool {
 
   void merge() const {
     WindowSet rows = mergeVecs(command_.merged, command_.vec, command_.request.seed);
-    const size_t count = rows.size();
-    save(command_.show ? inLikelyShape(std::move(rows)) : std::move(rows));
-    say(fmt::format("Done. Merged {} samples\n", count));
+    if (command_.show) rows = inLikelyShape(std::move(rows));
+    save(rows);
+    say(fmt::format("Done. Merged {} samples\n", rows.size()));
   }
 
   void unpack() const {

@@ -25,4 +25,9 @@ bool contains(const std::string& text, const std::string& part) {
 }  // namespace cascade::test
 
 // Catch2 returns the number of failures, which could be mistaken for the code of a skipped test.
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv) == 0 ? 0 : 1; }
+int main(int argc, char** argv) try {
+  return Catch::Session().run(argc, argv) == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

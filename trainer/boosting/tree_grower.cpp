@@ -58,7 +58,7 @@ std::optional<GrownTree> growTree(const SampleTables& tables, const BoostState& 
       const auto number = static_cast<int>(nodes.size());
       if (branch.parent >= 0) nodes[branch.parent].children[branch.side] = number;
       nodes.push_back({found.split});
-      for (int side = 0; Branch & child : divide(tables, found, node.samples, branch.all)) {
+      for (int side = 0; Branch& child : divide(tables, found, node.samples, branch.all)) {
         pending.push_back({std::move(child.active), std::move(child.all), branch.depth + 1, number, side++});
       }
       continue;
