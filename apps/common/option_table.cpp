@@ -46,10 +46,8 @@ void OptionTable::addSwitch(const std::string& flag, bool& target, const std::st
 
 void OptionTable::addPath(const std::string& flag, const std::string& valueName,
                           std::filesystem::path& target, const std::string& help) {
-  add(flag, valueName, help, [this, &target](const std::string& text) {
-    target = text;
-    if (&target != &parsed_.log.file) namedFiles_.push_back(target);
-  });
+  add(flag, valueName, help,
+      [this, &target](const std::string& text) { target = namedFiles_.emplace_back(text); });
 }
 
 void OptionTable::addPaths(const std::string& flag, std::vector<std::filesystem::path>& target,
@@ -123,7 +121,8 @@ void OptionTable::addCommon() {
     parsed_.log.level =
         spdlog::level::from_str(std::string(names[parseName("--log-level", text, names, ignored)]));
   });
-  addPath("--log-file", "FILE", parsed_.log.file, "Also append the diagnostics to this file");
+  add("--log-file", "FILE", "Also append the diagnostics to this file",
+      [this](const std::string& text) { parsed_.log.file = text; });
   add("--config", "FILE", "Read options from a file, one a line",
       [this](const std::string& text) { namedFiles_.emplace_back(text); });
   addSwitch("--help", "Print this help", [] {});

@@ -85,8 +85,8 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
     const bool isMask = image.parent_path().filename().string().starts_with("Segmentation");
     if (!labelled.contains(image) && !isMask) others.push_back({image.string(), image});
   }
-  addYoloLabels(std::move(others), tree, set);
-  if (set.form == "YOLO") noteLabelsWithoutImages(tree, set);
+  const std::vector<fs::path> labelFolders = addYoloLabels(std::move(others), tree, set);
+  if (set.form == "YOLO") noteLabelsWithoutImages(labelFolders, tree, set);
   return set;
 }
 
@@ -95,7 +95,7 @@ bool keepListedSplit(const FileTree& tree, Subset wanted, ImageSet& set) {
   std::map<Subset, std::set<std::string>> stems;
   for (const fs::path& list : tree.withExtension(".txt")) {
     const std::string name = lowerCase(list.stem().string());
-    const bool isLabelFile = !tree.findImage(name, list).empty();
+    const bool isLabelFile = tree.hasImageFor(list);
     if (subsetNamed(name) == Subset::unnamed || splitWords(name, "_-. ").size() > 1 || isLabelFile) continue;
     set.annotationFiles.push_back(list);
     for (const TextLine& line : readTextLines(list)) {
@@ -124,9 +124,8 @@ ImageSet plainFolder(const FileTree& tree) {
   ImageSet set = allPictures(tree);
   for (const char* extension : {".csv", ".json", ".xml", ".dat", ".txt"}) {
     const std::vector<fs::path> files = tree.withExtension(extension);
-    const auto suspect = std::ranges::find_if(files, [&](const fs::path& file) {
-      return file.extension() != ".txt" || !tree.findImage(file.stem().string(), file).empty();
-    });
+    const auto suspect = std::ranges::find_if(
+        files, [&](const fs::path& file) { return file.extension() != ".txt" || tree.hasImageFor(file); });
     if (suspect == files.end()) continue;
     spdlog::warn(
         "{} is not Pascal VOC, YOLO, COCO or CVAT XML as tools lay them out, so the images in {} are taken "

@@ -102,6 +102,10 @@ bool FileTree::keepSplit(Subset wanted) {
   return true;
 }
 
+bool FileTree::hasImageFor(const fs::path& labelFile) const {
+  return imagesByStem_.contains(stemOf(portablePath(labelFile.stem().string())));
+}
+
 fs::path FileTree::findImage(const std::string& name, const fs::path& annotationFile) const {
   const fs::path wanted = portablePath(name);
   const auto parts = [](const fs::path& path) { return std::vector<fs::path>(path.begin(), path.end()); };

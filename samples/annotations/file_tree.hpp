@@ -32,6 +32,8 @@ class FileTree {
   /// The image that an annotation file means by `name`, whose extension may be missing or another. Of several
   /// it is the one whose path ends most like the name, and then the nearest. Empty if there is none.
   std::filesystem::path findImage(const std::string& name, const std::filesystem::path& annotationFile) const;
+  /// Whether an image has the name of this file, but for the extension.
+  bool hasImageFor(const std::filesystem::path& labelFile) const;
 
  private:
   void indexImages();

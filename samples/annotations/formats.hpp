@@ -16,9 +16,11 @@ void readCvat(const std::filesystem::path& file, const XmlElement& root, const F
 /// False if the file is JSON of another kind.
 bool readCoco(const std::filesystem::path& file, const FileTree& tree, ImageSet& set);
 /// Adds those of `images` that have a label file, and a finding for each of the others.
-void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSet& set);
-/// Looks beside the label files that were read.
-void noteLabelsWithoutImages(const FileTree& tree, ImageSet& set);
+/// Returns the folders of the label files.
+std::vector<std::filesystem::path> addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree,
+                                                 ImageSet& set);
+void noteLabelsWithoutImages(const std::vector<std::filesystem::path>& folders, const FileTree& tree,
+                             ImageSet& set);
 bool hasYoloLabels(const ImageEntry& image);
 /// The folder that a data.yaml describes; for any other file, the one that it is in.
 std::filesystem::path yoloFolderOf(const std::filesystem::path& file);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "samples/annotations/formats.hpp"
@@ -128,16 +129,11 @@ Annotation yoloObject(const std::string& text, const std::string& origin, const 
 
 }  // namespace
 
-void noteLabelsWithoutImages(const FileTree& tree, ImageSet& set) {
-  std::set<fs::path> folders;
-  for (const fs::path& file : set.annotationFiles) {
-    if (!tree.findImage(file.stem().string(), file).empty()) folders.insert(file.parent_path() / ".");
-  }
+void noteLabelsWithoutImages(const std::vector<fs::path>& folders, const FileTree& tree, ImageSet& set) {
   std::set<fs::path> orphans;
   for (const fs::path& folder : folders) {
-    for (const fs::path& file : fs::directory_iterator(folder)) {
-      if (file.extension() == ".txt" && tree.findImage(file.stem().string(), file).empty() &&
-          startsWithBox(file))
+    for (const fs::path& file : fs::directory_iterator(folder / ".")) {
+      if (file.extension() == ".txt" && !tree.hasImageFor(file) && startsWithBox(file))
         orphans.insert(file.lexically_normal());
     }
   }
@@ -156,7 +152,7 @@ fs::path yoloFolderOf(const fs::path& file) {
   return !named.empty() && isFolder(folder) ? folder : file.parent_path();
 }
 
-void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSet& set) {
+std::vector<fs::path> addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSet& set) {
   std::optional<YoloClasses> ofExport;
   std::map<fs::path, YoloClasses> ofFolder;
   const auto classesFor = [&](const fs::path& labels) -> const YoloClasses& {
@@ -185,6 +181,8 @@ void addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, ImageSe
     set.entries.push_back(std::move(entry));
     if (set.form.empty()) set.form = "YOLO";
   }
+  const auto folders = std::views::keys(ofFolder);
+  return {folders.begin(), folders.end()};
 }
 
 }  // namespace cascade
