@@ -66,7 +66,7 @@ if(CASCADE_WERROR)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp samples/annotations/*.cpp samples/distortion/*.cpp
-     trainer/*.cpp trainer/model/*.cpp
+     samples/augmentation/*.cpp trainer/*.cpp trainer/model/*.cpp trainer/recipe/*.cpp
      trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
      trainer/report/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/opencv_detector.cpp$")

@@ -98,6 +98,11 @@ void SampleTables::load(std::span<const uint8_t> pixels) {
   });
 }
 
+void SampleTables::listFeatures(size_t first, std::span<FeatureShape> shapes) const {
+  if (chosen_.empty()) return pool_.list(static_cast<int64_t>(first), shapes);
+  for (FeatureShape& shape : shapes) shape = pool_.shape(chosen_[first++]);
+}
+
 HaarTaps SampleTables::tapsOf(const FeatureShape& shape) const {
   return haarTaps(shape.haar(pool_.params().threeBandWeight), layout_);
 }
@@ -109,9 +114,10 @@ void SampleTables::haarValues(int32_t feature, float* values) const {
   }
 }
 
-void SampleTables::lbpCodes(int32_t feature, uint8_t* codes) const {
+void SampleTables::codes(int32_t feature, uint8_t* codes) const {
   const FeatureShape shape = pool_.shape(feature);
-  for (size_t i = 0; i < blockCount(); ++i) encode(shape, {}, i, codes + i * blockSize);
+  const BinScale scale = binScaleOf(shape);
+  for (size_t i = 0; i < blockCount(); ++i) encode(shape, scale, i, codes + i * blockSize);
 }
 
 BinScale SampleTables::binScaleOf(const FeatureShape& shape) const {

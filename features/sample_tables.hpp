@@ -22,6 +22,13 @@ class SampleTables {
   /// `pixels` holds one window after another.
   void load(std::span<const uint8_t> pixels);
 
+  /// From now on screens look at only these features of the pool, and know them by their place in this list.
+  void choose(std::vector<int32_t> features) { chosen_ = std::move(features); }
+  const std::vector<int32_t>& chosen() const { return chosen_; }
+  /// These two speak of the chosen features or, if none were chosen, of the whole pool.
+  size_t featureCount() const { return chosen_.empty() ? pool_.size() : chosen_.size(); }
+  void listFeatures(size_t first, std::span<FeatureShape> shapes) const;
+
   const FeaturePool& pool() const { return pool_; }
   size_t sampleCount() const { return sampleCount_; }
   size_t blockCount() const { return divideUp<size_t>(sampleCount_, blockSize); }
@@ -33,9 +40,9 @@ class SampleTables {
   std::span<const uint32_t> entries() const { return {block(0), (blockCount() + 1) * entriesPerBlock()}; }
   std::span<const float> normalisers() const { return normalisers_; }
 
-  /// These two write `paddedCount()` results.
+  /// These two write `paddedCount()` results. Codes are LBP codes or Haar bins.
   void haarValues(int32_t feature, float* values) const;
-  void lbpCodes(int32_t feature, uint8_t* codes) const;
+  void codes(int32_t feature, uint8_t* codes) const;
 
   BinScale binScaleOf(const FeatureShape& shape) const;
   /// Writes one block's LBP codes or Haar bins.
@@ -48,6 +55,7 @@ class SampleTables {
   HaarTaps tapsOf(const FeatureShape& shape) const;
 
   const FeaturePool& pool_;
+  std::vector<int32_t> chosen_;
   IntegralLayout layout_;
   size_t sampleCount_ = 0;
   std::vector<uint32_t> storage_;

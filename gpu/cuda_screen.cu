@@ -13,7 +13,7 @@ class CudaScreen final : public FeatureScreen {
 
   void load(const SampleTables& tables, const std::stop_token& /*stop*/) override {
     stream_.activate();
-    if (params_ != tables.pool().params()) loadPool(tables.pool());
+    if (params_ != tables.pool().params() || chosen_ != tables.chosen()) loadFeatures(tables);
     entries_.reserve(tables.entries().size());
     entries_.uploadAt(0, tables.entries(), stream_);
     normalisers_.upload(tables.normalisers(), stream_);
@@ -38,7 +38,7 @@ class CudaScreen final : public FeatureScreen {
     stream_.wait();
   }
 
-  int32_t survey(const ScreenWeights& weights, const std::stop_token& stop) override {
+  int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) override {
     stream_.activate();
     rows_.upload(weights.rows, stream_);
     counter_.clearAsync(1, stream_);
@@ -49,10 +49,13 @@ class CudaScreen final : public FeatureScreen {
                         samples_.paddedCount,
                         bounds_.data(),
                         counter_.data()};
-    surveyAsync(survey, runOf(0, keptFeatures_));
-    for (uint32_t first = keptFeatures_; first < featureCount_; first += passingFeatures_) {
+    const auto start = static_cast<uint32_t>(range.first);
+    const auto end = static_cast<uint32_t>(std::min<size_t>(range.end, featureCount_));
+    const uint32_t keptEnd = std::clamp(keptFeatures_, start, end);
+    surveyAsync(survey, runOf(start, keptEnd));
+    for (uint32_t first = keptEnd; first < end; first += passingFeatures_) {
       throwIfStopped(stop);
-      const FeatureRun run = runOf(first, std::min(first + passingFeatures_, featureCount_));
+      const FeatureRun run = runOf(first, std::min(first + passingFeatures_, end));
       encodeAsync(run);
       surveyAsync(survey, run);
     }
@@ -82,9 +85,10 @@ class CudaScreen final : public FeatureScreen {
             codes_.data() + std::min(first, keptFeatures_) / tileFeatures() * tileWords()};
   }
 
-  void loadPool(const FeaturePool& pool) {
-    params_ = pool.params();
-    featureCount_ = pool.size();
+  void loadFeatures(const SampleTables& tables) {
+    params_ = tables.pool().params();
+    chosen_ = tables.chosen();
+    featureCount_ = tables.featureCount();
     shapes_.reserve(featureCount_);
     scales_.reserve(featureCount_);
     bounds_.reserve(featureCount_);
@@ -92,7 +96,7 @@ class CudaScreen final : public FeatureScreen {
     constexpr uint32_t shapesAtOnce = 1 << 20;
     for (uint32_t first = 0; first < featureCount_; first += shapesAtOnce) {
       std::vector<FeatureShape> shapes(std::min(shapesAtOnce, featureCount_ - first));
-      pool.list(first, shapes);
+      tables.listFeatures(first, shapes);
       shapes_.uploadAt(first, shapes, stream_);
     }
   }
@@ -110,6 +114,7 @@ class CudaScreen final : public FeatureScreen {
   CudaStream stream_;
   size_t budgetBytes_;
   std::optional<FeatureParams> params_;
+  std::vector<int32_t> chosen_;
   uint32_t featureCount_ = 0;
   uint32_t keptFeatures_ = 0;
   uint32_t passingFeatures_ = 0;

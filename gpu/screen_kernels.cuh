@@ -9,7 +9,7 @@ namespace cascade {
 
 template <FeatureType type>
 struct Tiling {
-  static constexpr int binCount = type == FeatureType::haar ? 64 : lbpCodeCount;
+  static constexpr int binCount = type == FeatureType::haar ? SampleTables::haarBinCount / 2 : lbpCodeCount;
   /// As many as make 32 KiB of histograms.
   static constexpr int features = 4096 / binCount;
   static constexpr int wordsPerRow = features / 4;
@@ -84,8 +84,9 @@ __global__ void encodeTiles(DeviceSamples samples, FeatureRun run) {
       const int code =
           type == FeatureType::lbp
               ? lbpCode(feature.lbp, table)
-              : binOf<Tile::binCount>(TrainingRules::value(haarSum(feature.haar, table), normaliser),
-                                      feature.scale);
+              : binOf<SampleTables::haarBinCount>(
+                    TrainingRules::value(haarSum(feature.haar, table), normaliser), feature.scale) /
+                    2;
       codes |= static_cast<uint32_t>(code) << (8 * i);
     }
     return codes;

@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "samples/boxes.hpp"
+#include "samples/fingerprint.hpp"
 #include "samples/interruption.hpp"
 
 namespace cascade {
@@ -40,14 +41,34 @@ cv::Mat widenedCrop(const cv::Mat& image, cv::Rect box, Size window) {
   return crop;
 }
 
+ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
+  const double scale = std::max(1.0 * box.width / window.width, 1.0 * box.height / window.height);
+  const cv::Point2d centre(box.x + box.width / 2.0, box.y + box.height / 2.0);
+  const cv::Point2d half(scale * window.width / 2, scale * window.height / 2);
+  const cv::Point2d reach = half * 1.6;
+  const cv::Rect around =
+      cv::Rect(cv::Point(centre - reach), cv::Point(centre + reach)) & cv::Rect({}, image.size());
+  const double shrink = std::min(1.0, 2 / scale);
+  const cv::Size size(std::max(1, cvRound(around.width * shrink)),
+                      std::max(1, cvRound(around.height * shrink)));
+  const auto inPatch = [&](cv::Point2d at) {
+    return cv::Point2f(static_cast<float>((at.x - around.x) * size.width / around.width),
+                       static_cast<float>((at.y - around.y) * size.height / around.height));
+  };
+  return {scaledTo(image(around), size), {inPatch(centre - half), inPatch(centre + half)}, source};
+}
+
 Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
   Crops crops{WindowSet(window), {}, {}, {}};
   if (entry.annotated && entry.objects.empty() && !entry.file.empty()) return crops;
   const cv::Mat image = decodeEntry(entry, crops.findings);
   if (!crops.findings.empty()) return crops;
+  const uint64_t source =
+      fit == Fit::surround ? hashBytes(std::as_bytes(std::span(image.data, image.total()))) : 0;
   for (const auto& [box, origin] : trainingBoxes(entry, image.size(), crops.findings)) {
-    const cv::Mat crop = fit == Fit::widen ? widenedCrop(image, box, window)
-                                           : scaledTo(image(box), {window.width, window.height});
+    const cv::Mat crop = fit == Fit::squash ? scaledTo(image(box), {window.width, window.height})
+                                            : widenedCrop(image, box, window);
+    if (fit == Fit::surround) crops.patches.push_back(patchAround(image, box, window, source));
     crops.windows.append(crop.data);
     crops.origins.push_back(origin);
     const double stretch = 1.0 * box.width * window.height / box.height / window.width;
@@ -75,6 +96,7 @@ Crops cutCrops(const ImageSet& set, Size window, Fit fit, size_t limit, const st
       for (size_t i = 0; i < crops.windows.size() && all.windows.size() < limit; ++i) {
         all.windows.append(crops.windows[i]);
         all.origins.push_back(std::move(crops.origins[i]));
+        if (fit == Fit::surround) all.patches.push_back(std::move(crops.patches[i]));
       }
       std::ranges::move(crops.findings, std::back_inserter(all.findings));
       std::ranges::move(crops.remarks, std::back_inserter(all.remarks));

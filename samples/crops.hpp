@@ -3,14 +3,16 @@
 #include <stop_token>
 
 #include "samples/image_set.hpp"
+#include "samples/object_patch.hpp"
 #include "samples/window_set.hpp"
 
 namespace cascade {
 
 /// What becomes of a box whose shape is not the window's.
 enum class Fit : uint8_t {
-  squash,  ///< as in opencv_createsamples
-  widen,   ///< about its centre; past the border, the outermost pixels repeat
+  squash,    ///< as in opencv_createsamples
+  widen,     ///< about its centre; past the border, the outermost pixels repeat
+  surround,  ///< the same, and each object is also kept as a patch
 };
 
 struct Crops {
@@ -18,6 +20,7 @@ struct Crops {
   std::vector<std::string> origins;  ///< of each window
   Findings findings;
   Findings remarks;  ///< on shapes and sizes, which are worth a look but not a warning
+  std::vector<ObjectPatch> patches = {};
 };
 
 /// Cuts out the set's objects in order, up to `limit`, on all threads. Damaged images give none.

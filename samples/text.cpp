@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
@@ -64,6 +66,18 @@ std::optional<double> numberIn(std::string_view word) {
 std::string shortened(std::string_view text) {
   constexpr size_t longest = 200;
   return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest));
+}
+
+std::string withSafeStart(const std::string& path, std::string_view unsafe) {
+  return unsafe.find(path.front()) == std::string_view::npos ? path : "./" + path;
+}
+
+std::string csvPath(const std::string& path) {
+  std::string text = withSafeStart(path, "=+-@ \t\r\n");
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
 }
 
 }  // namespace cascade

@@ -26,4 +26,8 @@ std::optional<double> numberIn(std::string_view word);
 /// Users' text, cut to a length that suits a message.
 std::string shortened(std::string_view text);
 
+/// With ./ before it, the path is the same file, and nothing that a reader takes for a formula or a comment.
+std::string withSafeStart(const std::string& path, std::string_view unsafe);
+std::string csvPath(const std::string& path);
+
 }  // namespace cascade

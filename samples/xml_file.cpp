@@ -39,6 +39,11 @@ std::string XmlFile::originAt(ptrdiff_t offset) const {
 
 std::string XmlElement::origin() const { return file_->originAt(node_.offset_debug()); }
 
+void XmlElement::requireFormatVersion(int version) const {
+  if (const int found = integer("formatVersion"); found != version)
+    reject(fmt::format("it has format version {}, and this release reads version {}", found, version));
+}
+
 void XmlElement::reject(const std::string& reason) const { throw Error("{}: {}", origin(), reason); }
 
 bool XmlElement::has(const char* name) const {

@@ -38,6 +38,8 @@ class XmlElement {
   int integer(const char* name) const;
 
   std::string origin() const;
+  /// Throws unless <formatVersion> is that one.
+  void requireFormatVersion(int version) const;
   [[noreturn]] void reject(const std::string& reason) const;
 
  private:

@@ -56,10 +56,7 @@ std::string checkpointXml(const Checkpoint& checkpoint) {
 Checkpoint readCheckpoint(const std::filesystem::path& path) {
   const XmlFile file(path);
   const XmlElement root = file.storageRoot();
-  if (const int version = root.integer("formatVersion"); version != formatVersion) {
-    root.reject(
-        fmt::format("it has format version {}, and this release reads version {}", version, formatVersion));
-  }
+  root.requireFormatVersion(formatVersion);
   const XmlElement stream = root.child("stream");
   const XmlElement options = root.child("options");
   Checkpoint checkpoint{{readWide(stream, "visit"), static_cast<uint32_t>(readWide(stream, "window"))},

@@ -19,6 +19,9 @@ enum class StopReason : uint8_t {
   noNegatives,  ///< no window of the backgrounds passes
   noPositives,
   noSplit,
+  fewNegatives,  ///< these three end only recipes
+  noGain,
+  recallSpent,
 };
 
 struct RunStarted {
@@ -51,6 +54,12 @@ struct StageValidated {
   double falsePerImage = 0;
   bool grouped = false;  ///< otherwise there were too many windows, and the figures are of those
 };
+/// What the detector makes of held-out objects and backgrounds, at OpenCV's default settings.
+struct HeldOutFigures {
+  double recall = 0;
+  double falsePerPicture = 0;
+  double meanRecall = 0;  ///< as Curve has it, over all settings of minNeighbors
+};
 struct RunStopped {
   StopReason reason = StopReason::allStages;
   size_t stageCount = 0;
@@ -58,7 +67,7 @@ struct RunStopped {
 
 using Event =
     std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken, FeaturesEvaluated,
-                 StageRates, StageBoosted, StageSaved, StageValidated, RunStopped>;
+                 StageRates, StageBoosted, StageSaved, StageValidated, HeldOutFigures, RunStopped>;
 
 /// Called on the thread that trains.
 using EventSink = std::function<void(const Event&)>;

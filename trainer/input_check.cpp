@@ -12,6 +12,8 @@
 #include "samples/files.hpp"
 #include "samples/negative_stream.hpp"
 #include "trainer/backend.hpp"
+#include "trainer/detection/detection_model.hpp"
+#include "trainer/recipe/extension.hpp"
 #include "trainer/resume.hpp"
 #include "trainer/training_inputs.hpp"
 
@@ -39,7 +41,7 @@ std::string findingLines(const Findings& findings) {
 }
 
 std::string reportPositives(const Positives& positives) {
-  const auto& [windows, origins, found, remarks] = positives.crops;
+  const auto& [windows, origins, found, remarks, patches] = positives.crops;
   Findings findings = found;
   findings.insert(findings.end(), remarks.begin(), remarks.end());
   const Rect inner = contrastBox(windows.window());
@@ -80,29 +82,47 @@ std::string reportBackgrounds(const ImageStore& images, const TrainOptions& opti
   for (auto passing = static_cast<double>(distinct); passing >= options.negativeCount && stages < mostCounted;
        passing *= falseAlarmRate)
     ++stages;
+  const std::string shortage = stages < options.stageCount
+                                   ? fmt::format("; -numStages {} needs more backgrounds", options.stageCount)
+                                   : "";
   return fmt::format(
       "backgrounds: {} from {}\n{}distinct negative windows: {}\n"
       "stages that they can feed: about {}, at -numNeg {} and -maxFalseAlarmRate {:g}{}\n",
       usable, images.set().form, findingLines(findings), distinct.load(), stages, options.negativeCount,
       falseAlarmRate,
-      stages < options.stageCount ? fmt::format("; -numStages {} needs more backgrounds", options.stageCount)
-                                  : "");
+      !options.recipe.isClassic() ? "; that is by the classic method, and a recipe makes more of them"
+                                  : shortage);
+}
+
+/// A recipe turns and enlarges the backgrounds as it needs, so the estimate of stages is of the classic
+/// method.
+TrainOptions classicOptions(const WindowSet& positives, TrainOptions options) {
+  if (options.recipe.isClassic()) return options;
+  const auto isGiven = [&](const char* flag) { return options.givenFlags.contains(flag); };
+  if (!isGiven("-numNeg")) options.negativeCount = negativeCountFor(positives.size());
+  if (!isGiven("-maxFalseAlarmRate"))
+    options.params.boosting.maxFalseAlarmRate = BoostParams().maxFalseAlarmRate;
+  return options;
 }
 
 std::string reportMemory(const ImageStore& images, const TrainOptions& options, size_t positiveCount) {
   const FeaturePool pool(options.params.features);
+  const bool classic = options.recipe.isClassic();
+  const int64_t featureCount =
+      classic ? pool.size() : std::min<int64_t>(pool.size(), options.recipe.featuresPerStage);
+  if (!classic) positiveCount = options.positiveCount;
   const size_t samples =
       roundUp<size_t>(std::min<size_t>(positiveCount, options.positiveCount) + options.negativeCount,
                       SampleTables::blockSize);
   const size_t tables =
       SampleTables(pool).entriesPerBlock() * (samples / SampleTables::blockSize + 1) * sizeof(uint32_t);
-  const size_t features = pool.size() * (samples + sizeof(GainRange));
+  const size_t features = featureCount * (samples + sizeof(GainRange));
   size_t pixels = 0;
   for (const Size size : images.sizes()) pixels += size.area();
   const auto mebibytes = [](size_t bytes) { return divideUp<size_t>(bytes, 1 << 20); };
   return fmt::format(
       "memory: {} MiB, of which {} for backgrounds and {} for {} features; this machine has {} MiB{}\n",
-      mebibytes(pixels + tables + features), mebibytes(pixels), mebibytes(features), pool.size(),
+      mebibytes(pixels + tables + features), mebibytes(pixels), mebibytes(features), featureCount,
       hostMemoryBytes() >> 20,
       std::max(pixels, features) > hostMemoryBytes() / 3
           ? ", so on the CPU some will be recomputed, which is slower"
@@ -112,21 +132,23 @@ std::string reportMemory(const ImageStore& images, const TrainOptions& options, 
 }  // namespace
 
 std::string checkInputs(const TrainOptions& given) {
-  const std::optional<ModelParams> saved =
+  std::optional<ModelParams> saved =
       given.folder.empty() || given.restart ? std::nullopt : TrainingFolder(given.folder).params();
   if (saved) reportOverriddenFlags(given, *saved);
+  if (!given.recipe.baseModel.empty())
+    saved = paramsToExtend(readRunnableModel(given.recipe.baseModel), given);
   const Positives positives =
       readPositives(given, saved ? std::optional(saved->features.window) : std::nullopt);
   const WindowSet& windows = positives.crops.windows;
   TrainOptions options = withChoicesFrom(windows, given);
   if (saved) options.params = *saved;
-  const ImageStore images = readBackgrounds(options, positives);
+  const ImageStore images = readNegatives(options, positives).backgrounds;
 
   makeWritableFolder(options.folder);
   const std::filesystem::path sheet = options.folder / "contact-sheet.png";
   constexpr double enlargement = 2;
   const size_t shown = writeContactSheet(sheet, windows, enlargement);
-  return reportPositives(positives) + reportBackgrounds(images, options) +
+  return reportPositives(positives) + reportBackgrounds(images, classicOptions(windows, options)) +
          reportMemory(images, options, windows.size()) +
          fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);
 }

@@ -1,7 +1,10 @@
 #include "trainer/resume.hpp"
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include "samples/errors.hpp"
+#include "trainer/model/model_writer.hpp"
 #include "trainer/model/names.hpp"
 
 namespace cascade {
@@ -48,6 +51,36 @@ void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved
         "it",
         flag, value, options.folder.string(), used[i].second);
   }
+}
+
+void requireSameMethod(const TrainOptions& options, const FinishedModel* base, const SavedRun& saved) {
+  const auto refuse = [&](const std::string& how) {
+    throw UsageError("{} was started {}. Go on in the same way, name another -data folder, or use --restart",
+                     options.folder.string(), how);
+  };
+  const RecipeName name = saved.recipe ? saved.recipe->name : RecipeName::classic;
+  if (name != options.recipe.name) refuse(fmt::format("with --recipe {}", nameOf(name)));
+  const FinishedModel* const savedBase = saved.cascade.base.get();
+  if ((base == nullptr) != (savedBase == nullptr))
+    refuse(base == nullptr ? "with --extend" : "without --extend");
+  if (base != nullptr && cascadeXml(*base) != cascadeXml(*savedBase))
+    refuse("with --extend of another model");
+}
+
+void reportChangedRecipe(const RecipeRecord& before, const RecipeRecord& now) {
+  const auto onlyIn = [](const RecipeRecord& one, const RecipeRecord& other) {
+    std::vector<std::string> flags = one.flags;
+    // The counts are reported with the inputs, and the number of stages is meant to change.
+    std::erase_if(flags, [&](const std::string& flag) {
+      return flag.starts_with("-num") || std::ranges::count(other.flags, flag) > 0;
+    });
+    return flags.empty() ? "none" : fmt::format("{}", fmt::join(flags, " "));
+  };
+  if (onlyIn(before, now) == onlyIn(now, before)) return;
+  spdlog::warn(
+      "the recipe changed since the last stage was trained (before: {}; now: {}); stages that are there "
+      "stay. Use --restart to train them again",
+      onlyIn(before, now), onlyIn(now, before));
 }
 
 void reportChangedInputs(const Checkpoint& before, const Checkpoint& now) {

@@ -2,6 +2,7 @@
 
 // What changed between the run that left a folder and the one that resumes it.
 
+#include "trainer/model/finished_model.hpp"
 #include "trainer/train_options.hpp"
 #include "trainer/training_folder.hpp"
 
@@ -9,6 +10,12 @@ namespace cascade {
 
 /// Warns of each flag that was given and that the folder's params.xml overrides.
 void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved);
+
+/// Throws a UsageError unless the folder was started with this recipe, and with `base` as the model to
+/// extend.
+void requireSameMethod(const TrainOptions& options, const FinishedModel* base, const SavedRun& saved);
+
+void reportChangedRecipe(const RecipeRecord& before, const RecipeRecord& now);
 
 /// Warns of changed samples and counts.
 void reportChangedInputs(const Checkpoint& before, const Checkpoint& now);

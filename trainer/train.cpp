@@ -4,11 +4,15 @@
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
-#include "samples/negative_stream.hpp"
+#include "trainer/classic_trainer.hpp"
+#include "trainer/detection/detection_model.hpp"
+#include "trainer/endings.hpp"
 #include "trainer/model/limits.hpp"
+#include "trainer/recipe/extension.hpp"
+#include "trainer/recipe/portable.hpp"
+#include "trainer/recipe/recipe_trainer.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/resume.hpp"
-#include "trainer/stage_trainer.hpp"
 #include "trainer/training_inputs.hpp"
 #include "trainer/validation/stage_check.hpp"
 
@@ -19,16 +23,15 @@ namespace {
 struct Inputs {
   Inputs(const TrainOptions& given, Positives read, const std::stop_token& stop)
       : options(withChoicesFrom(read.crops.windows, given)),
-        images(readBackgrounds(given, read, stop)),
-        stream(images.sizes(), read.crops.windows.window()),
-        positives(std::move(read.crops.windows)) {
-    warnOf(images.set().findings);
+        negatives(readNegatives(given, read, stop)),
+        positives(std::move(read.crops)) {
+    warnOf(negatives.backgrounds.set().findings);
+    if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);
   }
 
   TrainOptions options;
-  ImageStore images;
-  NegativeStream stream;
-  FixedPositives positives;
+  Negatives negatives;
+  Crops positives;
 };
 
 /// The part of a checkpoint that is the same for all stages of this run.
@@ -41,31 +44,9 @@ Checkpoint describeRun(const TrainOptions& options, const ModelParams& params, c
           .stageCount = options.stageCount,
           .acceptanceRatioBreak = options.acceptanceRatioBreak,
           .seed = options.seed,
-          .positives = inputs.positives.fingerprint(),
-          .backgrounds = inputs.images.fingerprint()};
-}
-
-std::string explain(StopReason reason, const TrainOptions& options, const Cascade& cascade, double ratio) {
-  switch (reason) {
-    case StopReason::allStages: break;
-    case StopReason::targetReached:
-      return fmt::format(
-          "the cascade passes {:g} of the background windows, which meets the target of {:g} for -numStages "
-          "{}",
-          ratio, targetRatio(cascade.params.boosting, options.stageCount), options.stageCount);
-    case StopReason::breakValue:
-      return fmt::format(
-          "the cascade passes {:g} of the background windows, which meets -acceptanceRatioBreakValue {:g}",
-          ratio, options.acceptanceRatioBreak);
-    case StopReason::noNegatives:
-      return "the cascade rejects every window of the backgrounds. More stages would need more background "
-             "images";
-    case StopReason::noPositives: return "no positive sample passes the stages so far";
-    case StopReason::noSplit:
-      return "no feature tells the remaining positives from the negatives, or there are fewer than 11 "
-             "samples";
-  }
-  return "it has all the stages that -numStages asks for";
+          .positives = {inputs.positives.windows.size(),
+                        hashBytes(std::as_bytes(inputs.positives.windows.pixels()))},
+          .backgrounds = inputs.negatives.backgrounds.fingerprint()};
 }
 
 class Run {
@@ -78,16 +59,20 @@ class Run {
         stop_(std::move(stop)),
         folder_(options.folder),
         cascade_{options.params, {}} {
-    if (options.threeBandWeight) cascade_.params.features.threeBandWeight = *options.threeBandWeight;
+    if (!options.recipe.baseModel.empty()) startFromBase();
     const WeightClues clues{options.threeBandWeight,
                             [&](Size window) { return positives(window).crops.windows; }};
     if (!options.restart) saved_ = folder_.load(options.stageCount, clues);
     if (saved_) {
+      requireSameMethod(options, cascade_.base.get(), *saved_);
       cascade_ = saved_->cascade;
       reportOverriddenFlags(options, cascade_.params);
       options_.givenFlags.insert({"-w", "-h"});
     }
+    options_.params = cascade_.params;
     loadedStages_ = cascade_.stages.size();
+    if (options.recipe.portable) requirePortableStart();
+    if (saved_ && saved_->recipe) reportChangedRecipe(*saved_->recipe, recordOf(options_));
     if (options.oldFormat && cascade_.params.features.type != FeatureType::haar) {
       throw UsageError(
           "-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
@@ -98,17 +83,18 @@ class Run {
     if (!options_.validation.empty()) readHeldOut();
     if (saved_ && isComplete()) {
       announce();
-      folder_.keepModelUnlessMadeOf(saved_->stagesInFolder);
+      folder_.keepModelUnlessMadeOf({cascade_.params, saved_->stagesInFolder, cascade_.base});
       return finish(StopReason::allStages, 0);
     }
     Inputs inputs = timed(timings_.decoding, [&] {
       return Inputs(
           options_,
-          std::move(positives(saved_ ? std::optional(cascade_.params.features.window) : std::nullopt)),
+          std::move(positives(saved_ || cascade_.base ? std::optional(cascade_.params.features.window)
+                                                      : std::nullopt)),
           stop_);
     });
     options_ = inputs.options;
-    cascade_.params.features.window = inputs.stream.window();
+    cascade_.params.features.window = options_.params.features.window;
     const FeaturePool pool(cascade_.params.features);
     Backend& backend = device();
     makeWritableFolder(options_.folder);
@@ -118,22 +104,53 @@ class Run {
     Checkpoint checkpoint = describeRun(options_, cascade_.params, inputs);
     continueFromSaved(checkpoint);
     folder_.prepareToExtend(cascade_);
-    NegativeMiner miner(inputs.stream, inputs.images, *backend.scanner, checkpoint.nextDraw);
-    StageTrainer trainer({options_, pool, inputs.positives, miner, *backend.screen, emit_, timings_, stop_},
-                         checkpoint.acceptanceRatio);
-    while (!isComplete()) {
-      if (const auto reason = trainer.addStage(cascade_)) return finish(*reason, trainer.lastRatio());
-      checkpoint.nextDraw = miner.position();
-      checkpoint.acceptanceRatio = trainer.lastRatio();
-      checkpoint.leaves = leavesOf(cascade_.stages.back());
-      timed(timings_.saving, [&] { folder_.saveLastStage(cascade_, checkpoint); });
-      emit_(StageSaved{watch_.elapsed()});
-      if (heldOut_) emit_(checkStage(FlatCascade(finishedModel(cascade_)), *heldOut_, backend, stop_));
-    }
-    return finish(StopReason::allStages, trainer.lastRatio());
+    const std::unique_ptr<TrainingMethod> method =
+        methodFor({options_, folder_, pool, inputs.negatives.backgrounds, backend, emit_, timings_, stop_},
+                  inputs, checkpoint);
+    if (heldOut_ && cascade_.base) emit_(checkStage(FlatCascade(*cascade_.base), *heldOut_, backend, stop_));
+    std::optional<StopReason> reason;
+    while (!isComplete() && !(reason = method->addStage(cascade_))) saveStage(*method, checkpoint);
+    if (!cascade_.stages.empty() && reason != StopReason::noPositives) method->conclude(cascade_);
+    return finish(reason.value_or(StopReason::allStages), method->lastRatio());
   }
 
  private:
+  /// The window and the kind of features are that model's.
+  void startFromBase() {
+    const std::filesystem::path file = modelFileAt(options_.recipe.baseModel);
+    folder_.requireNotItsOwn(file);
+    cascade_.base = std::make_shared<FinishedModel>(readRunnableModel(file));
+    cascade_.params = paramsToExtend(*cascade_.base, options_);
+  }
+
+  void requirePortableStart() const {
+    const std::string why = whyNotPortable(finishedModel(cascade_));
+    if (!why.empty())
+      throw UsageError("--portable cannot be met, since the model to go on from is not portable: {}", why);
+    checkPortableParams(cascade_.params);
+  }
+
+  std::unique_ptr<TrainingMethod> methodFor(TrainingContext context, Inputs& inputs,
+                                            const Checkpoint& start) const {
+    if (options_.recipe.isClassic())
+      return std::make_unique<ClassicTrainer>(std::move(context), std::move(inputs.positives.windows), start);
+    const std::optional<ImageStore>& hard = inputs.negatives.hard;
+    return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
+                                           hard ? &*hard : nullptr, cascade_);
+  }
+
+  void saveStage(const TrainingMethod& method, Checkpoint& checkpoint) {
+    if (options_.recipe.portable) fitPortableRange(cascade_.stages.back());
+    if (!options_.recipe.isClassic() && cascade_.stages.size() == loadedStages_ + 1)
+      folder_.saveRecipe(recordOf(options_), cascade_);
+    method.record(checkpoint);
+    checkpoint.acceptanceRatio = method.lastRatio();
+    checkpoint.leaves = leavesOf(cascade_.stages.back());
+    timed(timings_.saving, [&] { folder_.saveLastStage(cascade_, checkpoint); });
+    emit_(StageSaved{watch_.elapsed()});
+    if (heldOut_) emit_(checkStage(FlatCascade(finishedModel(cascade_)), *heldOut_, device(), stop_));
+  }
+
   Backend& device() {
     if (backend_ == nullptr) {
       backend_ = &openBackend_();
@@ -175,7 +192,7 @@ class Run {
       reportChangedInputs(*saved_->checkpoint, checkpoint);
       checkpoint.nextDraw = resumePosition(*saved_->checkpoint, checkpoint.backgrounds);
       checkpoint.acceptanceRatio = saved_->checkpoint->acceptanceRatio;
-    } else if (loadedStages_ > 0) {
+    } else if (loadedStages_ > 0 && options_.recipe.isClassic()) {
       spdlog::warn(
           "stage {} has no checkpoint, so negatives are drawn from the start again, as opencv_traincascade "
           "does",
@@ -186,7 +203,7 @@ class Run {
   Timings finish(StopReason reason, double ratio) {
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
-    const std::string why = explain(reason, options_, cascade_, ratio);
+    const std::string why = explain(reason, options_, ratio);
     if (stages == 0 || reason == StopReason::noPositives) {
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     }
@@ -204,8 +221,12 @@ class Run {
                    options_.folder.string());
     }
     spdlog::log(reason == StopReason::noSplit ? spdlog::level::warn : spdlog::level::info,
-                "success: {} has {} stage{}. Training ended because {}", model.string(), stages,
-                stages == 1 ? "" : "s", why);
+                "success: {} has {} stage{}{}. Training ended because {}", model.string(), stages,
+                stages == 1 ? "" : "s",
+                cascade_.base
+                    ? fmt::format(" after the {} of the model that it extends", cascade_.base->stages.size())
+                    : "",
+                why);
     return timings_;
   }
 
@@ -231,6 +252,7 @@ void checkOptions(const TrainOptions& options) {
   requireInRange("-numNeg", options.negativeCount, 1, mostSamplesPerClass);
   requireInRange("-numStages", options.stageCount, 1);
   checkLimits(options.params);
+  checkRecipe(options);
 }
 
 Timings train(const TrainOptions& options, const std::function<Backend&()>& backend, const EventSink& emit,

@@ -7,6 +7,7 @@
 
 #include "samples/image_set.hpp"
 #include "trainer/model/cascade.hpp"
+#include "trainer/recipe/recipe.hpp"
 
 namespace cascade {
 
@@ -28,11 +29,12 @@ struct TrainOptions {
   bool restart = false;
   uint64_t seed = 0;  ///< the classic method draws no random numbers
   ModelParams params;
+  Recipe recipe;
   /// The flags that the user gave, so that those which a resumed folder overrides can be reported.
   std::set<std::string> givenFlags;
 
   /// With only -vec and -bg, opencv_traincascade's defaults stand.
-  bool choosesFromData() const { return !positives.empty() || !negatives.empty(); }
+  bool choosesFromData() const { return !positives.empty() || !negatives.empty() || !recipe.isClassic(); }
   std::vector<std::filesystem::path> allPositives() const { return joined(vecFile, positives); }
   std::vector<std::filesystem::path> allNegatives() const { return joined(backgroundList, negatives); }
 

@@ -21,6 +21,8 @@ constexpr const char* paramsName = "params.xml";
 constexpr const char* modelName = "cascade.xml";
 constexpr const char* reportName = "cascade-report.html";
 constexpr const char* partialName = "cascade-partial.xml";
+constexpr const char* recipeName = "recipe.xml";
+constexpr const char* baseName = "recipe-base.xml";
 constexpr const char* stageStem = "stage";
 constexpr const char* checkpointStem = "checkpoint";
 
@@ -135,7 +137,11 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
   if (!found) return std::nullopt;
   SavedRun saved{{*found, loadStages(FeaturePool(found->features))}, {}};
   std::vector<Stage>& stages = saved.cascade.stages;
-  saved.cascade.params.features.threeBandWeight = findWeight(saved.cascade, clues);
+  if (isThere(path_ / recipeName)) saved.recipe = readRecipeRecord(path_ / recipeName);
+  if (saved.recipe && saved.recipe->extendsModel)
+    saved.cascade.base = std::make_shared<FinishedModel>(readModel(path_ / baseName));
+  saved.cascade.params.features.threeBandWeight =
+      saved.recipe ? saved.recipe->threeBandWeight : findWeight(saved.cascade, clues);
   saved.stagesInFolder = stages;
   stages.resize(std::min(stages.size(), stageLimit));
   for (size_t number = 0; number < stages.size(); ++number) {
@@ -156,7 +162,25 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
 void TrainingFolder::clear() const {
   for (const char* name : {modelName, partialName, reportName}) fs::remove(path_ / name);
   for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
-  fs::remove(path_ / paramsName);
+  for (const char* name : {paramsName, recipeName, baseName}) fs::remove(path_ / name);
+  for (const char* extension : {"png", "csv"}) fs::remove(strongestNegatives(extension));
+}
+
+void TrainingFolder::requireNotItsOwn(const fs::path& input) const {
+  for (const char* name : {modelName, partialName, baseName}) {
+    if (std::error_code missing; fs::equivalent(input, path_ / name, missing))
+      throw UsageError("training in {} would replace {}: name another -data folder", path_.string(),
+                       input.string());
+  }
+}
+
+fs::path TrainingFolder::strongestNegatives(std::string_view extension) const {
+  return path_ / fmt::format("strongest-negatives.{}", extension);
+}
+
+void TrainingFolder::saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const {
+  if (cascade.base) writeFileAtomically(path_ / baseName, cascadeXml(*cascade.base));
+  writeFileAtomically(path_ / recipeName, recipeXml(recipe));
 }
 
 void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
@@ -167,15 +191,20 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
     setAside(file);
   }
   if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
-  keepModelUnlessMadeOf(cascade.stages);
+  for (const char* name : {recipeName, baseName}) {
+    if (!isThere(path_ / paramsName) && isThere(path_ / name)) setAside(path_ / name);
+  }
+  keepModelUnlessMadeOf(cascade);
   fs::remove(path_ / modelName);
 }
 
-void TrainingFolder::keepModelUnlessMadeOf(const std::vector<Stage>& stages) const {
+void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
   if (!isThere(path_ / modelName)) return;
   try {
     const FinishedModel model = readModel(path_ / modelName);
-    if (std::ranges::mismatch(model.stages, stages, sameDecisions).in1 == model.stages.end()) return;
+    if (std::ranges::mismatch(model.stages, finishedModel(cascade).stages, sameDecisions).in1 ==
+        model.stages.end())
+      return;
   } catch (const Error& error) {
     spdlog::debug("{}", error.what());
   }
@@ -189,7 +218,9 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
   writeFileAtomically(numbered(stageStem, number),
                       stageXml(cascade.stages.back(), number, cascade.params.features.type));
   writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
-  fs::remove(path_ / reportName);  // it speaks of fewer stages
+  // They speak of fewer stages.
+  for (const fs::path& file : {path_ / reportName, strongestNegatives("png"), strongestNegatives("csv")})
+    fs::remove(file);
 }
 
 fs::path TrainingFolder::saveModel(const Cascade& cascade, bool oldFormat) const {

@@ -6,14 +6,16 @@
 
 #include "samples/window_set.hpp"
 #include "trainer/checkpoint.hpp"
+#include "trainer/recipe/recipe_record.hpp"
 
 namespace cascade {
 
 /// What an earlier run left.
 struct SavedRun {
   Cascade cascade;
-  std::optional<Checkpoint> checkpoint;    ///< that of the last stage
-  std::vector<Stage> stagesInFolder = {};  ///< also those past the limit
+  std::optional<Checkpoint> checkpoint;     ///< that of the last stage
+  std::vector<Stage> stagesInFolder = {};   ///< also those past the limit
+  std::optional<RecipeRecord> recipe = {};  ///< nothing for the classic method
 };
 
 /// For the three-band weight of a folder without checkpoints.
@@ -41,10 +43,16 @@ class TrainingFolder {
   /// Leaves the folder with just the stages of `cascade`, and no cascade.xml, which would claim success.
   /// Files that these stages cannot reproduce are renamed, not deleted.
   void prepareToExtend(const Cascade& cascade) const;
-  /// Renames a cascade.xml that is not the first ones of `stages`.
-  void keepModelUnlessMadeOf(const std::vector<Stage>& stages) const;
+  /// Renames a cascade.xml that is not the first stages of `cascade`.
+  void keepModelUnlessMadeOf(const Cascade& cascade) const;
+  /// Throws if training here would replace or delete `input`.
+  void requireNotItsOwn(const std::filesystem::path& input) const;
+  /// Before the stages that it is to train.
+  void saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const;
   void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
   std::filesystem::path saveModel(const Cascade& cascade, bool oldFormat) const;
+  /// The picture and the list of the strongest negatives.
+  std::filesystem::path strongestNegatives(std::string_view extension) const;
   std::filesystem::path saveReport(const std::string& html) const;
 
  private:

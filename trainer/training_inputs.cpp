@@ -22,6 +22,10 @@ struct PositiveInput {
   std::optional<ImageSet> images;
 };
 
+std::string sampleOrigin(const fs::path& vecFile, size_t index) {
+  return fmt::format("{}, sample {}", vecFile.string(), index + 1);
+}
+
 std::vector<PositiveInput> openPositives(const TrainOptions& options) {
   std::vector<PositiveInput> inputs;
   if (!options.vecFile.empty()) inputs.push_back({options.vecFile, readVecRows(options.vecFile), {}});
@@ -32,6 +36,17 @@ std::vector<PositiveInput> openPositives(const TrainOptions& options) {
   }
   if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, options.reading, Purpose::objects)});
   return inputs;
+}
+
+/// Each sample as an image of its own. They may have another size than the model to extend.
+ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
+  const Size shape = anySize && rows.window().area() != window.area() ? likeliestShape(rows) : window;
+  const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path));
+  ImageSet set{path.string(), {}};
+  for (size_t i = 0; i < samples->size(); ++i)
+    set.entries.push_back(
+        {.origin = sampleOrigin(path, i), .file = path, .frame = {samples, {(*samples)[i], shape}}});
+  return set;
 }
 
 Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
@@ -60,21 +75,25 @@ Positives readPositives(const TrainOptions& options, std::optional<Size> window,
   const Size size = params.features.window;
 
   Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
+  const Recipe& recipe = options.recipe;
   for (PositiveInput& input : inputs) {
+    if (!input.images && !recipe.isClassic())
+      input.images = asImages(std::move(input.rows), size, input.path, !recipe.baseModel.empty());
     all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
                             input.images ? input.images->form : input.path.string());
     if (!input.images) {
       const WindowSet samples = shapedAs(std::move(input.rows), size, input.path);
       all.crops.windows.append(samples);
-      for (size_t i = 0; i < samples.size(); ++i)
-        all.crops.origins.push_back(fmt::format("{}, sample {}", input.path.string(), i + 1));
+      for (size_t i = 0; i < samples.size(); ++i) all.crops.origins.push_back(sampleOrigin(input.path, i));
       continue;
     }
-    Crops crops = cutCrops(*input.images, size, Fit::widen, SIZE_MAX, stop);
+    Crops crops =
+        cutCrops(*input.images, size, recipe.isClassic() ? Fit::widen : Fit::surround, SIZE_MAX, stop);
     if (crops.windows.size() == 0)
       failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
     all.crops.windows.append(crops.windows);
     std::ranges::move(crops.origins, std::back_inserter(all.crops.origins));
+    std::ranges::move(crops.patches, std::back_inserter(all.crops.patches));
     all.crops.findings = std::move(crops.findings);
     all.crops.remarks = std::move(crops.remarks);
     all.annotated.form = fmt::format("the rest of {}", input.images->form);
@@ -84,20 +103,34 @@ Positives readPositives(const TrainOptions& options, std::optional<Size> window,
   return all;
 }
 
-ImageStore readBackgrounds(const TrainOptions& options, const Positives& positives,
-                           const std::stop_token& stop) {
+Negatives readNegatives(const TrainOptions& options, const Positives& positives,
+                        const std::stop_token& stop) {
   const std::vector<fs::path> paths = options.allNegatives();
-  if (paths.empty() && positives.annotated.entries.empty()) {
+  const std::vector<fs::path>& hardPaths = options.recipe.hardNegatives;
+  if (paths.empty() && hardPaths.empty() && positives.annotated.entries.empty()) {
     throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
   }
-  return {paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds),
-          {positives.crops.windows.window(), hostMemoryBytes() / 3, options.maxImageSize},
-          stop};
+  const StoreOptions store{positives.crops.windows.window(), hostMemoryBytes() / (hardPaths.empty() ? 3 : 6),
+                           options.maxImageSize};
+  ImageSet ordinary =
+      paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds);
+  if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
+  ImageStore hard(readImageSets(hardPaths, options.reading, Purpose::backgrounds), store, stop);
+  if (paths.empty()) {
+    // The positives may be crops, with no rest.
+    ordinary.form = hard.set().form;
+    std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
+  }
+  return {{std::move(ordinary), store, stop}, std::move(hard)};
+}
+
+int negativeCountFor(size_t positiveCount) {
+  return static_cast<int>(std::clamp<size_t>(positiveCount, 1000, 10'000));
 }
 
 TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
   options.params.features.window = positives.window();
-  if (!options.choosesFromData()) return options;
+  if (!options.choosesFromData() || !options.recipe.isClassic()) return options;
   std::vector<std::string> chosen;
   const auto choose = [&](const char* flag, int& value, size_t choice) {
     if (options.givenFlags.contains(flag)) return;
@@ -108,7 +141,7 @@ TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
   choose("-h", options.params.features.window.height, positives.window().height);
   // All of them: stages go on with those that are left, so none need be held in reserve.
   choose("-numPos", options.positiveCount, std::min<size_t>(positives.size(), mostSamplesPerClass));
-  choose("-numNeg", options.negativeCount, std::clamp(options.positiveCount, 1000, 10'000));
+  choose("-numNeg", options.negativeCount, negativeCountFor(options.positiveCount));
   if (!chosen.empty()) spdlog::info("chosen from the data: {}", fmt::join(chosen, " "));
   return options;
 }

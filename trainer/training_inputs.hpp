@@ -20,8 +20,17 @@ struct Positives {
 Positives readPositives(const TrainOptions& options, std::optional<Size> window,
                         const std::stop_token& stop = {});
 
-ImageStore readBackgrounds(const TrainOptions& options, const Positives& positives,
-                           const std::stop_token& stop = {});
+struct Negatives {
+  /// Where none are named, the rest of the annotated positives, and the hard negatives.
+  ImageStore backgrounds;
+  std::optional<ImageStore> hard;
+};
+
+Negatives readNegatives(const TrainOptions& options, const Positives& positives,
+                        const std::stop_token& stop = {});
+
+/// What the classic method takes for -numNeg when that is left to the data.
+int negativeCountFor(size_t positiveCount);
 
 /// `options` with the window, and with the sample counts that it leaves to the data. Logs what was chosen.
 TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options);

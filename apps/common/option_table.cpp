@@ -37,7 +37,13 @@ CLI::Option* OptionTable::add(const std::string& flag, const std::string& valueN
 
 void OptionTable::addSwitch(const std::string& flag, const std::string& help,
                             const std::function<void()>& set) {
-  grouped(flag, app_.add_flag_callback(longName(flag), set, help));
+  grouped(flag, app_.add_flag_callback(
+                    longName(flag),
+                    [this, flag, set] {
+                      parsed_.given.insert(flag);
+                      set();
+                    },
+                    help));
 }
 
 void OptionTable::addSwitch(const std::string& flag, bool& target, const std::string& help) {

@@ -35,6 +35,15 @@ int parseInteger(const std::string& flag, const std::string& text, Warnings& war
   return whole;
 }
 
+uint64_t parseSeed(const std::string& flag, const std::string& text) {
+  const std::string_view digits = trimmed(text);
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), seed);
+  if (error != std::errc() || end != digits.end())
+    throw UsageError("{} cannot be \"{}\"; it takes a whole number from 0 to {}", flag, text, UINT64_MAX);
+  return seed;
+}
+
 Size parseSize(const std::string& flag, const std::string& text) {
   const auto refusal = [&] {
     return UsageError("{} cannot be \"{}\"; it takes WIDTHxHEIGHT, or one number for both, from 0 to {}",

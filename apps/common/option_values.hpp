@@ -18,6 +18,9 @@ double parseNumber(const std::string& flag, const std::string& text);
 /// Scripts that compute a count often pass a fraction, which is cut off with a warning.
 int parseInteger(const std::string& flag, const std::string& text, Warnings& warnings);
 
+/// Any whole number from 0 that fits 64 bits.
+uint64_t parseSeed(const std::string& flag, const std::string& text);
+
 /// Takes 30x40, 30,40 or, for a square, 30.
 Size parseSize(const std::string& flag, const std::string& text);
 

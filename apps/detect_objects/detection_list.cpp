@@ -1,29 +1,12 @@
 #include "apps/detect_objects/detection_list.hpp"
 
-#include <iomanip>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "samples/errors.hpp"
 #include "samples/image_file.hpp"
+#include "samples/text.hpp"
 
 namespace cascade {
-namespace {
-
-/// With ./ before it, the path is the same file, and nothing that a reader takes for a formula or a comment.
-std::string withSafeStart(const std::string& path, std::string_view unsafe) {
-  return unsafe.find(path.front()) == std::string_view::npos ? path : "./" + path;
-}
-
-std::string csvPath(const std::string& path) {
-  std::string text = withSafeStart(path, "=+-@ \t\r\n");
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::ostringstream quoted;
-  quoted << std::quoted(text, '"', '"');
-  return quoted.str();
-}
-
-}  // namespace
 
 DetectionList::DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder)
     : format_(format), set_(set), folder_(std::move(folder)) {

@@ -27,6 +27,17 @@ std::string loadedStages(size_t count) {
   return count == 1 ? "\nStage 0 is loaded\n" : fmt::format("\nStages 0-{} are loaded\n", count - 1);
 }
 
+/// The flags can be pasted into a command.
+std::string recipeLines(const RunStarted& run) {
+  const Size window = run.params.features.window;
+  std::string text =
+      fmt::format("RECIPE {}:\n  -w {} -h {}", nameOf(run.options.recipe.name), window.width, window.height);
+  constexpr size_t lineLength = 100;
+  for (const std::string& flag : recipeFlags(run.options))
+    text += (text.size() - text.rfind('\n') + flag.size() > lineLength ? " \\\n  " : " ") + flag;
+  return text + "\n" + loadedStages(run.loadedStages);
+}
+
 struct Lines {
   BufferHints buffers;
 
@@ -34,6 +45,7 @@ struct Lines {
     const TrainOptions& options = run.options;
     const auto& [features, boosting] = run.params;
     std::string text = run.paramsFromFolder ? resumeBanner() : "";
+    if (!options.recipe.isClassic()) return text + recipeLines(run);
     text +=
         fmt::format("PARAMETERS:\ncascadeDirName: {}\nvecFileName: {}\nbgFileName: {}\n",
                     options.folder.string(), listed(options.allPositives()), listed(options.allNegatives()));
@@ -83,12 +95,21 @@ struct Lines {
                        validated.falsePerImage, validated.grouped ? "" : " (before grouping)");
   }
 
+  std::string operator()(HeldOutFigures figures) const {
+    return fmt::format(
+        "HELD OUT recall : false positives per picture : mean recall    {:.3f} : {:.3g} : {:.3f}\n",
+        figures.recall, figures.falsePerPicture, figures.meanRecall);
+  }
+
   std::string operator()(RunStopped stopped) const {
     std::string text;
     switch (stopped.reason) {
       case StopReason::allStages:
+      case StopReason::noGain:
+      case StopReason::recallSpent:
       case StopReason::noSplit: break;
       case StopReason::targetReached:
+      case StopReason::fewNegatives:
       case StopReason::noNegatives: text = "Required leaf false alarm rate achieved."; break;
       case StopReason::breakValue:
         text =

@@ -75,8 +75,6 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
   TrainOptions& options = command.training;
   table.addPaths("--positives", options.positives, "Crops, a .vec, an info list, or annotated images");
   table.addPaths("--negatives", options.negatives, "A folder, list or video without the object");
-  addOnlyChoice(table, "--recipe", "classic",
-                "classic, the method of opencv_traincascade; needed with --positives");
   table.addReading(options.reading, options.maxImageSize);
   table.addSwitch("--check", command.checkOnly, "Report on the inputs, and train nothing");
   table.addDevice(command.device);
@@ -85,27 +83,57 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
   table.addThreeBandWeight(options.threeBandWeight);
 }
 
+void declareRecipe(OptionTable& table, TrainOptions& options) {
+  Recipe& recipe = options.recipe;
+  table.add("--recipe", "NAME",
+            "fast, balanced, best, or classic. With --positives or --extend it is balanced",
+            [&](const std::string& text) {
+              Warnings ignored;
+              recipe.name = static_cast<RecipeName>(parseName("--recipe", text, recipeNames, ignored));
+            });
+  table.add("--seed", "N=0", "Fixes all of a recipe's random choices",
+            [&](const std::string& text) { options.seed = parseSeed("--seed", text); });
+  table.addSwitch("--no-mirror", "Do not mirror positives: for text and other one-sided objects",
+                  [&] { recipe.variation.mirror = false; });
+  table.addSwitch("--portable", recipe.portable, "Only what small devices and older readers accept");
+  table.addPath("--extend", "MODEL", recipe.baseModel, "Add stages to this cascade");
+  table.addPaths("--hard-negatives", recipe.hardNegatives,
+                 "Images or videos with false alarms, which are mined first");
+  for (const RecipeNumber& number : numbersOf(recipe)) {
+    table
+        .add(number.flag, number.value.index() == 0 ? "N" : "X", number.help,
+             [&table, number](const std::string& text) {
+               if (int* const* whole = std::get_if<int*>(&number.value)) {
+                 **whole = parseInteger(number.flag, text, table.warnings());
+               } else {
+                 *std::get<double*>(number.value) = parseNumber(number.flag, text);
+               }
+             })
+        ->group("Options that a recipe sets");
+  }
+}
+
 void requireFlags(const TrainCommand& command) {
   const TrainOptions& options = command.training;
   if (options.folder.empty() && !command.checkOnly) throw UsageError("-data is required");
   if (options.allPositives().empty()) throw UsageError("-vec is required, or --positives");
-  if (options.allNegatives().empty() && options.positives.empty())
+  if (options.allNegatives().empty() && options.positives.empty() && options.recipe.hardNegatives.empty())
     throw UsageError("-bg is required, or --negatives");
-  if (!options.positives.empty() && !command.checkOnly && !options.givenFlags.contains("--recipe")) {
-    throw UsageError("--positives has no default method: add --recipe classic");
-  }
 }
 
 }  // namespace
 
 TrainCommand parseTrainCommand(const std::vector<std::string>& words) {
   TrainCommand command;
-  OptionTable table("train-cascade", "Trains a cascade classifier for OpenCV, as opencv_traincascade does.");
+  OptionTable table("train-cascade",
+                    "Trains a cascade classifier for OpenCV, by a recipe or as opencv_traincascade does.");
   declareRun(table, command);
   declareModel(table, command.training.params);
   declareOwn(table, command);
+  declareRecipe(table, command.training);
   command.words = table.parse(words, {.formerNames = formerNames()});
   command.training.givenFlags = command.words.given;
+  applyRecipe(command.training);
   if (!command.words.reply.empty()) return command;
   requireFlags(command);
   checkOptions(command.training);

@@ -90,8 +90,6 @@ TEST_CASE("Unknown options and bad values are errors that name the flag") {
            {"-w 640 -h 480", "the limit is 65536"},
            {"-w 256 -h 256 -mode ALL", "features; stage files can number"},
            {"-bt ADA", "it takes DAB, RAB, LB, GAB"},
-           {"--positives p", "add --recipe classic"},
-           {"--recipe best", "it takes classic"},
            {"--frame-step 0", "--frame-step is 0"},
            {"-featureType HOG", "OpenCV 3 and later cannot load"}}) {
     CHECK_CONTAINS(errorOf([given = flags] { parse(given); }), message);

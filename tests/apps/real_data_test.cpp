@@ -1,5 +1,8 @@
-// Against opencv_traincascade's recorded runs on real faces. They run on the GPU if there is one.
+// Real faces, and opencv_traincascade's recorded runs on them. The tests run on the GPU if there is one.
 
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <sstream>
 
@@ -7,6 +10,7 @@
 #include "samples/files.hpp"
 #include "samples/text.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 
@@ -80,6 +84,22 @@ TEST_CASE("faces-haar equals the recorded run, and finds real faces in both form
               .wait()
               .exitCode == 0);
   CHECK(recall(out / "cascade.xml") == newFormat);
+}
+
+TEST_CASE("A small recipe on 200 faces beats the recorded run on all of them", "[data]") {
+  const fs::path faces = dataFolder() / "faces";
+  const ScratchFolder out;
+  for (int i = 0; i < 200; ++i) {
+    const std::string name = fmt::format("{:04}.jpg", i);
+    put(out / "few" / name, readFile(faces / "positives" / name));
+  }
+  fs::create_directory_symlink(fs::absolute(faces), out / "faces");
+  const ProcessResult trained = runIn(out.path(), "train-cascade --recipe fast --positives few --negatives faces/backgrounds -data . -numPos 3000 -numNeg 3000 --mine 100");
+  REQUIRE(trained.exitCode == 0);
+  runIn(out.path(), "validate-cascade --model cascade.xml --truth faces/test.dat --iou 0.3 --json figures.json");
+  const auto figures = nlohmann::json::parse(readFile(out / "figures.json"));
+  // The recorded faces-lbp has 0.70 at its best length.
+  CHECK(figures["models"][0]["mean_recall"].get<double>() > 0.75);
 }
 
 }  // namespace cascade::test

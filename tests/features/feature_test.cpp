@@ -42,7 +42,7 @@ TEST_CASE("Feature values equal sums taken pixel by pixel") {
       const bool haar = params.type == FeatureType::haar;
       for (int round = 0; round < 100; ++round) {
         const int feature = random.uniform(0, static_cast<int>(pool.size()));
-        haar ? tables.haarValues(feature, values.data()) : tables.lbpCodes(feature, codes.data());
+        haar ? tables.haarValues(feature, values.data()) : tables.codes(feature, codes.data());
         size_t right = 0;
         for (size_t i = 0; i < samples.size(); ++i) {
           if (haar ? values[i] == plainHaarValue(samples[i], window, pool.haar(feature))

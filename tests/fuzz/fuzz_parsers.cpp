@@ -18,6 +18,7 @@
 #include "trainer/checkpoint.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
+#include "trainer/recipe/recipe_record.hpp"
 
 namespace cascade {
 namespace {
@@ -75,6 +76,7 @@ void fuzzDocuments(std::string_view bytes) {
   const fs::path file = stored(bytes.starts_with('{') ? "a.json" : "a.xml", bytes);
   mayRefuse([&] { useBoxes(file); });
   mayRefuse([&] { readCheckpoint(file); });
+  mayRefuse([&] { readRecipeRecord(file); });
   mayRefuse([&] { readStage(file, FeaturePool({FeatureType::haar, {4, 4}})); });
   const FinishedModel model = readModel(file);
   cascadeXml(firstStages(model, 1));

@@ -4,7 +4,7 @@
 #include "tests/support/backend_checks.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
-#include "tests/support/runs.hpp"
+#include "tests/support/recipes.hpp"
 
 namespace cascade::test {
 namespace {
@@ -24,6 +24,11 @@ TEST_CASE("The GPU scanner finds what brute force finds", "[gpu][kernels]") {
 }
 
 TEST_CASE("The GPU screen never loses the best split", "[gpu][kernels]") { checkScreen(*gpuOrSkip().screen); }
+
+TEST_CASE("The GPU screen favours the right one of some features", "[gpu][kernels][ranges]") {
+  checkScreenOnRanges(*gpuOrSkip().screen);
+  for (const size_t bytes : {0, 200'000}) checkScreenOnRanges(*gpuOrSkip(CudaBudget{0, 0, bytes}).screen);
+}
 
 TEST_CASE("The GPU works with little or no memory for its caches", "[gpu][kernels]") {
   for (const CudaBudget budget : {CudaBudget{0, 0, 0}, {1000, 100'000, 60'000}}) {
@@ -66,6 +71,21 @@ TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]
     CHECK((workspace.files("gpu") == workspace.files("cpu")));
     workspace.model("mixed", flags + " --restart -numStages 2");
     CHECK(workspace.model("mixed", flags + " -numStages 14 --device cuda:0") == expected);
+  }
+}
+
+TEST_CASE("The GPU writes the CPU's files for a recipe, and either resumes the other", "[gpu]") {
+  gpuOrSkip();
+  const RecipeWorkspace workspace;
+  workspace.model("base", "-mode ALL");
+  for (const std::string flags : {"--recipe fast", "--portable", "-featureType HAAR -mode ALL",
+                                  "--extend base --hard-negatives bg/0.png"}) {
+    CAPTURE(flags);
+    const std::string expected = workspace.cooked("cpu", flags + " --restart");
+    CHECK_CONTAINS(workspace.cook("gpu", flags + " --restart --device cuda").errors, "device: cuda:0");
+    CHECK((workspace.files("gpu") == workspace.files("cpu")));
+    workspace.cooked("mixed", flags + " --restart -numStages 1");
+    CHECK(workspace.cooked("mixed", flags + " --device cuda") == expected);
   }
 }
 

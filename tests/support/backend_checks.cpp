@@ -69,6 +69,23 @@ ExactSplit checkedSplit(const SampleTables& tables, FeatureScreen& screen, const
   return found;
 }
 
+float plainLikelyGain(const SampleTables& tables, int32_t feature, const ScreenWeights& weights) {
+  std::vector<uint8_t> codes(tables.paddedCount());
+  tables.codes(feature, codes.data());
+  std::array<Pull, lbpCodeCount> pulls{};
+  for (size_t i = 0; const auto [sample, weight] : weights.rows)
+    (i++ < weights.upCount ? pulls[codes[sample]].up : pulls[codes[sample]].down) += weight;
+  if (tables.pool().params().type == FeatureType::lbp)
+    return subsetGain(weights.rule, [&](int code) { return pulls[code]; }).likely;
+  float best = 0;
+  Pull left;
+  for (int bin = 0; bin < SampleTables::haarBinCount; bin += 2) {
+    left = left + pulls[bin] + pulls[bin + 1];
+    best = std::max(best, weights.rule.gain(left));
+  }
+  return best;
+}
+
 }  // namespace
 
 void checkScanner(Scanner& scanner) {
@@ -118,6 +135,33 @@ void checkScreen(FeatureScreen& screen) {
       const BoostParams boosting{.type = type, .maxFalseAlarmRate = -1, .maxDepth = 2, .maxWeakCount = 3};
       const auto search = [&](const NodeSamples& node) { return checkedSplit(tables, screen, node); };
       CHECK(!boostStage(tables, positiveCount, boosting, search).stage.trees.empty());
+    }
+  }
+}
+
+void checkScreenOnRanges(FeatureScreen& screen) {
+  cv::RNG random(4);
+  for (const FeatureParams& params : featureKinds({15, 15})) {
+    const FeaturePool pool(params);
+    SampleTables tables(pool);
+    tables.load(facesThenClutter(params.window, 150, random).pixels());
+    const BoostState state(BoostType::gentle, 150, 300);
+    for (const size_t count : {900, 800}) {
+      std::vector<int32_t> chosen(count);
+      for (int32_t& feature : chosen) feature = random.uniform(0, static_cast<int>(pool.size()));
+      tables.choose(chosen);
+      screen.load(tables, {});
+      std::vector<uint32_t> members = state.activeSamples(1);
+      std::erase_if(members, [&](uint32_t) { return random.uniform(0, 3) == 0; });
+      const GainScale scale(NodeSamples(state, members));
+      std::vector<float> gains(count);
+      std::ranges::transform(chosen, gains.begin(), [&](int32_t feature) {
+        return plainLikelyGain(tables, feature, scale.weights());
+      });
+      for (const FeatureRange range : {FeatureRange(), {0, 256}, {256, 768}, {768, 1024}}) {
+        const std::span some = std::span(gains).first(std::min(count, range.end)).subspan(range.first);
+        CHECK(screen.survey(scale.weights(), range, {}) == &*std::ranges::max_element(some) - gains.data());
+      }
     }
   }
 }

@@ -12,4 +12,7 @@ void checkScanner(Scanner& scanner);
 /// Its bounds hold for every feature, and the search finds what an exact look at all of them finds.
 void checkScreen(FeatureScreen& screen);
 
+/// The favourite in a range of chosen features must be the one that plain histograms give.
+void checkScreenOnRanges(FeatureScreen& screen);
+
 }  // namespace cascade::test

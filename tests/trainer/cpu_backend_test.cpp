@@ -16,4 +16,9 @@ TEST_CASE("The CPU screen works with little or no memory for features") {
   for (const size_t budget : {0, 300'000}) checkScreen(*makeCpuBackend(budget).screen);
 }
 
+TEST_CASE("The CPU screen favours the right one of some features") {
+  forEachInstructionSet([] { checkScreenOnRanges(*makeCpuBackend().screen); });
+  for (const size_t budget : {0, 200'000}) checkScreenOnRanges(*makeCpuBackend(budget).screen);
+}
+
 }  // namespace cascade::test

@@ -3,7 +3,7 @@
 #include "samples/files.hpp"
 #include "samples/image_store.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/runs.hpp"
+#include "tests/support/recipes.hpp"
 #include "trainer/training_folder.hpp"
 
 namespace cascade::test {
@@ -80,6 +80,58 @@ Files formatVersion1() {
   };
 }
 
+Files recipeFormatVersion1() {
+  Files files = formatVersion1();
+  files["recipe.xml"] = R"(<?xml version="1.0"?>
+<opencv_storage>
+<recipe>
+  <formatVersion>1</formatVersion>
+  <name>fast</name>
+  <threeBandWeight>3</threeBandWeight>
+  <extendsModel>1</extendsModel>
+  <options>
+    <_>
+      <flag>"--shift 0.6"</flag></_>
+    <_>
+      <flag>"--no-mirror"</flag></_></options></recipe>
+</opencv_storage>
+)";
+  files["recipe-base.xml"] = R"(<?xml version="1.0"?>
+<opencv_storage>
+<cascade>
+  <stageType>BOOST</stageType>
+  <featureType>HAAR</featureType>
+  <height>12</height>
+  <width>12</width>
+  <stageParams>
+    <maxWeakCount>1</maxWeakCount></stageParams>
+  <featureParams>
+    <maxCatCount>0</maxCatCount>
+    <featSize>1</featSize></featureParams>
+  <stageNum>1</stageNum>
+  <stages>
+    <_>
+      <maxWeakCount>1</maxWeakCount>
+      <stageThreshold>0.</stageThreshold>
+      <weakClassifiers>
+        <_>
+          <internalNodes>
+            0 -1 0 5.0000000000000000e-01</internalNodes>
+          <leafValues>
+            1. -1.</leafValues></_></weakClassifiers></_></stages>
+  <features>
+    <_>
+      <rects>
+        <_>
+          0 0 3 2 -1.</_>
+        <_>
+          5 7 2 3 1.</_></rects>
+      <tilted>0</tilted></_></features></cascade>
+</opencv_storage>
+)";
+  return files;
+}
+
 void store(const Files& files, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   for (const auto& [name, text] : files) writeFileAtomically(folder / name, text);
@@ -88,7 +140,7 @@ void store(const Files& files, const std::filesystem::path& folder) {
 /// What loading says once `from` is replaced by `to` in one file.
 std::string errorAfter(const std::string& name, const std::string& from, const std::string& to) {
   const ScratchFolder folder;
-  Files files = formatVersion1();
+  Files files = name == "recipe.xml" ? recipeFormatVersion1() : formatVersion1();
   std::string& text = files[name];
   text.replace(text.find(from), from.size(), to);
   store(files, folder.path());
@@ -120,6 +172,22 @@ TEST_CASE("A folder of format version 1 opens whole, and trains on") {
   CHECK_CONTAINS(workspace.model("out", "-numStages 9 -acceptanceRatioBreakValue 0.05"), "<!-- stage 1 -->");
 }
 
+TEST_CASE("A recipe's folder of format version 1 opens whole, and trains on") {
+  const RecipeWorkspace workspace;
+  store(recipeFormatVersion1(), workspace / "out");
+  const SavedRun saved = TrainingFolder(workspace / "out").load(20).value_or(SavedRun());
+  const RecipeRecord recipe = saved.recipe.value_or(RecipeRecord());
+  CHECK(recipe.name == RecipeName::fast);
+  CHECK(recipe.flags == std::vector<std::string>{"--shift 0.6", "--no-mirror"});
+  CHECK(saved.cascade.params.features.threeBandWeight == 3);
+  const FinishedModel model = finishedModel(saved.cascade);
+  REQUIRE(model.stages.size() == 2);
+  CHECK(model.features[0].haar.boxes[1] == Rect{5, 7, 2, 3});
+  store({{"base.xml", recipeFormatVersion1()["recipe-base.xml"]}}, workspace.path());
+  CHECK_CONTAINS(workspace.cooked("out", "--recipe fast --extend base.xml --max-recall-loss 1 -numStages 2"),
+                 "<!-- stage 2 -->");
+}
+
 TEST_CASE("Fingerprints stay those that stored checkpoints hold") {
   CHECK(hashBytes({}) == 0x2d06800538d394c2);  // XXH3's published value
   const ScratchFolder folder;
@@ -144,6 +212,8 @@ TEST_CASE("A damaged folder is refused with the file and the cause") {
   CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "1 -1 "), "stage0.xml, line 8: child 1");
   CHECK_CONTAINS(errorAfter("stage0.xml", "0 -1 ", "0 "), "is not a HAAR tree");
   CHECK_CONTAINS(errorAfter("checkpoint0.xml", "<formatVersion>1", "<formatVersion>2"), "format version 2");
+  CHECK_CONTAINS(errorAfter("recipe.xml", "<formatVersion>1", "<formatVersion>2"), "format version 2");
+  CHECK_CONTAINS(errorAfter("recipe.xml", "fast", "slow"), "recipe.xml, line 3: <name> cannot be slow");
 }
 
 TEST_CASE("A checkpoint that does not belong to its stage is ignored") {

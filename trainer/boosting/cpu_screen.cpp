@@ -44,7 +44,7 @@ class CpuScreen final : public FeatureScreen {
 
   void load(const SampleTables& tables, const std::stop_token& stop) override {
     tables_ = &tables;
-    gains_.resize(roundUp<size_t>(tables.pool().size(), slabSize));
+    gains_.resize(roundUp(tables.featureCount(), slabSize));
     keptSlabs_ = std::min(slabCount(), budgetBytes_ / slabBytes());
     codes_.reserve(keptSlabs_ * slabBytes());
     tbb::parallel_for(size_t{0}, keptSlabs_, [&](size_t slab) {
@@ -53,25 +53,31 @@ class CpuScreen final : public FeatureScreen {
     });
   }
 
-  int32_t survey(const ScreenWeights& weights, const std::stop_token& stop) override {
+  int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) override {
     ScreenWeights located = weights;
     for (WeightedSample& row : located.rows) row.sample = codeOffset(row.sample);
-    tbb::parallel_for(size_t{0}, slabCount(), [&](size_t slab) {
+    const size_t end = std::min(range.end, tables_->featureCount());
+    const bool isShort = end - range.first <= 16 * slabSize;
+    tbb::parallel_for(range.first / slabSize, divideUp(end, slabSize), [&](size_t slab) {
       throwIfStopped(stop);
       const uint8_t* codes = codesOf(slab);
-      for (size_t first = 0; first < featuresIn(slab); first += featuresPerGroup) {
+      const auto surveyGroup = [&](size_t group) {
+        const size_t first = group * featuresPerGroup;
         groupGains(tables_->pool().params().type, codes + first * tables_->paddedCount(), located,
                    &gains_[slab * slabSize + first]);
-      }
+      };
+      const size_t groups = divideUp<size_t>(featuresIn(slab), featuresPerGroup);
+      // A few slabs would leave threads idle. One in a thread's scratch cannot be shared.
+      if (isShort && slab < keptSlabs_) return tbb::parallel_for(size_t{0}, groups, surveyGroup);
+      for (size_t group = 0; group < groups; ++group) surveyGroup(group);
     });
-    const auto features = std::span(gains_).first(tables_->pool().size());
-    return static_cast<int32_t>(std::ranges::max_element(features, {}, &GainRange::likely) -
-                                features.begin());
+    const auto features = std::span(gains_).first(end).subspan(range.first);
+    return static_cast<int32_t>(&*std::ranges::max_element(features, {}, &GainRange::likely) - gains_.data());
   }
 
   std::vector<FeatureBound> shortlist(float floor) override {
     std::vector<FeatureBound> listed;
-    for (int32_t i = 0, count = static_cast<int32_t>(tables_->pool().size()); i < count; ++i) {
+    for (int32_t i = 0, count = static_cast<int32_t>(tables_->featureCount()); i < count; ++i) {
       if (gains_[i].bound >= floor) listed.push_back({i, gains_[i].bound});
     }
     return listed;
@@ -79,12 +85,12 @@ class CpuScreen final : public FeatureScreen {
 
  private:
   /// Features that are evaluated together, on one block of samples after another.
-  static constexpr size_t slabSize = 256;
+  static constexpr size_t slabSize = FeatureRange::granule;
 
   size_t slabCount() const { return gains_.size() / slabSize; }
   size_t slabBytes() const { return slabSize * tables_->paddedCount(); }
   size_t featuresIn(size_t slab) const {
-    return std::min(slabSize, tables_->pool().size() - slab * slabSize);
+    return std::min(slabSize, tables_->featureCount() - slab * slabSize);
   }
 
   const uint8_t* codesOf(size_t slab) {
@@ -99,7 +105,7 @@ class CpuScreen final : public FeatureScreen {
     std::array<FeatureShape, slabSize> shapes;
     std::array<BinScale, slabSize> scales;
     const size_t count = featuresIn(slab);
-    tables_->pool().list(static_cast<int64_t>(slab * slabSize), std::span(shapes).first(count));
+    tables_->listFeatures(slab * slabSize, std::span(shapes).first(count));
     for (size_t i = 0; i < count; ++i) scales[i] = tables_->binScaleOf(shapes[i]);
     for (size_t block = 0; block < tables_->blockCount(); ++block) {
       for (size_t i = 0; i < count; ++i) {

@@ -187,7 +187,7 @@ ExactSplit exactSplit(const SampleTables& tables, const NodeSamples& node, int32
   } else {
     thread_local std::vector<uint8_t> codes;
     codes.resize(tables.paddedCount());
-    tables.lbpCodes(feature, codes.data());
+    tables.codes(feature, codes.data());
     found = node.state.classifies() ? subsetByPositiveWeight(codes.data(), node)
                                     : subsetByMeanTarget(codes.data(), node);
   }

@@ -21,6 +21,15 @@ struct ScreenWeights {
   GainRule rule;
 };
 
+/// Consecutive features of those that a screen has loaded.
+struct FeatureRange {
+  /// `first` must be a multiple of this, and `end` too unless it is past the last feature.
+  static constexpr size_t granule = 256;
+
+  size_t first = 0;
+  size_t end = SIZE_MAX;
+};
+
 struct FeatureBound {
   int32_t feature = 0;
   float bound = 0;
@@ -35,10 +44,11 @@ class FeatureScreen {
   /// Evaluates the features on a stage's samples. `tables` must stay as it is until the next load.
   virtual void load(const SampleTables& tables, const std::stop_token& stop) = 0;
 
-  /// Bounds every feature's gain, and returns the one that is likely to be best.
-  virtual int32_t survey(const ScreenWeights& weights, const std::stop_token& stop) = 0;
+  /// Bounds each feature's gain, and returns the one that is likely to be best. All screens return the same.
+  virtual int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) = 0;
 
-  /// The features whose bound in the last survey is at least `floor`, in any order.
+  /// The features whose bound in the last survey, which must have been of all, is at least `floor`, in any
+  /// order.
   virtual std::vector<FeatureBound> shortlist(float floor) = 0;
 };
 

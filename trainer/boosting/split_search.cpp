@@ -65,7 +65,7 @@ float GainScale::boundNeededFor(float quality) const {
 ExactSplit findBestSplit(const SampleTables& tables, FeatureScreen& screen, const NodeSamples& node,
                          const std::stop_token& stop) {
   const GainScale scale(node);
-  const int32_t favourite = screen.survey(scale.weights(), stop);
+  const int32_t favourite = screen.survey(scale.weights(), {}, stop);
   ExactSplit best = exactSplit(tables, node, favourite);
   std::atomic<uint64_t> bestRank = rankOf(best.quality, favourite);
 

@@ -31,7 +31,7 @@ std::array<Branch, 2> divide(const SampleTables& tables, const ExactSplit& found
           [&](uint32_t sample) { return TrainingRules::goesLeft(values[sample], found.split.threshold); });
   } else {
     std::vector<uint8_t> codes(tables.paddedCount());
-    tables.lbpCodes(found.split.feature, codes.data());
+    tables.codes(found.split.feature, codes.data());
     const auto goesLeft = [&](uint32_t sample) { return found.split.leftCodes.contains(codes[sample]); };
     route(goesLeft, goesLeft);
   }

@@ -17,8 +17,8 @@ std::filesystem::path modelFileAt(const std::filesystem::path& path) {
               path.string());
 }
 
-FlatCascade readDetectionModel(const std::filesystem::path& path) {
-  const FinishedModel model = readModel(modelFileAt(path));
+FinishedModel readRunnableModel(const std::filesystem::path& path) {
+  FinishedModel model = readModel(modelFileAt(path));
   const Size window = model.params.features.window;
   try {
     checkWindow(window);
@@ -37,7 +37,7 @@ FlatCascade readDetectionModel(const std::filesystem::path& path) {
         throw Error("{}: the tilted feature {} reaches outside the window", path.string(), i);
     }
   }
-  return FlatCascade(model);
+  return model;
 }
 
 }  // namespace cascade

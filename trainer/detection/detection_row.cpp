@@ -68,6 +68,24 @@ HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, s
   }
 }
 
+template <class Features>
+HWY_INLINE uint32_t passingWith(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
+  const float flatFrom = DetectionRules::flatFrom(cascade.window);
+  uint32_t passed = 0;
+  for (int x = 0; x < count; x += lanes::count()) {
+    const Features features(cascade, table + x);
+    const uint32_t alive =
+        ((1U << std::min(lanes::count(), count - x)) - 1) & withContrast(features, flatFrom);
+    passed |= lanes::passingFrom(firstStage, features, cascade, alive) << x;
+  }
+  return passed;
+}
+
+uint32_t passingLanes(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
+  if (cascade.type == FeatureType::lbp) return passingWith<lanes::Lbp>(cascade, table, count, firstStage);
+  return passingWith<HaarLanes>(cascade, table, count, firstStage);
+}
+
 void detectLanes(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
   if (cascade.type == FeatureType::lbp) return detectWith<lanes::Lbp>(cascade, row, hits);
   detectWith<HaarLanes>(cascade, row, hits);
@@ -81,6 +99,11 @@ HWY_AFTER_NAMESPACE();
 namespace cascade {
 
 HWY_EXPORT(detectLanes);
+HWY_EXPORT(passingLanes);
+
+uint32_t passingWindows(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
+  return HWY_DYNAMIC_DISPATCH(passingLanes)(cascade, table, count, firstStage);
+}
 
 void detectRow(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
   HWY_DYNAMIC_DISPATCH(detectLanes)(cascade, row, hits);

@@ -19,12 +19,7 @@ HWY_INLINE void filterWith(const PlacedView& cascade, const uint32_t* row, const
   for (size_t v = 0; v < columns.vectorStarts.size(); ++v) {
     const int x = columns.vectorStarts[v];
     const Features features(cascade, row + x);
-    uint32_t alive = columns.wanted[v];
-    for (int i = 0; i < cascade.stageCount && alive != 0; ++i) {
-      const PlacedStage& stage = cascade.stages[i];
-      alive =
-          lanes::passing(features, cascade, stage, alive, lanes::stageSums(features, cascade, stage, alive));
-    }
+    uint32_t alive = lanes::passingFrom(0, features, cascade, columns.wanted[v]);
     for (; alive != 0; alive &= alive - 1) kept.push_back(x + __builtin_ctz(alive));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "features/feature_pool.hpp"
@@ -57,9 +58,13 @@ struct Stage {
 /// The least sum of leaves that passes a stage. The margin absorbs the rounding of stored leaves.
 inline float passMark(float stageThreshold) { return stageThreshold - 1e-5F; }
 
+struct FinishedModel;
+
 struct Cascade {
   ModelParams params;
   std::vector<Stage> stages;
+  /// A model whose stages come before these. Its features need not be of the pool.
+  std::shared_ptr<const FinishedModel> base = {};
 };
 
 }  // namespace cascade

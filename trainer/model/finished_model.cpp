@@ -24,6 +24,18 @@ std::vector<Feature> renumber(std::vector<Stage>& stages,
   return features;
 }
 
+FinishedModel joined(FinishedModel first, FinishedModel second) {
+  for (Stage& stage : second.stages) {
+    for (Tree& tree : stage.trees) {
+      for (TreeNode& node : tree.nodes) node.split.feature += static_cast<int32_t>(first.features.size());
+    }
+    first.stages.push_back(std::move(stage));
+  }
+  first.features.insert(first.features.end(), second.features.begin(), second.features.end());
+  first.knowsTraining = false;  // no one set of settings describes both parts
+  return first;
+}
+
 }  // namespace
 
 Feature featureOf(const FeaturePool& pool, int32_t number) {
@@ -35,7 +47,7 @@ FinishedModel finishedModel(const Cascade& cascade) {
   const FeaturePool pool(cascade.params.features);
   FinishedModel model{cascade.params, true, cascade.stages, {}};
   model.features = renumber(model.stages, [&](int32_t number) { return featureOf(pool, number); });
-  return model;
+  return cascade.base ? joined(*cascade.base, std::move(model)) : model;
 }
 
 FinishedModel firstStages(FinishedModel model, size_t count) {

@@ -166,6 +166,17 @@ HWY_INLINE uint32_t passing(const Features& features, const PlacedView& cascade,
   return passed;
 }
 
+/// Those of the lanes that are `alive` which pass all stages from `firstStage` on.
+template <class Features>
+HWY_INLINE uint32_t passingFrom(int firstStage, const Features& features, const PlacedView& cascade,
+                                uint32_t alive) {
+  for (int i = firstStage; i < cascade.stageCount && alive != 0; ++i) {
+    const PlacedStage& stage = cascade.stages[i];
+    alive = passing(features, cascade, stage, alive, stageSums(features, cascade, stage, alive));
+  }
+  return alive;
+}
+
 }  // namespace cascade::HWY_NAMESPACE::lanes
 HWY_AFTER_NAMESPACE();
 

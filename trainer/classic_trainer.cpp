@@ -1,4 +1,4 @@
-#include "trainer/stage_trainer.hpp"
+#include "trainer/classic_trainer.hpp"
 
 #include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
@@ -31,10 +31,17 @@ double targetRatio(const BoostParams& params, int stageCount) {
   return std::pow(static_cast<double>(params.maxFalseAlarmRate), stageCount) / params.maxDepth;
 }
 
-StageTrainer::StageTrainer(Context context, double lastRatio)
-    : context_(std::move(context)), tables_(context_.pool), lastRatio_(lastRatio) {}
+ClassicTrainer::ClassicTrainer(TrainingContext context, WindowSet positives, const Checkpoint& start)
+    : context_(std::move(context)),
+      positives_(std::move(positives)),
+      stream_(context_.backgrounds.sizes(), positives_.window()),
+      miner_(stream_, context_.backgrounds, *context_.backend.scanner, start.nextDraw),
+      tables_(context_.pool),
+      lastRatio_(start.acceptanceRatio) {}
 
-std::optional<StopReason> StageTrainer::addStage(Cascade& cascade) {
+void ClassicTrainer::record(Checkpoint& checkpoint) const { checkpoint.nextDraw = miner_.position(); }
+
+std::optional<StopReason> ClassicTrainer::addStage(Cascade& cascade) {
   const TrainOptions& options = context_.options;
   context_.emit(StageStarted{cascade.stages.size()});
   const FlatCascade earlier(context_.pool, cascade.stages);
@@ -60,9 +67,9 @@ std::optional<StopReason> StageTrainer::addStage(Cascade& cascade) {
   return std::nullopt;
 }
 
-WindowSet StageTrainer::takePositives(const FlatCascade& earlier) {
+WindowSet ClassicTrainer::takePositives(const FlatCascade& earlier) {
   const size_t stage = earlier.stages().size();
-  const WindowSet& offered = context_.positives.samplesFor(static_cast<int>(stage));
+  const WindowSet& offered = positives_;
   const size_t wanted = context_.options.positiveCount;
   WindowSet taken(offered.window());
   size_t consumed = 0;
@@ -88,7 +95,7 @@ WindowSet StageTrainer::takePositives(const FlatCascade& earlier) {
   return taken;
 }
 
-MinedNegatives StageTrainer::takeNegatives(const FlatCascade& earlier, const BoostParams& params) {
+MinedNegatives ClassicTrainer::takeNegatives(const FlatCascade& earlier, const BoostParams& params) {
   const TrainOptions& options = context_.options;
   const auto stage = static_cast<int>(earlier.stages().size());
   const double target = targetRatio(params, options.stageCount);
@@ -98,13 +105,13 @@ MinedNegatives StageTrainer::takeNegatives(const FlatCascade& earlier, const Boo
   const double expectedRatio = stage == 0 ? 1 : lastRatio_ * params.maxFalseAlarmRate;
   const MiningRequest request{static_cast<size_t>(options.negativeCount), static_cast<uint64_t>(drawLimit),
                               expectedRatio, options.stageCount - stage - 1};
-  MinedNegatives mined = context_.miner.mine(earlier, request, context_.stop, context_.emit);
+  MinedNegatives mined = miner_.mine(earlier, request, context_.stop, context_.emit);
   context_.emit(NegativesTaken{mined.windows.size(), mined.acceptanceRatio()});
   return mined;
 }
 
-void StageTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {
-  const bool repeating = context_.miner.hasWrapped() || 2 * mined.repeats >= mined.windows.size();
+void ClassicTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {
+  const bool repeating = miner_.hasWrapped() || 2 * mined.repeats >= mined.windows.size();
   if (!repeating || std::exchange(reportedRepeats_, true)) return;
   spdlog::warn(
       "negatives start to repeat at stage {}: the backgrounds have no fresh windows left, so later stages "
@@ -113,15 +120,15 @@ void StageTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {
       stage);
 }
 
-Stage StageTrainer::boost(const WindowSet& samples, size_t positiveCount, const Cascade& cascade) {
+Stage ClassicTrainer::boost(const WindowSet& samples, size_t positiveCount, const Cascade& cascade) {
   const Stopwatch watch;
   tables_.load(samples.pixels());
-  context_.screen.load(tables_, context_.stop);
+  context_.backend.screen->load(tables_, context_.stop);
   context_.timings.evaluation += watch.elapsed();
   context_.emit(FeaturesEvaluated{watch.elapsed()});
 
   const auto findSplit = [&](const NodeSamples& node) {
-    return findBestSplit(tables_, context_.screen, node, context_.stop);
+    return findBestSplit(tables_, *context_.backend.screen, node, context_.stop);
   };
   const BoostParams& params = cascade.params.boosting;
   BoostedStage boosted = timed(context_.timings.search, [&] {

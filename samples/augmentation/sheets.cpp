@@ -1,0 +1,144 @@
+#include "samples/augmentation/sheets.hpp"
+
+#include <map>
+#include <opencv2/core.hpp>
+
+#include "features/exponential.hpp"
+#include "features/opencv_view.hpp"
+#include "samples/augmentation/turn.hpp"
+
+namespace cascade {
+namespace {
+
+bool isTransposed(std::optional<int> flip) { return flip >= 4; }
+
+cv::Mat flipped(const cv::Mat& image, int flip) {
+  cv::Mat result = isTransposed(flip) ? cv::Mat(image.t()) : image;
+  if (flip % 4 == 0) return result;
+  constexpr int axes[] = {0, 1, 0, -1};
+  cv::Mat target;
+  cv::flip(result, target, axes[flip % 4]);
+  return target;
+}
+
+/// `position` is in 65,536ths of a pixel.
+ResizeTap reflectedTap(int64_t position, int length) {
+  const int64_t last = int64_t{length - 1} << 16;
+  position = std::abs(position);
+  if (position > 2 * last) position %= 2 * last;
+  position = last - std::abs(position - last);
+  return {static_cast<int>(position >> 16), static_cast<int>(position >> 8 & 255)};
+}
+
+/// A random part, turned, stretched and enlarged. What is missing at the corners is filled by reflection.
+cv::Mat warped(ImageView image, double zoom, Random random) {
+  const Turn turn(random.chance(0.5) ? random.mostlyNear(20) : random.within(180));
+  const float step = 1 + random.share() * static_cast<float>(1 / zoom - 1);
+  const float stretch = exponential(random.mostlyNear(0.3));
+  const float stepX = (random.chance(0.5) ? -step : step) * stretch;
+  const float stepY = step / stretch;
+  const auto width = static_cast<float>(image.size.width);
+  const auto height = static_cast<float>(image.size.height);
+  const cv::Point2f centre{width / 2 + random.within(width / 4), height / 2 + random.within(height / 4)};
+  const auto fixed = [](float pixels) { return static_cast<int64_t>(pixels * 65536); };
+  const int64_t alongX = fixed(turn.cosine * stepX);
+  const int64_t alongY = fixed(turn.sine * stepX);
+  cv::Mat1b result(image.size.height, image.size.width);
+  for (int row = 0; row < result.rows; ++row) {
+    const float across = -width / 2 * stepX;
+    const float down = (static_cast<float>(row) - height / 2) * stepY;
+    int64_t x = fixed(centre.x + turn.cosine * across - turn.sine * down);
+    int64_t y = fixed(centre.y + turn.sine * across + turn.cosine * down);
+    uint8_t* target = result[row];
+    for (int column = 0; column < result.cols; ++column, x += alongX, y += alongY) {
+      target[column] =
+          resizedPixel(image, reflectedTap(x, image.size.width), reflectedTap(y, image.size.height));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Sheets::Sheet> Sheets::pack(const ImageStore& store, const std::vector<size_t>& backgrounds,
+                                        std::optional<int> flip, const Random& random) const {
+  const int windowSide = std::max(window_.width, window_.height);
+  const int sheetSide = std::max(512, 4 * windowSide);
+  std::vector<Sheet> sheets;
+  std::optional<size_t> shared;
+  cv::Point corner;
+  for (const size_t place : Random(random).order(backgrounds.size())) {
+    const size_t background = backgrounds[place];
+    const Size size = store.backgrounds()[background].size;
+    if (std::max(size.width, size.height) > sheetSide / 2) {
+      sheets.push_back({&store, {{background, {}}}, size, flip, random[place]});
+      continue;
+    }
+    if (shared && corner.x + size.width > sheetSide) corner = {0, sheets[*shared].size.height};
+    if (!shared || corner.y + size.height > sheetSide) {
+      shared = sheets.size();
+      corner = {};
+      sheets.push_back({&store, {}, {}, flip, random[place]});
+    }
+    Sheet& sheet = sheets[*shared];
+    sheet.pieces.push_back({background, corner});
+    corner.x += size.width;
+    sheet.size = {std::max(sheet.size.width, corner.x), std::max(sheet.size.height, corner.y + size.height)};
+  }
+  for (Sheet& sheet : sheets) {
+    if (isTransposed(flip)) std::swap(sheet.size.width, sheet.size.height);
+  }
+  return sheets;
+}
+
+size_t Sheets::add(const ImageStore& store, const std::vector<size_t>& backgrounds, uint64_t windowBudget,
+                   const Random& random, bool showAll) {
+  // After so many, another view of the same pictures holds little that is new.
+  constexpr int mostRounds = 128;
+  const uint64_t end = windowsBefore_.back() + windowBudget;
+  std::map<std::pair<int, int>, size_t> windowCounts;
+  size_t shown = 0;
+  for (int round = 0; round < mostRounds && windowsBefore_.back() < end; ++round) {
+    std::vector<Sheet> sheets;
+    if (round < looks_.flips) sheets = pack(store, backgrounds, round, random[round][0]);
+    if (looks_.zoom > 0)
+      std::ranges::move(pack(store, backgrounds, std::nullopt, random[round][1]), std::back_inserter(sheets));
+    for (const size_t place : random[round][2].order(sheets.size())) {
+      Sheet& sheet = sheets[place];
+      if (windowsBefore_.back() >= end && !(showAll && sheet.flip == 0)) continue;
+      const auto [known, isNew] = windowCounts.try_emplace({sheet.size.width, sheet.size.height});
+      if (isNew) known->second = detectionPlan(sheet.size, window_, {}).windowCount;
+      if (known->second == 0) continue;
+      windowsBefore_.push_back(windowsBefore_.back() + known->second);
+      shown += sheet.flip == 0 ? sheet.pieces.size() : 0;
+      sheets_.push_back(std::move(sheet));
+    }
+  }
+  return shown;
+}
+
+size_t Sheets::sheetWith(uint64_t window) const {
+  return std::ranges::upper_bound(windowsBefore_, window) - windowsBefore_.begin() - 1;
+}
+
+Image Sheets::draw(size_t number) const {
+  const Sheet& sheet = sheets_[number];
+  Image first = sheet.store->load(sheet.pieces.front().background);
+  cv::Mat pixels = asMat(first.view);
+  if (sheet.pieces.size() > 1) {
+    const cv::Size size(sheet.size.width, sheet.size.height);
+    pixels = cv::Mat1b(isTransposed(sheet.flip) ? cv::Size(size.height, size.width) : size, 128);
+    for (const auto& [background, corner] : sheet.pieces) {
+      const Image piece = sheet.store->load(background);
+      const cv::Mat source = asMat(piece.view);
+      source.copyTo(pixels(cv::Rect(corner, source.size())));
+    }
+  } else if (sheet.flip == 0) {
+    return first;
+  }
+  const auto result = std::make_shared<cv::Mat>(
+      sheet.flip ? flipped(pixels, *sheet.flip) : warped(asView(pixels), looks_.zoom, sheet.random));
+  return {result, asView(*result)};
+}
+
+}  // namespace cascade

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <numbers>
+
+namespace cascade {
+
+/// A rotation of up to 180°, without the C library's sine, whose last bits differ between machines.
+struct Turn {
+  explicit Turn(float degrees) {
+    const float half = degrees * (std::numbers::pi_v<float> / 360);
+    const float square = half * half;
+    const float halfSine = half * (1 - square / 6 * (1 - square / 20 * (1 - square / 42)));
+    const float halfCosine = 1 - square / 2 * (1 - square / 12 * (1 - square / 30));
+    sine = 2 * halfSine * halfCosine;
+    cosine = 1 - 2 * halfSine * halfSine;
+  }
+
+  float sine;
+  float cosine;
+};
+
+}  // namespace cascade

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "samples/object_patch.hpp"
+#include "samples/random.hpp"
+#include "samples/window_set.hpp"
+
+namespace cascade {
+
+/// How far a drawn positive may differ from its source. 0 turns a kind of change off.
+struct Variation {
+  double shift = 0;     ///< in pixels of the window
+  double scale = 0;     ///< as a share of the size
+  double rotation = 0;  ///< in degrees
+  double lighting = 0;
+  double blur = 0;     ///< 1 is a 3×3 binomial filter
+  double sharpen = 0;  ///< and its opposite
+  double noise = 0;    ///< in grey levels
+  double clutter = 0;  ///< background texture laid over the object, as a share of its contrast
+  bool mirror = false;
+};
+
+/// Where a model's window lies on an object's box, in shares of that box.
+struct WindowFraming {
+  float x = 0;
+  float y = 0;
+  float scale = 1;
+};
+
+/// Draws objects as the detector might meet them.
+struct ObjectPainter {
+  std::span<const ObjectPatch> objects;
+  Size window;
+  Variation variation = {};
+  WindowFraming framing = {};
+  const WindowSet* textures = nullptr;  ///< windows of backgrounds, without which there is no clutter
+
+  /// Safe to call from several threads.
+  void paint(size_t object, Random random, uint8_t* pixels) const;
+  /// The windows from number `first` on, of a stream that goes through the objects in turn. On all threads.
+  WindowSet paintMany(const Random& stream, size_t first, size_t count) const;
+};
+
+}  // namespace cascade

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace cascade {
+
+/// What random numbers are drawn for. Each use has streams of its own.
+enum class Draw : uint8_t {
+  holdOut,
+  positives,
+  thresholds,
+  sheets,
+  windows,
+  ranks,
+  features,
+  rows,
+  scenes,
+  textures,
+  framing,
+};
+
+/// A counter put through SplitMix64's mixer. A stream is named by numbers, so any thread can make any stream,
+/// and no distribution of the standard library, which differ between vendors, comes into it.
+class Random {
+ public:
+  Random(uint64_t seed, Draw use) : key_(mixed(mixed(seed + step) + static_cast<uint64_t>(use))) {}
+
+  /// The stream of that number within this one.
+  Random operator[](uint64_t number) const { return Random(mixed(~key_ + number * step)); }
+
+  uint64_t at(uint64_t counter) const { return mixed(key_ + counter * step); }
+  uint64_t next() { return at(++counter_); }
+  uint64_t below(uint64_t count) { return next() % count; }
+  /// From 0 up to 1.
+  float share() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
+  bool chance(double probability) { return share() < probability; }
+  /// Evenly from −reach to reach.
+  float within(double reach) { return static_cast<float>(reach) * (2 * share() - 1); }
+  /// From −reach to reach, and most often near 0.
+  float mostlyNear(double reach) {
+    const float first = share();
+    return static_cast<float>(reach) * (first - share());
+  }
+
+  /// The numbers below `count`, in a random order.
+  std::vector<std::size_t> order(std::size_t count) {
+    std::vector<std::size_t> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    for (std::size_t i = count; i > 1; --i) std::swap(numbers[i - 1], numbers[below(i)]);
+    return numbers;
+  }
+
+ private:
+  static constexpr uint64_t step = 0x9e3779b97f4a7c15;
+
+  explicit Random(uint64_t key) : key_(key) {}
+
+  static uint64_t mixed(uint64_t bits) {
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+  }
+
+  uint64_t key_;
+  uint64_t counter_ = 0;
+};
+
+}  // namespace cascade

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "samples/files.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/runs.hpp"
+
+namespace cascade::test {
+
+/// Small drawn faces, and a recipe that is cut down to take about a second.
+struct RecipeWorkspace : Workspace {
+  RecipeWorkspace() : Workspace({12, 12}, 300, std::vector(20, Size{260, 120})) {}
+
+  ProcessResult cook(const std::string& data, const std::string& flags) const {
+    return runIn(
+        path(),
+        "train-cascade --positives positives.vec --negatives bg -numPos 600 -numNeg 600 --mine 4 "
+        "-maxWeakCount 60 --stage-features 600 --stump-features 256 --stump-samples 500 --device cpu -data " +
+            data + " " + flags);
+  }
+
+  /// Requires success, and returns cascade.xml.
+  std::string cooked(const std::string& data, const std::string& flags) const {
+    const ProcessResult result = cook(data, flags);
+    CAPTURE(flags, result.errors);
+    REQUIRE(result.exitCode == 0);
+    return readFile(path() / data / "cascade.xml");
+  }
+};
+
+}  // namespace cascade::test

@@ -1,0 +1,39 @@
+#include "trainer/endings.hpp"
+
+#include <fmt/format.h>
+
+#include "trainer/classic_trainer.hpp"
+
+namespace cascade {
+
+std::string explain(StopReason reason, const TrainOptions& options, double ratio) {
+  switch (reason) {
+    case StopReason::allStages: break;
+    case StopReason::targetReached:
+      return fmt::format(
+          "the cascade passes {:g} of the background windows, which meets the target of {:g} for -numStages "
+          "{}",
+          ratio, targetRatio(options.params.boosting, options.stageCount), options.stageCount);
+    case StopReason::breakValue:
+      return fmt::format(
+          "the cascade passes {:g} of the background windows, which meets -acceptanceRatioBreakValue {:g}",
+          ratio, options.acceptanceRatioBreak);
+    case StopReason::noNegatives:
+      return "the cascade rejects every window of the backgrounds. More stages would need more background "
+             "images";
+    case StopReason::fewNegatives:
+      return "the cascade passes too few windows of the backgrounds to learn from. More stages would need "
+             "more background images, or a larger --mine";
+    case StopReason::noGain: return "another stage made the model no better on the held-out images";
+    case StopReason::recallSpent:
+      return fmt::format("another stage lost more than --max-recall-loss {:g} on the held-out objects",
+                         options.recipe.mostRecallLoss);
+    case StopReason::noPositives: return "no positive sample passes the stages so far";
+    case StopReason::noSplit:
+      return "no feature tells the remaining positives from the negatives, or there are fewer than 11 "
+             "samples";
+  }
+  return "it has all the stages that -numStages asks for";
+}
+
+}  // namespace cascade

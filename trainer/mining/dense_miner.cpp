@@ -1,0 +1,207 @@
+#include "trainer/mining/dense_miner.hpp"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "samples/interruption.hpp"
+
+namespace cascade {
+namespace {
+
+/// A stage's negatives come from no fewer sheets and windows than this. More made no better models.
+constexpr size_t spreadSheets = 32;
+constexpr uint64_t spreadWindows = 50'000'000;
+
+void cutWindow(ImageView image, const DetectionPlan& plan, size_t number, Size window, uint8_t* pixels) {
+  const DetectionLevel& level =
+      *std::prev(std::ranges::upper_bound(plan.levels, number, {}, &DetectionLevel::firstWindow));
+  const size_t place = number - level.firstWindow;
+  const ScanGrid& grid = level.grid;
+  resizePart(image, level.size,
+             {grid.x.at(static_cast<int>(place % grid.x.count)),
+              grid.y.at(static_cast<int>(place / grid.x.count)), window.width, window.height},
+             pixels);
+}
+
+/// Where a run of sheets from `first` has both that many sheets and that many windows, or else `end`.
+size_t endOfRun(const Sheets& sheets, size_t first, size_t end, size_t leastSheets, uint64_t leastWindows) {
+  return std::min(
+      end, std::max(first + leastSheets, sheets.sheetWith(sheets.windowsBefore(first) + leastWindows) + 1));
+}
+
+double shareOf(size_t part, size_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
+
+}  // namespace
+
+struct DenseMiner::Search {
+  const FlatCascade& cascade;
+  WindowJudge judge;
+  std::unique_ptr<Detector> detector;
+  const std::stop_token& stop;
+  const std::function<void(const MiningProgress&)>& onProgress;
+
+  int stageCount() const { return cascade.view().stageCount; }
+};
+
+DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed)
+    : sheets_(sheets),
+      urgentCount_(urgentCount),
+      window_(sheets.window()),
+      backend_(backend),
+      seed_(seed),
+      survivors_(sheets.count()) {}
+
+DenseNegatives DenseMiner::mine(const FlatCascade& cascade, size_t count, const std::stop_token& stop,
+                                const std::function<void(const MiningProgress&)>& onProgress) {
+  Search search{cascade, WindowJudge(cascade), nullptr, stop, onProgress};
+  const auto mineIn = [&](size_t first, size_t end, size_t wanted) {
+    if (first == end || wanted == 0) return DenseNegatives{WindowSet(window_)};
+    std::optional<DenseNegatives> drawn = draw(search, first, end, wanted);
+    return drawn ? std::move(*drawn) : scan(search, first, end, wanted);
+  };
+  const bool hasOthers = urgentCount_ < sheets_.count();
+  DenseNegatives mined = mineIn(0, urgentCount_, hasOthers ? count / 2 : count);
+  mined.urgentCount = mined.windows.size();
+  const DenseNegatives others = mineIn(urgentCount_, sheets_.count(), count - mined.windows.size());
+  mined.windows.append(others.windows);
+  mined.acceptanceRatio = std::max(mined.acceptanceRatio, others.acceptanceRatio);
+  return mined;
+}
+
+WindowSet DenseMiner::drawTextures() const {
+  constexpr size_t count = 4096;
+  return drawWindows(urgentCount_ < sheets_.count() ? urgentCount_ : 0, sheets_.count(), count,
+                     Random(seed_, Draw::textures));
+}
+
+WindowSet DenseMiner::drawWindows(size_t firstSheet, size_t endSheet, size_t count,
+                                  const Random& stream) const {
+  const uint64_t first = sheets_.windowsBefore(firstSheet);
+  // Each sheet has to be made before a window can be cut from it.
+  endSheet = endOfRun(sheets_, firstSheet, endSheet, 2 * spreadSheets, 2 * spreadWindows);
+  std::vector<std::vector<std::pair<size_t, uint64_t>>> wanted(endSheet - firstSheet);
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t number = first + stream.at(i) % (sheets_.windowsBefore(endSheet) - first);
+    const size_t sheet = sheets_.sheetWith(number);
+    wanted[sheet - firstSheet].emplace_back(i, number - sheets_.windowsBefore(sheet));
+  }
+  WindowSet windows(window_, count);
+  tbb::parallel_for(firstSheet, endSheet, [&](size_t sheet) {
+    if (wanted[sheet - firstSheet].empty()) return;
+    const Image image = sheets_.draw(sheet);
+    const DetectionPlan plan = detectionPlan(image.view.size, window_, {});
+    for (const auto& [slot, number] : wanted[sheet - firstSheet])
+      cutWindow(image.view, plan, number, window_, windows[slot]);
+  });
+  return windows;
+}
+
+std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t first, size_t end,
+                                               size_t count) const {
+  // Cutting a window out takes about a hundred times as long as scanning it.
+  constexpr double leastRatio = 1.0 / 24;
+  const Random stream = Random(seed_, Draw::windows)[search.stageCount()][first];
+  WindowSet taken(window_);
+  size_t drawn = 0;
+  size_t passed = 0;
+  for (size_t batch = 4096; taken.size() < count;) {
+    throwIfStopped(search.stop);
+    const WindowSet accepted = search.judge.accepted(drawWindows(first, end, batch, stream[drawn]));
+    for (size_t i = 0; i < accepted.size() && taken.size() < count; ++i) taken.append(accepted[i]);
+    drawn += batch;
+    passed += accepted.size();
+    // The detector needs a stage to run. Without one, only flat windows fail.
+    if (shareOf(passed, drawn) < leastRatio && search.stageCount() > 0) return std::nullopt;
+    if (drawn > 1000 * (passed + 256)) break;
+    constexpr size_t largestBatchBytes = 64 << 20;
+    batch = std::min((count - taken.size()) * drawn / (passed + 1) * 9 / 8 + 256,
+                     largestBatchBytes / window_.area());
+  }
+  return DenseNegatives{std::move(taken), shareOf(passed, drawn)};
+}
+
+DenseNegatives DenseMiner::scan(Search& search, size_t first, size_t end, size_t count) {
+  if (!search.detector) search.detector = backend_.makeDetector(search.cascade);
+  const auto windowsUpTo = [&](size_t sheet) {
+    return sheets_.windowsBefore(sheet) - sheets_.windowsBefore(first);
+  };
+  // A sheet's quota is its share of `spread` windows. If the quotas do not fill the stage, they are raised.
+  for (uint64_t spread = windowsUpTo(endOfRun(sheets_, first, end, spreadSheets, spreadWindows));;
+       spread = divideUp<uint64_t>(spread, 4)) {
+    const auto quotaOf = [&](size_t sheet) {
+      return std::min<size_t>(count, divideUp<uint64_t>(count * sheets_.windowCount(sheet), spread));
+    };
+    WindowSet taken(window_);
+    double accepted = 0;
+    bool leftSome = false;
+    size_t sheet = first;
+    for (size_t provided = first; sheet < end && taken.size() < count; ++sheet) {
+      if (sheet == provided) {
+        const size_t threads = tbb::this_task_arena::max_concurrency();
+        constexpr uint64_t windowsPerThread = 4'000'000;
+        provided = endOfRun(sheets_, sheet, end, threads, threads * windowsPerThread);
+        tbb::parallel_for(
+            sheet, provided, [&](size_t i) { provide(search, i, quotaOf(i)); }, tbb::simple_partitioner());
+        const uint64_t scanned = windowsUpTo(provided);
+        const double expected = static_cast<double>(windowsUpTo(sheet)) * shareOf(count, taken.size() + 1);
+        if (search.onProgress)
+          search.onProgress(
+              {scanned, std::clamp(static_cast<uint64_t>(expected), scanned, windowsUpTo(end))});
+      }
+      const Survivors& survivors = survivors_[sheet];
+      const size_t quota = quotaOf(sheet);
+      const size_t found = survivors.ranks.size();
+      for (size_t i = 0; i < std::min(quota, found) && taken.size() < count; ++i)
+        taken.append(survivors.windows[i]);
+      leftSome |= found > quota;
+      // Ranks are uniform, so the one after the quota tells how many there are in all.
+      accepted += found > quota ? static_cast<double>(quota) * 0x1p32 / (survivors.ranks[quota] + 1.0)
+                                : static_cast<double>(found);
+    }
+    if (taken.size() == count || !leftSome)
+      return {std::move(taken), std::min(1.0, accepted / static_cast<double>(windowsUpTo(sheet)))};
+  }
+}
+
+void DenseMiner::provide(const Search& search, size_t sheet, size_t quota) {
+  throwIfStopped(search.stop);
+  Survivors& survivors = survivors_[sheet];
+  if (survivors.stagesPassed < search.stageCount()) {
+    Survivors kept{WindowSet(window_), {}, survivors.complete, search.stageCount()};
+    const std::vector<uint8_t> verdicts = search.judge.verdicts(survivors.windows, survivors.stagesPassed);
+    for (size_t i = 0; i < verdicts.size(); ++i) {
+      if (verdicts[i] == 0) continue;
+      kept.windows.append(survivors.windows[i]);
+      kept.ranks.push_back(survivors.ranks[i]);
+    }
+    survivors = std::move(kept);
+  }
+  // Enough to last for a few stages.
+  constexpr size_t reserve = 16;
+  if (!survivors.complete && survivors.ranks.size() <= quota)
+    survivors = detect(search, sheet, reserve * quota);
+}
+
+DenseMiner::Survivors DenseMiner::detect(const Search& search, size_t sheet, size_t most) const {
+  const Image image = sheets_.draw(sheet);
+  const DetectionPlan plan = detectionPlan(image.view.size, window_, {});
+  const Random order = Random(seed_, Draw::ranks)[sheet];
+  std::vector<std::pair<uint32_t, size_t>> ranked;
+  for (const WindowHit& hit : search.detector->detect(image.view, plan, Detail::hits).hits) {
+    const DetectionLevel& level = plan.levels[hit.level];
+    const size_t number = level.firstWindow + static_cast<size_t>(hit.row) * level.grid.x.count + hit.column;
+    ranked.emplace_back(static_cast<uint32_t>(order.at(number)), number);
+  }
+  const size_t kept = std::min(most, ranked.size());
+  std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(kept));
+  Survivors survivors{WindowSet(window_, kept), {}, kept == ranked.size(), search.stageCount()};
+  for (size_t i = 0; i < kept; ++i) {
+    survivors.ranks.push_back(ranked[i].first);
+    cutWindow(image.view, plan, ranked[i].second, window_, survivors.windows[i]);
+  }
+  return survivors;
+}
+
+}  // namespace cascade
