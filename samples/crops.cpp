@@ -41,23 +41,6 @@ cv::Mat widenedCrop(const cv::Mat& image, cv::Rect box, Size window) {
   return crop;
 }
 
-ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
-  const double scale = std::max(1.0 * box.width / window.width, 1.0 * box.height / window.height);
-  const cv::Point2d centre(box.x + box.width / 2.0, box.y + box.height / 2.0);
-  const cv::Point2d half(scale * window.width / 2, scale * window.height / 2);
-  const cv::Point2d reach = half * 1.6;
-  const cv::Rect around =
-      cv::Rect(cv::Point(centre - reach), cv::Point(centre + reach)) & cv::Rect({}, image.size());
-  const double shrink = std::min(1.0, 2 / scale);
-  const cv::Size size(std::max(1, cvRound(around.width * shrink)),
-                      std::max(1, cvRound(around.height * shrink)));
-  const auto inPatch = [&](cv::Point2d at) {
-    return cv::Point2f(static_cast<float>((at.x - around.x) * size.width / around.width),
-                       static_cast<float>((at.y - around.y) * size.height / around.height));
-  };
-  return {scaledTo(image(around), size), {inPatch(centre - half), inPatch(centre + half)}, source};
-}
-
 Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
   Crops crops{WindowSet(window), {}, {}, {}};
   if (entry.annotated && entry.objects.empty() && !entry.file.empty()) return crops;

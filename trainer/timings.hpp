@@ -13,8 +13,6 @@ struct Timings {
   Seconds evaluation{};
   Seconds search{};
   Seconds saving{};
-  Seconds drawing{};   ///< a recipe's positives
-  Seconds checking{};  ///< a recipe's stages, on held-out images
 };
 
 class Stopwatch {

@@ -20,7 +20,10 @@ std::map<std::string, Words> workloads() {
   return {{"quick-lbp", {"-featureType", "LBP", "-numPos", "5000", "-numNeg", "3000", "-numStages", "12"}},
           {"quick-haar", {"-numPos", "1000", "-numNeg", "600", "-acceptanceRatioBreakValue", "0.2"}},
           {"faces-lbp", {"-featureType", "LBP", "-numPos", "5000", "-numNeg", "3000", "-numStages", "20"}},
-          {"faces-haar", {"-numPos", "5000", "-numNeg", "3000", "-numStages", "16"}}};
+          {"faces-haar", {"-numPos", "5000", "-numNeg", "3000", "-numStages", "16"}},
+          {"fast", {"--recipe", "fast"}},
+          {"balanced", {"--recipe", "balanced"}},
+          {"best", {"--recipe", "best"}}};
 }
 
 struct BenchOptions {
@@ -72,7 +75,7 @@ std::string measure(const BenchOptions& options, const std::string& workload) {
     parts.front() -= parts.back();
   }
   std::string peer = "| ";
-  if (!options.peer.empty()) {
+  if (!options.peer.empty() && workloads().at(workload).front() != "--recipe") {
     // Caches that hold every feature, with which the peer is at its fastest.
     const Words caches{"-precalcValBufSize", "5200", "-precalcIdxBufSize", "2600"};
     const double seconds =
@@ -95,7 +98,7 @@ void run(int argc, char** argv) {
   app.add_option("--detect", options.models, "Time detection with these models instead, in milliseconds")
       ->needs(frame)
       ->excludes(data);
-  app.add_option("--workload", options.workloads, "Which to run; all by default")
+  app.add_option("--workload", options.workloads, "Which to run; all but the recipes by default")
       ->check(CLI::IsMember(workloads()));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
   app.add_option("--threads", options.threads, "CPU threads; all cores by default")

@@ -29,11 +29,9 @@ void run(const TrainCommand& command) {
         if (!log.quiet) printNow(classicReport(event, command.buffers));
       });
   // cascade-bench reads this line.
-  spdlog::debug(
-      "seconds: decoding {:.3f} mining {:.3f} evaluation {:.3f} search {:.3f} saving {:.3f} drawing {:.3f} "
-      "checking {:.3f}",
-      timings.decoding.count(), timings.mining.count(), timings.evaluation.count(), timings.search.count(),
-      timings.saving.count(), timings.drawing.count(), timings.checking.count());
+  spdlog::debug("seconds: decoding {:.3f} mining {:.3f} evaluation {:.3f} search {:.3f} saving {:.3f}",
+                timings.decoding.count(), timings.mining.count(), timings.evaluation.count(),
+                timings.search.count(), timings.saving.count());
 }
 
 }  // namespace

@@ -1,30 +1,12 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
 #include <span>
 #include <vector>
 
+#include "samples/augmentation/likeness.hpp"
 #include "samples/random.hpp"
 
 namespace cascade {
-
-/// What tells whether two pictures are near-copies: a tiny version, and the image that it was cut from.
-class Likeness {
- public:
-  Likeness() = default;
-  Likeness(const cv::Mat& pixels, uint64_t source);
-
-  /// True for parts of one image, and for pictures that differ by little more than brightness or mirroring.
-  bool isNearCopyOf(const Likeness& other) const;
-
- private:
-  static constexpr int side = 12;
-  using Thumbnail = std::array<int16_t, size_t{side} * side>;
-
-  Thumbnail plain_{};  ///< with a mean of 0 and a fixed length
-  Thumbnail mirrored_{};
-  uint64_t source_ = 0;
-};
 
 struct Sides {
   std::vector<size_t> trained;

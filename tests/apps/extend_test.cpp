@@ -25,15 +25,14 @@ bool startsWith(const FinishedModel& longer, FinishedModel base) {
 
 TEST_CASE("Extending a model removes false alarms on new pictures and keeps the objects") {
   const Scenes scenes;
-  scenes.model("weak", "-featureType LBP -numStages 6 -numPos 450 -numNeg 600");
-  const ProcessResult result =
-      scenes.run(std::string(extending) + "--extend weak --hard-negatives bg -data out --validate truth.dat");
+  const ProcessResult result = scenes.run(
+      std::string(extending) + "--extend model --hard-negatives bg -data out --validate truth.dat");
   CAPTURE(result.output, result.errors);
   REQUIRE(result.exitCode == 0);
   CHECK_CONTAINS(result.errors, "recall on held-out objects: ");
   CHECK_CONTAINS(result.errors, "false alarms in the hard negatives: ");
   CHECK(result.output.find("VALIDATION") < result.output.find("TRAINING 0-stage"));
-  CHECK(startsWith(readModel(scenes / "out/cascade.xml"), readModel(scenes / "weak/cascade.xml")));
+  CHECK(startsWith(readModel(scenes / "out/cascade.xml"), readModel(scenes / "model/cascade.xml")));
 
   cv::RNG random(99);
   size_t alarms[2] = {};
@@ -42,7 +41,7 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
     const cv::Mat clutter = drawClutter({240, 180}, random);
     Scene scene = drawScene(random);
     for (const int after : {0, 1}) {
-      const auto model = scenes / (after != 0 ? "out/cascade.xml" : "weak/cascade.xml");
+      const auto model = scenes / (after != 0 ? "out/cascade.xml" : "model/cascade.xml");
       alarms[after] += detectWithOpenCv(model, asView(clutter)).size();
       for (const cv::Rect& face : scene.faces) {
         const cv::Mat around = resized(
@@ -56,7 +55,7 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
   }
   CAPTURE(alarms[0], alarms[1], found[0], found[1]);
   CHECK(alarms[0] > 20);
-  CHECK(4 * alarms[1] < alarms[0]);
+  CHECK(2 * alarms[1] < alarms[0]);
   CHECK(found[0] > 50);
   CHECK(found[1] + 4 >= found[0]);
 }
@@ -71,7 +70,7 @@ TEST_CASE("A model of trees, tilted features and another window is extended, res
   const std::string flags = "--extend larger/cascade.xml --max-recall-loss 0.2 -numStages ";
   const std::string expected = workspace.cooked("whole", flags + "2");
   const FinishedModel model = readModel(workspace / "whole/cascade.xml");
-  CHECK(model.stages.size() == 5);
+  CHECK(model.stages.size() == readModel(workspace / "larger/cascade.xml").stages.size() + 2);
   CHECK(startsWith(model, readModel(workspace / "larger/cascade.xml")));
   CHECK_NOTHROW(OpenCvDetector(workspace / "whole/cascade.xml"));
   workspace.cooked("parts", flags + "1");

@@ -94,9 +94,12 @@ TEST_CASE("A small recipe on 200 faces beats the recorded run on all of them", "
     put(out / "few" / name, readFile(faces / "positives" / name));
   }
   fs::create_directory_symlink(fs::absolute(faces), out / "faces");
-  const ProcessResult trained = runIn(out.path(), "train-cascade --recipe fast --positives few --negatives faces/backgrounds -data . -numPos 3000 -numNeg 3000 --mine 100");
+  const ProcessResult trained = runIn(out.path(),
+                                      "train-cascade --recipe fast --positives few --negatives "
+                                      "faces/backgrounds -data . -numPos 3000 -numNeg 3000 --mine 100");
   REQUIRE(trained.exitCode == 0);
-  runIn(out.path(), "validate-cascade --model cascade.xml --truth faces/test.dat --iou 0.3 --json figures.json");
+  runIn(out.path(),
+        "validate-cascade --model cascade.xml --truth faces/test.dat --iou 0.3 --json figures.json");
   const auto figures = nlohmann::json::parse(readFile(out / "figures.json"));
   // The recorded faces-lbp has 0.70 at its best length.
   CHECK(figures["models"][0]["mean_recall"].get<double>() > 0.75);

@@ -52,7 +52,8 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
 
 TEST_CASE("The seed fixes a recipe's files across threads and resumes, and the printed flags repeat them") {
   const RecipeWorkspace workspace;
-  for (const std::string kind : {"--recipe fast -numStages 10", "--recipe best -featureType HAAR -mode ALL --no-mirror -numStages 4"}) {
+  for (const std::string kind : {"--recipe fast -numStages 10",
+                                 "--recipe best -featureType HAAR -mode ALL --no-mirror -numStages 4"}) {
     const ProcessResult whole = workspace.cook("whole", kind + " --seed 7 --restart");
     REQUIRE(whole.exitCode == 0);
     const std::string expected = readFile(workspace / "whole/cascade.xml");
@@ -83,7 +84,7 @@ TEST_CASE("A folder goes on only by the method that started it") {
   CHECK_CONTAINS(workspace.cook("out", "--extend out").errors, "would replace out/cascade.xml");
   CHECK((workspace.files("out") == before));
   CHECK_CONTAINS(workspace.cook("out", "-numStages 2 --shift 2").errors,
-                 "(before: --shift 0.8; now: --shift 2)");
+                 "(before: --shift 0.85; now: --shift 2)");
   workspace.model("out", "--restart");
   CHECK_CONTAINS(workspace.cook("out", "").errors, "out was started with --recipe classic");
 }

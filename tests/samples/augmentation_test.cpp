@@ -61,12 +61,22 @@ TEST_CASE("Random streams are even, and differ by seed, use and number") {
 TEST_CASE("A positive without variation is its crop, and another framing shows the real surroundings") {
   Inputs inputs;
   const cv::Mat image = inputs.picture("a.png");
-  inputs.text("info", "a.png 1 30 20 20 10\n");
+  inputs.text("info", "a.png 1 20 20 40 20\n");
   const Crops crops = cutCrops(inputs.read("info"), {20, 10}, Fit::surround);
   ObjectPainter painter{crops.patches, {20, 10}};
-  CHECK(largestDifference(painted(painter, 0), image(cv::Rect(30, 20, 20, 10))) <= 2);
+  CHECK(largestDifference(painted(painter, 0), resized(image(cv::Rect(20, 20, 40, 20)), {20, 10})) <= 2);
   painter.framing = {0.25F, -0.2F, 1};
-  CHECK(largestDifference(painted(painter, 0), image(cv::Rect(35, 18, 20, 10))) <= 2);
+  CHECK(largestDifference(painted(painter, 0), resized(image(cv::Rect(30, 16, 40, 20)), {20, 10})) <= 2);
+}
+
+TEST_CASE("An object of the window's size is enlarged as OpenCV's cubic would, nearly") {
+  cv::RNG random(8);
+  const cv::Mat image = resized(noise({5, 4}, random), {20, 16});
+  const ObjectPatch patch = patchAround(image, {0, 0, 20, 16}, {20, 16}, 0);
+  cv::Mat expected;
+  cv::resize(image, expected, {40, 32}, 0, 0, cv::INTER_CUBIC);
+  CHECK(largestDifference(patch.pixels, expected) <= 5);
+  CHECK(patch.box == cv::Rect2f(0, 0, 40, 32));
 }
 
 TEST_CASE("Positives are mirrored half of the time, or never") {
@@ -111,8 +121,10 @@ TEST_CASE("Near-copies and the objects of one image are held out together or not
   std::vector<Likeness> items;
   constexpr size_t familySize = 4;
   for (uint64_t family = 0; family < 60; ++family) {
-    const cv::Mat original = resized(noise({8, 8}, random), {40, 40});
-    const cv::Mat dimmed = resized(original, {31, 31}) * 0.6 + noise({31, 31}, random) * 0.02;
+    const cv::Mat scene = resized(noise({8, 8}, random), {82, 82});
+    const cv::Mat original = scene(cv::Rect(0, 0, 80, 80));
+    const cv::Mat dimmed =
+        resized(scene(cv::Rect(2, 2, 80, 80)), {31, 31}) * 0.6 + noise({31, 31}, random) * 0.02;
     for (const cv::Mat& copy : {original, dimmed, mirrorOf(original)}) items.emplace_back(copy, items.size());
     items.emplace_back(noise({40, 40}, random), items.size() - 1);
   }

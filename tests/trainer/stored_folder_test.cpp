@@ -82,6 +82,8 @@ Files formatVersion1() {
 
 Files recipeFormatVersion1() {
   Files files = formatVersion1();
+  std::string& params = files["params.xml"];
+  params.insert(params.find("</maxWeakCount>"), "0");  // room for a stage that is of use
   files["recipe.xml"] = R"(<?xml version="1.0"?>
 <opencv_storage>
 <recipe>
@@ -184,8 +186,9 @@ TEST_CASE("A recipe's folder of format version 1 opens whole, and trains on") {
   REQUIRE(model.stages.size() == 2);
   CHECK(model.features[0].haar.boxes[1] == Rect{5, 7, 2, 3});
   store({{"base.xml", recipeFormatVersion1()["recipe-base.xml"]}}, workspace.path());
-  CHECK_CONTAINS(workspace.cooked("out", "--recipe fast --extend base.xml --max-recall-loss 1 -numStages 2"),
-                 "<!-- stage 2 -->");
+  CHECK_CONTAINS(
+      workspace.cook("out", "--recipe fast --extend base.xml --max-recall-loss 1 -numStages 2").errors,
+      "has 2 stages after the 1 of");
 }
 
 TEST_CASE("Fingerprints stay those that stored checkpoints hold") {

@@ -9,9 +9,9 @@
 namespace cascade {
 namespace {
 
-TrainOptions optionsOf(RecipeName name, bool portable) {
+TrainOptions optionsOf(const Recipe& asked) {
   const auto byName = [&](auto fast, auto balanced, auto best) {
-    return name == RecipeName::fast ? fast : (name == RecipeName::best ? best : balanced);
+    return asked.name == RecipeName::fast ? fast : (asked.name == RecipeName::best ? best : balanced);
   };
   TrainOptions options;
   options.positiveCount = options.negativeCount = byName(8000, 12'000, 30'000);
@@ -21,9 +21,9 @@ TrainOptions optionsOf(RecipeName name, bool portable) {
                              .maxFalseAlarmRate = 0.75F,
                              .maxWeakCount = byName(200, 500, 1000)};
   Recipe& recipe = options.recipe;
-  recipe.variation = {.shift = byName(0.6, 0.8, 1.0),
+  recipe.variation = {.shift = byName(0.6, 0.85, 1.0),
                       .scale = 0.1,
-                      .rotation = byName(12.0, 13.0, 18.0),
+                      .rotation = byName(12.0, 14.0, 18.0),
                       .lighting = byName(0.6, 0.8, 0.8),
                       .blur = 0.3,
                       .sharpen = 1.5,
@@ -42,7 +42,14 @@ TrainOptions optionsOf(RecipeName name, bool portable) {
                    .shrinkage = byName(0.4, 0.4, 0.3),
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.005;
-  if (portable) {
+  if (!asked.baseModel.empty()) {
+    // The added stages should pass whatever windows the model finds on an object, and it sifts the draws
+    // itself.
+    recipe.variation.shift = 2;
+    recipe.variation.scale = 0.2;
+    options.params.boosting.minHitRate = 0.998F;
+  }
+  if (asked.portable) {
     options.params.features.type = FeatureType::haar;
     options.params.boosting.maxWeakCount = std::min(options.params.boosting.maxWeakCount, mostPortableStumps);
   }
@@ -111,7 +118,7 @@ void applyRecipe(TrainOptions& options) {
   features.threeBandWeight = options.threeBandWeight.value_or(recipe.portable || !recipe.isClassic() ? 3 : 2);
   if (recipe.isClassic()) return;
 
-  TrainOptions set = optionsOf(recipe.name, recipe.portable);
+  TrainOptions set = optionsOf(recipe);
   const auto fill = [&](const char* flag, auto& value, const auto& ofRecipe) {
     if (!isGiven(flag)) value = ofRecipe;
   };

@@ -81,7 +81,7 @@ std::optional<StopReason> RecipeTrainer::addStage(Cascade& cascade) {
   const FlatCascade earlier(finishedModel(cascade));
 
   Positives positives =
-      timed(context_.timings.drawing, [&] { return drawPositives(earlier, cascade.stages.size()); });
+      timed(context_.timings.mining, [&] { return drawPositives(earlier, cascade.stages.size()); });
   if (positives.fitted.size() == 0 || positives.unseen.size() == 0) return StopReason::noPositives;
   context_.emit(PositivesTaken{positives.fitted.size(), positives.drawn});
 
@@ -99,7 +99,7 @@ std::optional<StopReason> RecipeTrainer::addStage(Cascade& cascade) {
   Stage stage = boost(std::move(positives), mined.windows, cascade);
   if (stage.trees.empty()) return StopReason::noSplit;
   cascade.stages.push_back(std::move(stage));
-  const bool kept = timed(context_.timings.checking, [&] {
+  const bool kept = timed(context_.timings.mining, [&] {
     return cascade.base ? keepRecall(cascade, mined.windows) : !isOvertrained(cascade, earlier);
   });
   if (kept) return std::nullopt;
@@ -163,7 +163,8 @@ bool RecipeTrainer::keepRecall(Cascade& cascade, const WindowSet& negatives) {
   for (float step = 0.125F; check_.recallOf(model, context_.backend, context_.stop) < least; step *= 1.5F) {
     cascade.stages.back().threshold -= step;
     model = FlatCascade(finishedModel(cascade));
-    const auto rejected = std::ranges::count(WindowJudge(model).verdicts(negatives, model.view().stageCount - 1), 0);
+    const auto rejected =
+        std::ranges::count(WindowJudge(model).verdicts(negatives, model.view().stageCount - 1), 0);
     if (std::cmp_less(10 * rejected, negatives.size())) return false;
   }
   context_.emit(figuresOf(model));
