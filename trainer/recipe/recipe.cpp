@@ -41,13 +41,14 @@ TrainOptions optionsOf(const Recipe& asked) {
                    .samplesPerStump = byName(8000, 8000, 16'000),
                    .shrinkage = byName(0.4, 0.4, 0.3),
                    .smoothing = 0.02};
-  recipe.mostRecallLoss = 0.005;
+  recipe.mostRecallLoss = 0.002;
   if (!asked.baseModel.empty()) {
     // The added stages should pass whatever windows the model finds on an object, and it sifts the draws
     // itself.
     recipe.variation.shift = 2;
     recipe.variation.scale = 0.2;
     options.params.boosting.minHitRate = 0.998F;
+    recipe.minedMillions /= 4;
   }
   if (asked.portable) {
     options.params.features.type = FeatureType::haar;
