@@ -31,7 +31,7 @@ class Sheets {
   size_t sheetWith(uint64_t window) const;
 
   /// Safe to call from several threads.
-  Image draw(size_t sheet) const;
+  Image draw(size_t number) const;
 
  private:
   struct Piece {

@@ -157,7 +157,7 @@ TEST_CASE("Sheets show a background in all eight flips and turns, and then warpe
         matches += largestDifference(asMat(sheets.draw(i).view), expected) == 0 ? 1 : 0;
       CHECK(matches == 1);
     }
-    cv::rotate(cv::Mat(std::move(turned)), turned, cv::ROTATE_90_CLOCKWISE);
+    turned = mirrorOf(turned.t());
   }
 
   Sheets warped({12, 12}, {.flips = 1, .zoom = 2});
