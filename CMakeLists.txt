@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(train-cascade VERSION 0.1.0 LANGUAGES CXX)
 
 option(CASCADE_CUDA "Build the GPU code if nvcc 12 or later is found" ON)
+option(CASCADE_SURF "Build SURF, which may be under patent" ON)
 option(CASCADE_TESTS "Build the tests if Catch2 is found" ON)
 option(CASCADE_WERROR "Treat warnings as errors" OFF)
 option(CMAKE_UNITY_BUILD "Compile files in batches, which is much faster from scratch" ON)
@@ -28,10 +29,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_path(LIBLINEAR_INCLUDE_DIR linear.h PATH_SUFFIXES liblinear REQUIRED)
+find_library(LIBLINEAR_LIBRARY linear REQUIRED)
 
 # Debian ships OpenCV's CMake files only in libopencv-dev, which brings every module with it.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module core imgproc imgcodecs objdetect videoio)
+foreach(module core imgproc imgcodecs flann calib3d objdetect videoio)
   find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
   add_library(OpenCV::${module} INTERFACE IMPORTED)
   target_include_directories(OpenCV::${module} INTERFACE ${OPENCV_INCLUDE_DIR})
@@ -65,28 +68,45 @@ if(CASCADE_WERROR)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp samples/annotations/*.cpp samples/distortion/*.cpp
-     samples/augmentation/*.cpp trainer/*.cpp trainer/model/*.cpp trainer/recipe/*.cpp
-     trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
-     trainer/report/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS features/*.cpp features/hog/*.cpp features/filter/*.cpp samples/*.cpp
+     samples/annotations/*.cpp samples/distortion/*.cpp samples/augmentation/*.cpp trainer/*.cpp trainer/model/*.cpp
+     trainer/recipe/*.cpp trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
+     trainer/checks/*.cpp trainer/report/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/opencv_detector.cpp$")
 add_library(cascade SHARED ${sources} gpu/device.cpp)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade)
 target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgproc OpenCV::imgcodecs TBB::tbb spdlog::spdlog
                       pugixml PRIVATE PkgConfig::highway PkgConfig::xxhash PkgConfig::yaml nlohmann_json::nlohmann_json
-                      ${CMAKE_DL_LIBS})
+                      OpenCV::flann OpenCV::calib3d ${LIBLINEAR_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR})
 install(TARGETS cascade)
+install(FILES features/image_features.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/train-cascade)
+
+if(CASCADE_SURF)
+  set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_rows.cpp)
+else()
+  set(surf_sources features/surf/without_surf.cpp)
+endif()
+# Only these see the switch, so that turning it rebuilds little.
+target_sources(cascade PRIVATE ${surf_sources})
+set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/cuda_queue.cu PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS CASCADE_SURF=$<BOOL:${CASCADE_SURF}>)
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
                             trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
-                            trainer/detection/detection_row.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+                            trainer/detection/detection_row.cpp features/hog/vote_row.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)
   file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
+  if(NOT CASCADE_SURF)
+    list(FILTER kernels EXCLUDE REGEX "/cuda_surf.cu$")
+  endif()
   add_library(cascade_kernels OBJECT ${kernels})
   set_target_properties(cascade_kernels PROPERTIES CUDA_STANDARD 20 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_include_directories(cascade_kernels PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(cascade_kernels PRIVATE OpenCV::core)
   target_link_libraries(cascade PRIVATE cascade_kernels)
   message(STATUS "Building for the CPU and for CUDA ${nvcc_version}")
 else()

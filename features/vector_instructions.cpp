@@ -1,12 +1,16 @@
 #include "features/vector_instructions.hpp"
 
+#include <fmt/format.h>
 #include <hwy/targets.h>
+#include <tbb/global_control.h>
 
 namespace cascade {
 
-std::string vectorInstructionsName() {
+std::string cpuDescription() {
+  const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
   const std::string name = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
-  return name.starts_with("AVX3") ? "AVX-512" : name;
+  return fmt::format("CPU, {} thread{}, {}", threads, threads == 1 ? "" : "s",
+                     name.starts_with("AVX3") ? "AVX-512" : name);
 }
 
 }  // namespace cascade

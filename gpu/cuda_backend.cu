@@ -10,16 +10,6 @@ namespace {
 
 __global__ void doNothing() {}
 
-void requireDevice(int device) {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
-    throw CudaError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is installed");
-  }
-  if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
-  if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
-}
-
 CudaBudget budgetFromFreeMemory() {
   size_t free = 0;
   size_t total = 0;
@@ -30,18 +20,31 @@ CudaBudget budgetFromFreeMemory() {
 
 }  // namespace
 
+void requireGpu(int device) {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {
+    throw CudaError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is installed");
+  }
+  if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
+  if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
+}
+
+std::string describeGpu(int device) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device), "starting");
+  return "cuda:" + std::to_string(device) + ", " + properties.name;
+}
+
 Backend makeCudaBackend(int device, std::optional<CudaBudget> budget) {
-  requireDevice(device);
+  requireGpu(device);
   // A GPU that is too old for this build fails here, while the CPU can still take over.
   const CudaStream stream(device);
   stream.launch(doNothing, 1, 1);
   stream.wait();
 
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "starting");
   if (!budget) budget = budgetFromFreeMemory();
-  return {"cuda:" + std::to_string(device) + ", " + properties.name, makeCudaScanner(device, *budget),
-          makeCudaScreen(device, budget->features),
+  return {describeGpu(device), makeCudaScanner(device, *budget), makeCudaScreen(device, budget->features),
           [device, bytes = budget->integrals](const FlatCascade& cascade) {
             return makeCudaDetector(device, bytes, cascade);
           }};

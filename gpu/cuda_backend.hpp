@@ -5,7 +5,11 @@
 
 #include "trainer/backend.hpp"
 
+struct CUstream_st;
+
 namespace cascade {
+
+class DeviceQueue;
 
 class CudaError : public std::runtime_error {
  public:
@@ -21,5 +25,8 @@ struct CudaBudget {
 
 /// Throws CudaError if this GPU cannot be used. The default budget is a share of its free memory.
 Backend makeCudaBackend(int device, std::optional<CudaBudget> budget = {});
+
+/// Likewise. Without a stream it makes one of its own.
+std::shared_ptr<DeviceQueue> makeCudaQueue(int device, std::optional<CUstream_st*> stream);
 
 }  // namespace cascade

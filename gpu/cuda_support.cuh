@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "gpu/cuda_backend.hpp"
 
@@ -15,16 +16,24 @@ inline void check(cudaError_t status, const char* doing) {
     throw CudaError(std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status));
 }
 
+/// Throws CudaError unless that GPU is there.
+void requireGpu(int device);
+std::string describeGpu(int device);
+
 /// A stream of work on one GPU.
 class CudaStream {
  public:
-  explicit CudaStream(int device) : device_(device) {
+  /// A stream that is given stays the caller's.
+  explicit CudaStream(int device, std::optional<cudaStream_t> given = {})
+      : device_(device), isOwn_(!given), stream_(given.value_or(nullptr)) {
     activate();
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
+    if (isOwn_) check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
   }
   CudaStream(const CudaStream&) = delete;
   CudaStream& operator=(const CudaStream&) = delete;
-  ~CudaStream() { cudaStreamDestroy(stream_); }
+  ~CudaStream() {
+    if (isOwn_) cudaStreamDestroy(stream_);
+  }
 
   /// CUDA's current device belongs to the calling thread, so each entry point sets it.
   void activate() const { check(cudaSetDevice(device_), "starting"); }
@@ -46,7 +55,8 @@ class CudaStream {
 
  private:
   int device_;
-  cudaStream_t stream_ = nullptr;
+  bool isOwn_;
+  cudaStream_t stream_;
 };
 
 template <class T>

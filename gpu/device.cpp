@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "features/device_queue.hpp"
 #include "gpu/cuda_backend.hpp"
 #include "samples/errors.hpp"
 
@@ -32,5 +33,24 @@ Backend openBackend(DeviceChoice choice) {
     return backend;
   }
 }
+
+Device openDevice(DeviceChoice choice) {
+  // These kernels have not been run on a GPU, so only those who ask for one get them.
+  if (choice.kind != DeviceChoice::Kind::cuda) return cpuDevice();
+  try {
+    return Device(makeCudaQueue(choice.index, std::nullopt));
+  } catch (const CudaError& error) {
+    throw Error("cannot use --device cuda:{}: {}", choice.index, error.what());
+  }
+}
+
+Device::Device(const std::string& name) {
+  const std::optional<DeviceChoice> choice = parseDevice(name);
+  if (!choice)
+    throw std::invalid_argument(fmt::format("a device is auto, cpu, cuda or cuda:N, not \"{}\"", name));
+  *this = openDevice(*choice);
+}
+
+Device::Device(int gpu, CUstream_st* stream) : queue_(makeCudaQueue(gpu, stream)) {}
 
 }  // namespace cascade

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "features/image_features.hpp"
 #include "trainer/backend.hpp"
 
 namespace cascade {
@@ -19,5 +20,8 @@ std::optional<DeviceChoice> parseDevice(std::string_view text);
 /// The one place where a device is chosen. `automatic` takes the CPU when no GPU can be used, and the
 /// description then says why; `cuda` throws instead.
 Backend openBackend(DeviceChoice choice);
+
+/// The same for HOG, SURF and filters.
+Device openDevice(DeviceChoice choice);
 
 }  // namespace cascade

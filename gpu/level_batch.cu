@@ -25,18 +25,6 @@ __global__ void listTaps(const Level* levels, ResizeTap* taps) {
     rows[y] = resizeTap(y, stepY, source.height);
 }
 
-/// Running sums across the warp, continued from `carry`, which becomes the last of them.
-__device__ uint32_t runningSum(uint32_t value, uint32_t& carry) {
-  const int lane = threadIdx.x % lanesPerWarp;
-  for (int shift = 1; shift < lanesPerWarp; shift *= 2) {
-    const uint32_t before = __shfl_up_sync(allLanes, value, shift);
-    if (lane >= shift) value += before;
-  }
-  value += carry;
-  carry = __shfl_sync(allLanes, value, lanesPerWarp - 1);
-  return value;
-}
-
 /// A warp resizes a row and writes its running sums.
 __global__ void sumRows(const Level* levels, int levelCount, const ResizeTap* __restrict__ taps,
                         uint32_t* __restrict__ tables) {

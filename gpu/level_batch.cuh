@@ -4,22 +4,9 @@
 
 #include "features/integral.hpp"
 #include "features/resize.hpp"
-#include "gpu/cuda_support.cuh"
+#include "gpu/block_work.cuh"
 
 namespace cascade {
-
-/// The last of `count` items whose `firstBlock` is not past this thread block, which comes after `launched`
-/// others.
-template <class Item>
-__device__ const Item& itemOfBlock(const Item* items, int count, uint32_t Item::* firstBlock,
-                                   uint32_t launched = 0) {
-  int low = 0;
-  for (int high = count; high - low > 1;) {
-    const int middle = (low + high) / 2;
-    (items[middle].*firstBlock <= launched + blockIdx.x ? low : high) = middle;
-  }
-  return items[low];
-}
 
 /// Resized images of any sizes, whose integral tables a few kernels build together.
 class LevelBatch {

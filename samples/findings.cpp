@@ -42,6 +42,15 @@ std::vector<std::string> summarise(const Findings& findings, size_t shown, const
   return lines;
 }
 
+std::vector<std::string> unreadableIn(const Findings& findings) {
+  std::vector<std::string> places;
+  for (const auto& [flaw, where] : findings) {
+    if (flaw == Flaw::unreadable) places.push_back(where);
+    if (flaw == Flaw::cutShort) places.push_back(where + " (cut short)");
+  }
+  return places;
+}
+
 void warnOf(const Findings& findings) {
   for (const std::string& line : summarise(findings)) spdlog::warn("{}", line);
 }

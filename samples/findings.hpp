@@ -33,6 +33,9 @@ using Findings = std::vector<Finding>;
 std::vector<std::string> summarise(const Findings& findings, size_t shown = 3,
                                    const std::string& separator = "; ");
 
+/// The files that are unreadable or cut short, with the cause of each.
+std::vector<std::string> unreadableIn(const Findings& findings);
+
 void warnOf(const Findings& findings);
 
 /// Throws an Error that says `what`, followed by the findings that may explain it.

@@ -92,10 +92,20 @@ cv::Mat decodeAsStored(const fs::path& file) {
   return image.type() == CV_8UC1 || image.type() == CV_8UC3 ? image : cv::Mat();
 }
 
+cv::Mat decodeUnchanged(const fs::path& file) {
+  // IMREAD_UNCHANGED would not turn a photograph by its EXIF tag.
+  const bool isJpeg = isFile(file) && readFileStart(file, 2) == "\xFF\xD8";
+  return decode(file, isJpeg ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
+}
+
 cv::Mat asGrey(const cv::Mat& image) {
   if (image.channels() == 1) return image;
   cv::Mat grey;
-  cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+  if (image.depth() == CV_8U || image.depth() == CV_16U || image.depth() == CV_32F) {
+    cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+  } else {
+    cv::transform(image, grey, cv::Mat(cv::Matx14d(0.114, 0.587, 0.299, 0)).colRange(0, image.channels()));
+  }
   return grey;
 }
 

@@ -18,6 +18,9 @@ cv::Mat decodeGrey(const std::filesystem::path& file);
 /// The same in grey or BGR, as the file has it.
 cv::Mat decodeAsStored(const std::filesystem::path& file);
 
+/// The same at the file's depth, and with its opacity.
+cv::Mat decodeUnchanged(const std::filesystem::path& file);
+
 cv::Mat asGrey(const cv::Mat& image);
 
 /// Empty unless the image has pixels that are not opaque.

@@ -147,7 +147,7 @@ std::vector<fs::path> filesOf(const ImageSet& set) {
 }
 
 cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings, Channels channels) {
-  const auto decodeFile = channels == Channels::grey ? decodeGrey : decodeAsStored;
+  const auto decodeFile = std::array{decodeGrey, decodeAsStored, decodeUnchanged}[static_cast<int>(channels)];
   cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeFile(entry.file);
   if (image.empty()) {
     findings.push_back({Flaw::unreadable, fmt::format("{} ({})", entry.origin, whyUnreadable(entry.file))});

@@ -73,7 +73,8 @@ ImageSet withBoxesJoined(ImageSet set);
 /// Its images and their annotations.
 std::vector<std::filesystem::path> filesOf(const ImageSet& set);
 
-enum class Channels : uint8_t { grey, asStored };
+/// `asStored` is 8-bit grey or BGR. `unchanged` also keeps a deeper file's bits, and opacity.
+enum class Channels : uint8_t { grey, asStored, unchanged };
 
 /// The entry's pixels, valid while it lives. Empty, with a finding, if it is unreadable. Throws if its
 /// annotation was made for another size.

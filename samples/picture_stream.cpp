@@ -49,9 +49,9 @@ class PictureTasks {
   std::unique_ptr<VideoReader> video_;
 };
 
-void decodePicture(const ImageEntry& entry, PictureTask& task) {
+void decodePicture(const ImageEntry& entry, Channels channels, PictureTask& task) {
   try {
-    task.picture.pixels = decodeEntry(entry, task.findings, Channels::asStored);
+    task.picture.pixels = decodeEntry(entry, task.findings, channels);
   } catch (const PastLimit& error) {
     task.findings.push_back({Flaw::unreadable, error.what()});
   }
@@ -61,7 +61,7 @@ void decodePicture(const ImageEntry& entry, PictureTask& task) {
 }  // namespace
 
 Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
-                        const std::stop_token& stop) {
+                        const std::stop_token& stop, Channels channels) {
   PictureTasks tasks(set, frameStep);
   Findings findings;
   const auto start = [&](tbb::flow_control& control) {
@@ -71,7 +71,7 @@ Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& w
     return PictureTask();
   };
   const auto process = [&](PictureTask task) {
-    if (task.needsDecoding) decodePicture(set.entries[task.picture.entry], task);
+    if (task.needsDecoding) decodePicture(set.entries[task.picture.entry], channels, task);
     if (task.picture.pixels.empty()) return task;
     task.picture.grey = asGrey(task.picture.pixels);
     task.finish = work(std::exchange(task.picture, {}));

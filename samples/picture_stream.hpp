@@ -13,7 +13,7 @@ namespace cascade {
 struct Picture {
   size_t entry = 0;              ///< its place in the set
   std::optional<int64_t> frame;  ///< in a video, from 0
-  cv::Mat pixels;                ///< grey or BGR
+  cv::Mat pixels;                ///< grey or BGR, unless asked for unchanged
   cv::Mat grey;                  ///< converted as detectMultiScale converts
   bool cutShort = false;
 };
@@ -23,7 +23,7 @@ using PictureWork = std::function<std::function<void()>(const Picture&)>;
 
 /// Decodes and works on several pictures at once. Those that cannot be read give findings.
 Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
-                        const std::stop_token& stop = {});
+                        const std::stop_token& stop = {}, Channels channels = Channels::asStored);
 
 /// The file's path, followed for a video by `#` and the frame's number.
 std::string nameOf(const Picture& picture, const ImageSet& set);

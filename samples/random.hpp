@@ -21,6 +21,7 @@ enum class Draw : uint8_t {
   scenes,
   textures,
   framing,
+  hog,
 };
 
 /// A counter put through SplitMix64's mixer. A stream is named by numbers, so any thread can make any stream,

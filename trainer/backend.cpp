@@ -1,7 +1,5 @@
 #include "trainer/backend.hpp"
 
-#include <fmt/format.h>
-#include <tbb/global_control.h>
 #include <unistd.h>
 
 #include "features/vector_instructions.hpp"
@@ -14,9 +12,7 @@ namespace cascade {
 size_t hostMemoryBytes() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE); }
 
 Backend makeCpuBackend(size_t featureBudgetBytes) {
-  const size_t threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  return {fmt::format("CPU, {} thread{}, {}", threads, threads == 1 ? "" : "s", vectorInstructionsName()),
-          makeCpuScanner(), makeCpuScreen(featureBudgetBytes), makeCpuDetector};
+  return {cpuDescription(), makeCpuScanner(), makeCpuScreen(featureBudgetBytes), makeCpuDetector};
 }
 
 }  // namespace cascade

@@ -64,10 +64,14 @@ struct RunStopped {
   StopReason reason = StopReason::allStages;
   size_t stageCount = 0;
 };
+/// What the checks after validation found, in words and tables.
+struct ModelChecked {
+  std::string text;
+};
 
-using Event =
-    std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken, FeaturesEvaluated,
-                 StageRates, StageBoosted, StageSaved, StageValidated, HeldOutFigures, RunStopped>;
+using Event = std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken,
+                           FeaturesEvaluated, StageRates, StageBoosted, StageSaved, StageValidated,
+                           HeldOutFigures, RunStopped, ModelChecked>;
 
 /// Called on the thread that trains.
 using EventSink = std::function<void(const Event&)>;

@@ -4,6 +4,7 @@
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/text.hpp"
 #include "trainer/classic_trainer.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/endings.hpp"
@@ -12,6 +13,7 @@
 #include "trainer/recipe/portable.hpp"
 #include "trainer/recipe/recipe_trainer.hpp"
 #include "trainer/report/html_report.hpp"
+#include "trainer/report/text_report.hpp"
 #include "trainer/resume.hpp"
 #include "trainer/training_inputs.hpp"
 #include "trainer/validation/stage_check.hpp"
@@ -164,11 +166,18 @@ class Run {
     const ValidationSet& set =
         heldOut_.emplace(options_.validation, std::vector<std::filesystem::path>(), options_.reading);
     warnOf(set.forEach([](const Picture&, const Truth&) { return [] {}; }, stop_));
+    std::vector<std::filesystem::path> kept = filesOf(set.images());
+    kept.insert(kept.end(), options_.validation.begin(), options_.validation.end());
+    if (!options_.recipe.baseModel.empty()) kept.push_back(modelFileAt(options_.recipe.baseModel));
+    checks_.emplace(options_, kept);
   }
 
-  void writeReport(const ValidationSet& set) {
+  void writeReport(const ValidationSet& set, const Checks& checks) {
     const NamedModel model{(options_.folder / "cascade.xml").string(), FlatCascade(finishedModel(cascade_))};
-    const auto path = folder_.saveReport(htmlReport(validate({model}, set, {}, device(), true, stop_)));
+    const Validation validation = validate({model}, set, {}, device(), true, stop_);
+    const CheckResults results = checks.run(validation, set, device(), stop_);
+    if (options_.checks.any()) emit_(ModelChecked{checksText(validation, results)});
+    const auto path = folder_.saveReport(htmlReport(validation, results));
     spdlog::info("the report is {}", path.string());
   }
 
@@ -207,7 +216,7 @@ class Run {
     if (stages == 0 || reason == StopReason::noPositives) {
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     }
-    if (heldOut_) writeReport(*heldOut_);
+    if (heldOut_ && checks_) writeReport(*heldOut_, *checks_);
     const auto model =
         timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
     if (saved_ && saved_->stagesInFolder.size() > stages) {
@@ -243,6 +252,7 @@ class Run {
   size_t loadedStages_ = 0;
   std::optional<Positives> positives_;
   std::optional<ValidationSet> heldOut_;
+  std::optional<Checks> checks_;
 };
 
 }  // namespace
@@ -253,6 +263,14 @@ void checkOptions(const TrainOptions& options) {
   requireInRange("-numStages", options.stageCount, 1);
   checkLimits(options.params);
   checkRecipe(options);
+  if (options.checks.any() && options.validation.empty())
+    throw UsageError("--robustness, --hog and --leakage need --validate, with the images to check on");
+  const auto placeOf = [](const std::filesystem::path& path) { return weakly_canonical(absolute(path)); };
+  if (const auto& hog = options.checks.savedHog;
+      !hog.empty() && placeOf(hog) == placeOf(options.folder / hog.filename()) &&
+      lowerCase(hog.filename().string()).find("hog") == std::string::npos)
+    throw UsageError(
+        "in -data, the name for --save-hog must have \"hog\" in it, so that it is none of the trainer's");
 }
 
 Timings train(const TrainOptions& options, const std::function<Backend&()>& backend, const EventSink& emit,

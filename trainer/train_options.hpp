@@ -6,6 +6,7 @@
 #include <string>
 
 #include "samples/image_set.hpp"
+#include "trainer/checks/check_options.hpp"
 #include "trainer/model/cascade.hpp"
 #include "trainer/recipe/recipe.hpp"
 
@@ -18,6 +19,7 @@ struct TrainOptions {
   std::vector<std::filesystem::path> positives;  ///< in any form, besides `vecFile`
   std::vector<std::filesystem::path> negatives;
   std::vector<std::filesystem::path> validation;
+  CheckOptions checks;  ///< of the finished model, on `validation`
   ReadOptions reading;
   int maxImageSize = 0;  ///< of backgrounds; 0 means no limit
   std::optional<int> threeBandWeight;

@@ -38,7 +38,7 @@ std::vector<PositiveInput> openPositives(const TrainOptions& options) {
   return inputs;
 }
 
-/// Each sample as an image of its own. They may have another size than the model to extend.
+/// Each sample as an image of its own. With `anySize` they need not have the window's.
 ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
   const Size shape = anySize && rows.window().area() != window.area() ? likeliestShape(rows) : window;
   const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path));
@@ -64,10 +64,10 @@ Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
   return likeliestShape(first.rows);
 }
 
-}  // namespace
+enum class Cut : uint8_t { windows, patches, patchesOfAnySize };
 
-Positives readPositives(const TrainOptions& options, std::optional<Size> window,
-                        const std::stop_token& stop) {
+Positives cutPositives(const TrainOptions& options, std::optional<Size> window, Cut cut,
+                       const std::stop_token& stop) {
   std::vector<PositiveInput> inputs = openPositives(options);
   ModelParams params = options.params;
   params.features.window = window ? *window : chooseWindow(options, inputs.front());
@@ -75,10 +75,9 @@ Positives readPositives(const TrainOptions& options, std::optional<Size> window,
   const Size size = params.features.window;
 
   Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
-  const Recipe& recipe = options.recipe;
   for (PositiveInput& input : inputs) {
-    if (!input.images && !recipe.isClassic())
-      input.images = asImages(std::move(input.rows), size, input.path, !recipe.baseModel.empty());
+    if (!input.images && cut != Cut::windows)
+      input.images = asImages(std::move(input.rows), size, input.path, cut == Cut::patchesOfAnySize);
     all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
                             input.images ? input.images->form : input.path.string());
     if (!input.images) {
@@ -88,7 +87,7 @@ Positives readPositives(const TrainOptions& options, std::optional<Size> window,
       continue;
     }
     Crops crops =
-        cutCrops(*input.images, size, recipe.isClassic() ? Fit::widen : Fit::surround, SIZE_MAX, stop);
+        cutCrops(*input.images, size, cut == Cut::windows ? Fit::widen : Fit::surround, SIZE_MAX, stop);
     if (crops.windows.size() == 0)
       failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
     all.crops.windows.append(crops.windows);
@@ -101,6 +100,33 @@ Positives readPositives(const TrainOptions& options, std::optional<Size> window,
                          [](const ImageEntry& entry) { return entry.annotated && !entry.file.empty(); });
   }
   return all;
+}
+
+}  // namespace
+
+Positives readPositives(const TrainOptions& options, std::optional<Size> window,
+                        const std::stop_token& stop) {
+  if (options.recipe.isClassic()) return cutPositives(options, window, Cut::windows, stop);
+  return cutPositives(options, window,
+                      options.recipe.baseModel.empty() ? Cut::patches : Cut::patchesOfAnySize, stop);
+}
+
+Positives readPatches(const TrainOptions& options, Size window, const std::stop_token& stop) {
+  return cutPositives(options, window, Cut::patchesOfAnySize, stop);
+}
+
+std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
+  std::vector<fs::path> files = options.allNegatives();
+  ReadOptions reading = options.reading;
+  reading.streamVideos = true;
+  if (!files.empty())
+    std::ranges::move(filesOf(readImageSets(files, reading, Purpose::backgrounds)),
+                      std::back_inserter(files));
+  std::ranges::move(options.allPositives(), std::back_inserter(files));
+  for (const PositiveInput& input : openPositives(options)) {
+    if (input.images) std::ranges::move(filesOf(*input.images), std::back_inserter(files));
+  }
+  return files;
 }
 
 Negatives readNegatives(const TrainOptions& options, const Positives& positives,

@@ -20,6 +20,12 @@ struct Positives {
 Positives readPositives(const TrainOptions& options, std::optional<Size> window,
                         const std::stop_token& stop = {});
 
+/// The same with patches, whatever the method, for a model that is already trained.
+Positives readPatches(const TrainOptions& options, Size window, const std::stop_token& stop = {});
+
+/// The files of the positives and negatives. It decodes no image.
+std::vector<std::filesystem::path> inputFilesOf(const TrainOptions& options);
+
 struct Negatives {
   /// Where none are named, the rest of the annotated positives, and the hard negatives.
   ImageStore backgrounds;

@@ -6,6 +6,8 @@
 #include <regex>
 
 #include "apps/cascade_bench/detection_bench.hpp"
+#include "apps/cascade_bench/feature_bench.hpp"
+#include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
 #include "samples/errors.hpp"
@@ -35,6 +37,7 @@ struct BenchOptions {
   std::string peer;
   Words models;
   std::string frame;
+  Words features;
 };
 
 ProcessResult trainOnce(const std::string& program, const BenchOptions& options, const std::string& workload,
@@ -87,6 +90,23 @@ std::string measure(const BenchOptions& options, const std::string& workload) {
                      runs.back().wallTime.count(), fmt::join(parts, " | "), median.peakBytes >> 20, peer);
 }
 
+void benchInProcess(const BenchOptions& options) {
+  const std::optional<DeviceChoice> device = parseDevice(options.device);
+  if (!device) throw UsageError("--device cannot be {}", options.device);
+  const auto asked = [&](const char* name) { return std::ranges::count(options.features, name) > 0; };
+  if (asked("hog") && options.frame.empty()) throw UsageError("--features hog needs --frame");
+  if (asked("surf") && options.data.empty()) throw UsageError("--features surf needs --data");
+  const auto threads = limitThreads(options.threads);
+  cv::setNumThreads(options.threads);
+  if (!options.models.empty()) benchDetection(options.models, options.frame, *device);
+  for (const std::string& name : options.features) {
+    printNow("\n");
+    if (name == "hog") benchHog(options.frame, openDevice(*device));
+    if (name == "surf") benchSurf((fs::path(options.data) / "bg.txt").string(), openDevice(*device));
+    if (name == "filter") benchFilters(openDevice(*device));
+  }
+}
+
 void run(int argc, char** argv) {
   BenchOptions options;
   CLI::App app("Times whole runs of train-cascade, and prints a Markdown table. Times are in seconds.",
@@ -94,10 +114,13 @@ void run(int argc, char** argv) {
   app.set_version_flag("--version", "cascade-bench " CASCADE_VERSION);
   CLI::Option* data = app.add_option("--data", options.data, "Folder with positives.vec (24x24) and bg.txt")
                           ->check(CLI::ExistingDirectory);
-  CLI::Option* frame = app.add_option("--frame", options.frame, "Image or video to detect in, at 1920x1080");
+  CLI::Option* frame = app.add_option("--frame", options.frame, "Image or video to detect in");
   app.add_option("--detect", options.models, "Time detection with these models instead, in milliseconds")
       ->needs(frame)
       ->excludes(data);
+  app.add_option("--features", options.features,
+                 "Time these instead: hog, on --frame; surf, on --data; filter")
+      ->check(CLI::IsMember({"hog", "surf", "filter"}));
   app.add_option("--workload", options.workloads, "Which to run; all but the recipes by default")
       ->check(CLI::IsMember(workloads()));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
@@ -115,18 +138,10 @@ void run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }
-  if (!options.models.empty()) {
-    const std::optional<DeviceChoice> device = parseDevice(options.device);
-    if (!device) throw UsageError("--device cannot be {}", options.device);
-    const auto threads = limitThreads(options.threads);
-    cv::setNumThreads(options.threads);
-    return benchDetection(options.models, options.frame, *device);
-  }
-  if (options.data.empty()) throw UsageError("--data is required, or --detect");
-  fmt::print(
-      "| workload | device | total | range | start-up and exit | decoding | mining | feature evaluation | "
-      "search | saving | "
-      "peak MiB | peer | ratio |\n|---|---|---|---|---|---|---|---|---|---|---|---|---|\n");
+  if (!options.models.empty() || !options.features.empty()) return benchInProcess(options);
+  if (options.data.empty()) throw UsageError("--data is required, or --detect or --features");
+  printTableHead({"workload", "device", "total", "range", "start-up and exit", "decoding", "mining",
+                  "feature evaluation", "search", "saving", "peak MiB", "peer", "ratio"});
   for (const std::string& workload : options.workloads) {
     fmt::print("{}\n", measure(options, workload));
     std::fflush(stdout);

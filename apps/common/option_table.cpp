@@ -75,6 +75,13 @@ void OptionTable::addSize(const std::string& flag, Size& target, const std::stri
   add(flag, "WxH", help, [flag, &target](const std::string& text) { target = parseSize(flag, text); });
 }
 
+void OptionTable::addSize(const std::string& flag, cv::Size& target, const std::string& help) {
+  add(flag, "WxH", help, [flag, &target](const std::string& text) {
+    const Size size = parseSize(flag, text);
+    target = {size.width, size.height};
+  });
+}
+
 void OptionTable::addFinding(ReadOptions& reading) {
   addPath("--image-root", "DIR", reading.imageRoot,
           "Where to find images whose listed paths are another machine's");

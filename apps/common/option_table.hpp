@@ -36,6 +36,7 @@ class OptionTable {
   }
 
   void addSize(const std::string& flag, Size& target, const std::string& help);
+  void addSize(const std::string& flag, cv::Size& target, const std::string& help);
 
   /// Options that several programs share.
   void addFinding(ReadOptions& reading);

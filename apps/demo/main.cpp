@@ -1,16 +1,39 @@
 // The two steps of scripts/demo that are not training.
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "apps/common/program.hpp"
 #include "apps/demo/drawn_faces.hpp"
 #include "features/opencv_view.hpp"
 #include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "samples/image_file.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade {
 namespace {
+
+/// Writes test.dat and its pictures. The last is a turned background, for the leakage check to find.
+void writeTestSet(const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder / "test");
+  cv::RNG random(3);
+  std::string truth;
+  for (int i = 0; i < 8; ++i) {
+    const Scene scene = drawScene(random);
+    const std::string name = fmt::format("test/{}.png", i);
+    writeImage(folder / name, scene.image);
+    truth += fmt::format("{} {}", name, scene.faces.size());
+    for (const cv::Rect& face : scene.faces)
+      truth += fmt::format(" {} {} {} {}", face.x, face.y, face.width, face.height);
+    truth += "\n";
+  }
+  const cv::Mat background = decodeGrey(folder / "bg/0.png");
+  cv::Mat turned;
+  cv::warpAffine(background, turned, cv::getRotationMatrix2D(cv::Point(background.size() / 2), 10, 1.3),
+                 background.size());
+  writeImage(folder / "test/planted-copy.jpg", turned);
+  writeFileAtomically(folder / "test.dat", truth + "test/planted-copy.jpg 0\n");
+}
 
 void drawDetections(const std::string& model, const std::string& picture) {
   cv::RNG random(2);
@@ -20,7 +43,7 @@ void drawDetections(const std::string& model, const std::string& picture) {
   cv::cvtColor(scene.image, colour, cv::COLOR_GRAY2BGR);
   for (const Rect box : boxes)
     cv::rectangle(colour, cv::Rect(box.x, box.y, box.width, box.height), {0, 255, 0}, 2);
-  if (!cv::imwrite(picture, colour)) throw Error("cannot write {}", picture);
+  writeImage(picture, colour);
   const size_t found = countFound(scene.faces, boxes);
   fmt::print("OpenCV found {} of {} faces, and drew {} boxes in all: {}\n", found, scene.faces.size(),
              boxes.size(), picture);
@@ -30,6 +53,7 @@ void drawDetections(const std::string& model, const std::string& picture) {
 void run(const std::vector<std::string>& words) {
   if (words.size() == 2 && words[0] == "samples") {
     writeTrainingSet(words[1], {.positiveCount = 3000, .backgrounds = std::vector(200, Size{480, 360})});
+    writeTestSet(words[1]);
   } else if (words.size() == 3 && words[0] == "detect") {
     drawDetections(words[1], words[2]);
   } else {

@@ -2,12 +2,10 @@
 
 #include <future>
 
-#include "apps/common/option_table.hpp"
 #include "apps/detect_objects/detection_list.hpp"
+#include "apps/detect_objects/object_finder.hpp"
 #include "apps/detect_objects/picture_saver.hpp"
-#include "features/opencv_view.hpp"
 #include "samples/files.hpp"
-#include "trainer/detection/detection_model.hpp"
 
 namespace cascade {
 namespace {
@@ -15,16 +13,13 @@ namespace {
 namespace fs = std::filesystem;
 
 struct DetectCommand {
-  fs::path model;
+  FinderOptions finder;
   std::vector<fs::path> inputs;
   ReadOptions reading{.streamVideos = true};
-  PyramidOptions pyramid;
-  int minNeighbours = 3;
   std::optional<ListFormat> format;
   fs::path output;
   fs::path cropFolder;
   fs::path drawFolder;
-  DeviceChoice device;
   int threadCount = -1;
   ParsedWords words;
 };
@@ -34,8 +29,7 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
   OptionTable table("detect-objects",
                     "detect-objects --model M IMAGE|FOLDER|LIST|VIDEO... lists the boxes that OpenCV's "
                     "detectMultiScale finds.");
-  table.addPath("--model", "FILE", command.model, "A cascade in either format, or its training folder");
-  table.addDetection(command.pyramid, command.minNeighbours, 0);
+  command.finder.declare(table);
   table.add("--format", "NAME", "csv, json or info; by default as --output ends, or csv",
             [&](const std::string& text) {
               Warnings ignored;
@@ -46,14 +40,14 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
   table.addPath("--crops", "DIR", command.cropFolder, "Save each detection as an image");
   table.addPath("--draw", "DIR", command.drawFolder, "Save each picture with its boxes drawn");
   table.addFinding(command.reading);
-  table.addDevice(command.device);
+  table.addDevice(command.finder.device);
   table.addThreads(command.threadCount);
   std::vector<std::string> operands;
   command.words = table.parse(words, {.operands = &operands});
   if (!command.words.reply.empty()) return command;
-  if (command.model.empty()) throw UsageError("--model is required");
+  if (command.finder.model.empty()) throw UsageError("--model is required");
   if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
-  checkPyramid(command.pyramid);
+  checkPyramid(command.finder.pyramid);
   if (command.output == "-") command.output.clear();
   command.inputs.assign(operands.begin(), operands.end());
   return command;
@@ -67,16 +61,15 @@ ListFormat formatOf(const DetectCommand& command) {
 }
 
 void detectAll(const DetectCommand& command) {
-  std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
-  const FlatCascade model = readDetectionModel(command.model);
+  std::future<ObjectFinder> opening =
+      std::async(std::launch::async, openFinder, command.finder, command.words.given);
   const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
+  const ObjectFinder finder = opening.get();
   const bool toFile = !command.output.empty();
-  if (toFile) prepareOutput(command.output, {command.inputs, {modelFileAt(command.model)}, filesOf(set)});
+  if (toFile) prepareOutput(command.output, {command.inputs, {finder.file}, filesOf(set)});
   const DetectionList list(formatOf(command), set, toFile ? fs::absolute(command.output).parent_path() : "");
   const PictureSaver saver(set, command.cropFolder, command.drawFolder);
-  const Backend backend = opening.get();
-  spdlog::info("device: {}", backend.description);
-  const std::unique_ptr<Detector> detector = backend.makeDetector(model);
+  spdlog::info("device: {}", finder.device);
 
   std::string kept;
   const auto put = [&](const std::string& text) { toFile ? void(kept += text) : printResult(text); };
@@ -84,8 +77,7 @@ void detectAll(const DetectCommand& command) {
   size_t detectionCount = 0;
   put(list.opening());
   const Findings findings = forEachPicture(set, command.reading.frameStep, [&](const Picture& picture) {
-    const std::vector<Detection> found = detectObjects(*detector, asView(picture.grey), model.view().window,
-                                                       command.pyramid, command.minNeighbours);
+    const std::vector<Detection> found = finder.find(picture);
     saver.save(picture, found);
     return [&, text = list.entry(picture, found), count = found.size()] {
       put(pictureCount++ == 0 ? text : list.separator() + text);

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "samples/picture_stream.hpp"
+#include "apps/common/output_names.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {
@@ -17,12 +17,10 @@ class PictureSaver {
   void save(const Picture& picture, std::span<const Detection> detections) const;
 
  private:
-  std::string stemOf(const Picture& picture) const;
-
   const ImageSet& set_;
   std::filesystem::path cropFolder_;
   std::filesystem::path drawFolder_;
-  std::vector<std::string> stems_;  ///< one for each entry, all different
+  OutputNames names_;
 };
 
 }  // namespace cascade

@@ -101,6 +101,8 @@ struct Lines {
         figures.recall, figures.falsePerPicture, figures.meanRecall);
   }
 
+  std::string operator()(const ModelChecked& checked) const { return "\n" + checked.text; }
+
   std::string operator()(RunStopped stopped) const {
     std::string text;
     switch (stopped.reason) {

@@ -1,6 +1,6 @@
 #include "apps/train_cascade/command_line.hpp"
 
-#include "apps/common/option_table.hpp"
+#include "apps/common/check_flags.hpp"
 #include "trainer/model/names.hpp"
 #include "trainer/train.hpp"
 
@@ -79,6 +79,7 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
   table.addSwitch("--check", command.checkOnly, "Report on the inputs, and train nothing");
   table.addDevice(command.device);
   table.addPaths("--validate", options.validation, "Annotated images to measure each stage on");
+  declareChecks(table, options.checks);
   table.addSwitch("--restart", options.restart, "Delete the stages in -data and train from scratch");
   table.addThreeBandWeight(options.threeBandWeight);
 }
@@ -133,6 +134,7 @@ TrainCommand parseTrainCommand(const std::vector<std::string>& words) {
   declareRecipe(table, command.training);
   command.words = table.parse(words, {.formerNames = formerNames()});
   command.training.givenFlags = command.words.given;
+  settleChecks(command.training.checks, command.device);
   applyRecipe(command.training);
   if (!command.words.reply.empty()) return command;
   requireFlags(command);

@@ -3,14 +3,14 @@
 #include <future>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/common/option_table.hpp"
+#include "apps/common/check_flags.hpp"
 #include "apps/validate_cascade/gates.hpp"
 #include "samples/files.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/json_report.hpp"
-#include "trainer/report/sections.hpp"
+#include "trainer/report/text_report.hpp"
 #include "trainer/timings.hpp"
 
 namespace cascade {
@@ -22,6 +22,7 @@ struct ValidateCommand {
   std::vector<fs::path> models;
   std::vector<fs::path> truth;
   std::vector<fs::path> negatives;
+  TrainOptions checking;  ///< the checks, and what HOG is trained from
   ReadOptions reading;
   ValidationOptions options;
   Size frameSize;
@@ -49,6 +50,30 @@ void declareGates(OptionTable& table, Gates& gates, fs::path& baseline) {
                 "Exit with 3 if average precision is surely below this one's");
 }
 
+void settleHogSources(ValidateCommand& command) {
+  TrainOptions& checking = command.checking;
+  settleChecks(checking.checks, command.device);
+  checking.reading = command.reading;
+  if (checking.checks.trainsHog() == checking.positives.empty()) {
+    if (checking.positives.empty())
+      throw UsageError("HOG needs --positives to be trained on, or --hog-model");
+    throw UsageError("--positives are only for training HOG: add --hog, without --hog-model");
+  }
+  // Measuring on them too would flatter HOG.
+  if (checking.checks.trainsHog()) checking.negatives = std::exchange(command.negatives, {});
+}
+
+void requireDistinctOutputs(const ValidateCommand& command) {
+  std::map<fs::path, const char*> flags;
+  for (const auto& [flag, file] : {std::pair("--json", command.json),
+                                   {"--report", command.report},
+                                   {"--save-hog", command.checking.checks.savedHog}}) {
+    if (file.empty()) continue;
+    const auto [earlier, isNew] = flags.emplace(fs::weakly_canonical(fs::absolute(file)), flag);
+    if (!isNew) throw UsageError("{} and {} name one file", earlier->second, flag);
+  }
+}
+
 ValidateCommand parseCommand(const std::vector<std::string>& words) {
   ValidateCommand command;
   ValidationOptions& options = command.options;
@@ -61,6 +86,9 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
   table.addSize("--frame-size", command.frameSize, "Time OpenCV at this size, not the median image's");
   table.addPath("--json", "FILE", command.json, "Write all figures here");
   table.addPath("--report", "FILE", command.report, "Write an HTML report here");
+  declareChecks(table, command.checking.checks);
+  table.addPaths("--positives", command.checking.positives,
+                 "To train HOG on; --negatives then train it too, and are not measured");
   fs::path baseline;
   declareGates(table, command.gates, baseline);
   table.addClasses(command.reading);
@@ -78,9 +106,8 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
   if (const size_t pixels = command.frameSize.area();
       pixels > mostImagePixels || (pixels == 0 && command.words.given.contains("--frame-size")))
     throw UsageError("--frame-size must have from 1 to {} pixels", mostImagePixels);
-  if (!command.json.empty() && !command.report.empty() &&
-      fs::weakly_canonical(fs::absolute(command.json)) == fs::weakly_canonical(fs::absolute(command.report)))
-    throw UsageError("--json and --report name one file");
+  settleHogSources(command);
+  requireDistinctOutputs(command);
   checkPyramid(options.pyramid);
   command.gates.lastIsBaseline = !baseline.empty();
   if (!baseline.empty()) command.models.push_back(baseline);
@@ -110,15 +137,17 @@ std::optional<OpenCvCost> timeOpenCv(const fs::path& model, const Validation& va
 void validateAll(const ValidateCommand& command) {
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
   std::vector<NamedModel> models;
-  std::vector<fs::path> modelFiles;
+  std::vector<fs::path> inputs = command.truth;
   for (const fs::path& path : command.models) {
     models.push_back({path.string(), readDetectionModel(path)});
-    modelFiles.push_back(modelFileAt(path));
+    inputs.push_back(modelFileAt(path));
   }
   const ValidationSet set(command.truth, command.negatives, command.reading);
+  std::ranges::copy(command.negatives, std::back_inserter(inputs));
+  std::ranges::move(filesOf(set.images()), std::back_inserter(inputs));
+  const Checks checks(command.checking, inputs);
   for (const fs::path& output : {command.json, command.report}) {
-    if (!output.empty())
-      prepareOutput(output, {modelFiles, command.truth, command.negatives, filesOf(set.images())});
+    if (!output.empty()) prepareOutput(output, {inputs, checks.inputs()});
   }
   const Backend backend = opening.get();
   spdlog::info("device: {}", backend.description);
@@ -129,10 +158,11 @@ void validateAll(const ValidateCommand& command) {
   const Size frame = command.frameSize.area() > 0 ? command.frameSize : validation.medianImage;
   for (size_t i = 0; i < models.size(); ++i)
     validation.models[i].openCv = timeOpenCv(command.models[i], validation, frame);
+  const CheckResults results = checks.run(validation, set, backend);
 
-  if (!command.json.empty()) writeFileAtomically(command.json, jsonReport(validation));
-  if (!command.report.empty()) writeFileAtomically(command.report, htmlReport(validation));
-  if (!command.words.log.quiet) printResult(textReport(validation));
+  if (!command.json.empty()) writeFileAtomically(command.json, jsonReport(validation, results));
+  if (!command.report.empty()) writeFileAtomically(command.report, htmlReport(validation, results));
+  if (!command.words.log.quiet) printResult(textReport(validation, results));
   if (const auto failures = failedGates(validation, command.gates); !failures.empty())
     throw GateFailure("{}", fmt::join(failures, "; "));
 }

@@ -9,20 +9,10 @@
 #include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
-namespace {
-
-nlohmann::json figuresOf(const Scenes& scenes, const std::string& words) {
-  const ProcessResult result = scenes.run("validate-cascade --json out/figures.json " + words);
-  CAPTURE(words, result.errors);
-  REQUIRE(result.exitCode == 0);
-  return nlohmann::json::parse(readFile(scenes / "out/figures.json"));
-}
-
-}  // namespace
 
 TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighbors and length") {
   const Scenes scenes;
-  const auto figures = figuresOf(scenes, "--model model --truth truth.dat");
+  const auto figures = scenes.figures("--model model --truth truth.dat");
   CHECK((figures["images"] == 4 && figures["objects"] == 48));
   const auto& model = figures["models"][0];
   CHECK(model["recall"] > 0.5);
@@ -41,26 +31,26 @@ TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighb
   REQUIRE(
       runIn(scenes.path(), fmt::format("convert-cascade model short.xml --stages {}", shorter)).exitCode ==
       0);
-  CHECK(figuresOf(scenes, "--model short.xml --truth truth.dat")["models"][0]["mean_recall"] ==
+  CHECK(scenes.figures("--model short.xml --truth truth.dat")["models"][0]["mean_recall"] ==
         model["stages"][shorter - 1]["mean_recall"]);
   CHECK(model["stages"][0]["mean_recall"].is_null());
 }
 
 TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes on negatives as wrong") {
   const Scenes scenes;
-  const auto clean = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
+  const auto clean = scenes.figures("--model model --truth truth.dat")["models"][0];
   put(scenes / "whole.jpg", scenes.images[0]);
   put(scenes / "half.jpg", readFile(scenes / "whole.jpg").substr(0, 3000));
   put(scenes / "broken.png", "not a picture");
   put(scenes / "flawed.dat", scenes.truth + "broken.png 1 0 0 30 30\nhalf.jpg 1 0 0 30 30\nmissing.png 0\n");
-  const auto flawed = figuresOf(scenes, "--model model --truth flawed.dat");
+  const auto flawed = scenes.figures("--model model --truth flawed.dat");
   CHECK((flawed["images"] == 4 && flawed["unreadable"].size() == 3));
   CHECK(flawed["models"][0]["curve"] == clean["curve"]);
   const ProcessResult gated = scenes.run("validate-cascade --model model --truth flawed.dat --min-recall 0");
   CHECK_CONTAINS(gated.output, "Unreadable, and left out of all figures: 3");
   CHECK(gated.exitCode == 3);
 
-  const auto both = figuresOf(scenes, "--model model --truth truth.dat --negatives scenes")["models"][0];
+  const auto both = scenes.figures("--model model --truth truth.dat --negatives scenes")["models"][0];
   CHECK(both["hits"] == clean["hits"]);
   CHECK(both["false_positives"] == 2 * clean["false_positives"].get<int>() + clean["hits"].get<int>());
 
@@ -71,8 +61,8 @@ TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes
 
 TEST_CASE("An object that is found with too small an overlap is not blamed on a stage") {
   const Scenes scenes;
-  const auto loose = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
-  const auto strict = figuresOf(scenes, "--model model --truth truth.dat --iou 0.99")["models"][0];
+  const auto loose = scenes.figures("--model model --truth truth.dat")["models"][0];
+  const auto strict = scenes.figures("--model model --truth truth.dat --iou 0.99")["models"][0];
   REQUIRE(strict["hits"] < loose["hits"]);
   CHECK(strict["misses"]["poor_box"] >= loose["hits"].get<int>() - strict["hits"].get<int>());
 }
@@ -85,17 +75,17 @@ TEST_CASE("validate-cascade takes the held-out splits of an export") {
     for (int i = 1; i <= lines; ++i) labels += fmt::format("0 0.{} 0.5 0.1 0.1\n1 0.5 0.2 0.1 0.1\n", 2 * i);
     put(scenes / fmt::format("set/{}.txt", name), labels);
   }
-  CHECK(figuresOf(scenes, "--model model --truth set --class 0")["objects"] == 6);
-  CHECK(figuresOf(scenes, "--model model --truth set/train --class 0")["objects"] == 1);
+  CHECK(scenes.figures("--model model --truth set --class 0")["objects"] == 6);
+  CHECK(scenes.figures("--model model --truth set/train --class 0")["objects"] == 1);
   CHECK(scenes.run("validate-cascade --model model --truth set").exitCode == 2);
 }
 
 TEST_CASE("A true box counts once, however often it is listed") {
   const Scenes scenes;
-  const auto twice = figuresOf(scenes, "--model model --truth truth.dat truth.dat");
+  const auto twice = scenes.figures("--model model --truth truth.dat truth.dat");
   CHECK((twice["images"] == 4 && twice["objects"] == 48 && twice["skipped_boxes"].size() == 48));
   CHECK(twice["models"][0]["curve"] ==
-        figuresOf(scenes, "--model model --truth truth.dat")["models"][0]["curve"]);
+        scenes.figures("--model model --truth truth.dat")["models"][0]["curve"]);
 }
 
 TEST_CASE("No gate passes while a labelled image or the end of a video is missing") {
@@ -149,8 +139,7 @@ TEST_CASE("validate-cascade's gates have an exit code of their own") {
   const auto exitCode = [&](const std::string& words) {
     return scenes.run("validate-cascade --truth truth.dat --quiet " + words).exitCode;
   };
-  const auto model =
-      figuresOf(scenes, "--model model --truth truth.dat --negatives scenes/0.png")["models"][0];
+  const auto model = scenes.figures("--model model --truth truth.dat --negatives scenes/0.png")["models"][0];
   const double recall = model["recall"];
   const double wrong = model["false_positives_per_image"];
   const std::string gated = "--model model --negatives scenes/0.png ";
@@ -183,7 +172,7 @@ TEST_CASE("The report is one file, in which names stay text") {
   CHECK(page.select_node("//figure/img/@alt").attribute().value() ==
         std::string("no window of its size and shape"));
   CHECK(page.select_nodes("//polyline").size() == 4);
-  const auto stages = figuresOf(scenes, "--model model --truth odd.dat")["models"][0]["stages"];
+  const auto stages = scenes.figures("--model model --truth odd.dat")["models"][0]["stages"];
   CHECK(page.select_nodes("(//details)[1]//svg").size() == stages[0]["trees"]);
   CHECK(page.select_nodes("//details").size() == 2 * stages.size());
 }
@@ -192,7 +181,7 @@ TEST_CASE("Training with --validate reports each stage, and changes no model") {
   const Scenes scenes;
   const ProcessResult result = scenes.train("checked", std::string(Scenes::flags) + " --validate truth.dat");
   CHECK(readFile(scenes / "checked/cascade.xml") == readFile(scenes / "model/cascade.xml"));
-  const auto model = figuresOf(scenes, "--model model --truth truth.dat")["models"][0];
+  const auto model = scenes.figures("--model model --truth truth.dat")["models"][0];
   const std::vector<std::string> words = wordsOf(result.output);
   CHECK(std::ranges::count(words, "VALIDATION") == std::ssize(model["stages"]));
   CHECK_CONTAINS(result.output, "(before grouping)\n");

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
+#include "samples/files.hpp"
+#include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
 
@@ -26,6 +30,14 @@ struct Scenes : Workspace {
   }
 
   ProcessResult run(const std::string& command) const { return runIn(path(), command + " --device cpu"); }
+
+  /// The JSON of validate-cascade, which must succeed.
+  nlohmann::json figures(const std::string& words) const {
+    const ProcessResult result = run("validate-cascade --json out/figures.json " + words);
+    CAPTURE(words, result.errors);
+    REQUIRE(result.exitCode == 0);
+    return nlohmann::json::parse(readFile(*this / "out/figures.json"));
+  }
 
   std::vector<cv::Mat> images;
   std::string truth;

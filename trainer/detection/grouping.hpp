@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,17 +10,18 @@ namespace cascade {
 
 struct Detection {
   Rect box;
-  int windows = 1;   ///< how many were grouped into it: OpenCV's neighbour count
-  float margin = 0;  ///< the largest of theirs
+  int windows = 1;                      ///< how many were grouped into it: OpenCV's neighbour count
+  float margin = 0;                     ///< the largest of theirs
+  std::optional<double> hogScore = {};  ///< where HOG found it or judged it
 
-  /// `windows`, and a fraction in thousandths that grows with the margin.
+  /// `hogScore`, or else `windows` and a fraction in thousandths that grows with the margin.
   double score() const;
 };
 
 /// One for each hit, ordered by size, row and column, and not clipped.
 std::vector<Detection> windowsOf(std::vector<WindowHit> hits, const DetectionPlan& plan);
 
-/// What detectMultiScale makes of `windows`, which must be in the order of `windowsOf`; the best score first.
+/// What detectMultiScale makes of `windows`; the best score first.
 /// The result for a larger `minNeighbours` is that for 1, less the detections with too few windows.
 std::vector<Detection> groupWindows(std::span<const Detection> windows, int minNeighbours, Size image);
 

@@ -7,11 +7,13 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
+#include "features/image_features.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cv {
 class CascadeClassifier;
-}
+struct HOGDescriptor;
+}  // namespace cv
 
 namespace cascade {
 
@@ -31,5 +33,25 @@ class OpenCvDetector {
 
 /// The boxes that it finds with its defaults.
 std::vector<Rect> detectWithOpenCv(const std::filesystem::path& file, ImageView image, int minNeighbours = 3);
+
+/// The two HOG detectors that are compiled into OpenCV, with gamma on.
+HogModel peopleDetector();
+HogModel daimlerPeopleDetector();
+
+/// Stock cv::HOGDescriptor. In a process, OpenCV keeps the first clipping threshold that it meets.
+class OpenCvHog {
+ public:
+  explicit OpenCvHog(const HogModel& model);
+  /// Throws if OpenCV cannot load `file`.
+  explicit OpenCvHog(const std::filesystem::path& file);
+
+  void save(const std::filesystem::path& file) const;
+  cv::Mat compute(const cv::Mat& image, const HogWindows& windows = {}) const;
+  /// The detections have no counts of windows, and on several threads they come in any order.
+  std::vector<HogDetection> detect(const cv::Mat& image, const HogSearch& search = {}) const;
+
+ private:
+  std::shared_ptr<cv::HOGDescriptor> hog_;
+};
 
 }  // namespace cascade

@@ -2,8 +2,9 @@
 
 #include <sstream>
 
+#include "samples/image_file.hpp"
+#include "trainer/report/check_sections.hpp"
 #include "trainer/report/drawings.hpp"
-#include "trainer/report/sections.hpp"
 
 namespace cascade {
 namespace {
@@ -32,6 +33,7 @@ th:first-child, td:first-child { text-align: left }
 polyline { fill: none; stroke-width: 2; stroke-linejoin: round }
 .legend span { display: inline-block; border-left: 1.2em solid; padding-left: .5em; margin-right: 1.5em; line-height: 1.1 }
 .gallery { display: flex; flex-wrap: wrap; gap: 12px 18px }
+.pair { display: flex; gap: 6px; padding: 6px; align-items: end; border: 1px solid var(--line); border-radius: 6px }
 figure { margin: 0; width: 112px; font-size: 12px; line-height: 1.3 }
 figure img { display: block; border-radius: 4px; margin-bottom: 3px }
 figcaption span { display: block; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
@@ -57,6 +59,13 @@ void addSection(Markup parent, const Section& section) {
   }
 }
 
+void addFigure(Markup parent, const cv::Mat& thumbnail, const std::string& caption, const std::string& image,
+               const std::string& title) {
+  Markup figure = parent.add("figure").set("title", title);
+  figure.add("img").set("src", dataAddress(thumbnail, "jpeg")).set("alt", caption);
+  figure.add("figcaption", caption).add("span", std::filesystem::path(image).filename().string());
+}
+
 void addGallery(Markup parent, const char* title, const Gallery& gallery, size_t total) {
   const size_t shown = gallery.exhibits().size();
   parent.add("h3", title);
@@ -64,28 +73,45 @@ void addGallery(Markup parent, const char* title, const Gallery& gallery, size_t
       .set("class", "note");
   Markup figures = parent.add("div").set("class", "gallery");
   for (const auto& [rank, image, caption, box, thumbnail] : gallery.exhibits()) {
-    Markup figure = figures.add("figure").set(
-        "title", fmt::format("{} at {}, {}, {}x{}", image, box.x, box.y, box.width, box.height));
-    figure.add("img").set("src", dataAddress(thumbnail, "jpeg")).set("alt", caption);
-    figure.add("figcaption", caption).add("span", std::filesystem::path(image).filename().string());
+    addFigure(figures, thumbnail, caption, image,
+              fmt::format("{} at {}, {}, {}x{}", image, box.x, box.y, box.width, box.height));
   }
 }
 
-void addModel(Markup body, const Validation& validation, size_t number) {
+void addLeakage(Markup body, const Validation& validation, const Leakage& leakage) {
+  addSection(body, leakageSection(validation, leakage));
+  Markup pairs = body.add("div").set("class", "gallery");
+  for (const LeakedImage& copy :
+       std::span(leakage.copies).first(std::min(leakage.copies.size(), Gallery::capacity))) {
+    Markup pair = pairs.add("div").set("class", "pair");
+    const auto addSide = [&](const char* caption, const std::string& image, const cv::Mat& sketch) {
+      addFigure(pair, shrunkTo(sketch, 112), caption, image, image);
+    };
+    addSide("test", copy.test, copy.testSketch);
+    addSide("training", copy.training, copy.trainingSketch);
+  }
+}
+
+void addModel(Markup body, const Validation& validation, const CheckResults& checks, size_t number) {
   const ModelFigures& figures = validation.models[number];
   body.add("h2", figures.model.name);
   const Markup columns = body.add("div").set("class", "columns");
   for (const Section& section : modelSections(validation, figures)) addSection(columns, section);
+  for (const Section& section : checkSections(validation, checks, number)) addSection(columns, section);
   const CurvePoint point = figures.curve.atNeighbours(validation.options.minNeighbours);
   addGallery(body, "The largest misses", figures.measured.misses, validation.objectCount - point.hits);
   addGallery(body, "The strongest false positives", figures.measured.falsePositives, point.falsePositives);
+  if (checks.hog) {
+    const Reranking& reranking = checks.hog->models[number];
+    addGallery(body, "Likely unlabelled objects", reranking.gallery, reranking.unlabelled.size());
+  }
   body.add("h3", "Features");
   drawFeatures(body, figures, fmt::format("mean{}", number));
 }
 
 }  // namespace
 
-std::string htmlReport(const Validation& validation) {
+std::string htmlReport(const Validation& validation, const CheckResults& checks) {
   pugi::xml_document document;
   document.append_child(pugi::node_doctype).set_value("html");
   Markup html = Markup(document).add("html").set("lang", "en");
@@ -98,7 +124,9 @@ std::string htmlReport(const Validation& validation) {
   body.add("h1", "Cascade validation");
   for (const Section& section : overviewSections(validation)) addSection(body, section);
   drawCurves(body, validation);
-  for (size_t number = 0; number < validation.models.size(); ++number) addModel(body, validation, number);
+  if (checks.leakage) addLeakage(body, validation, *checks.leakage);
+  for (size_t number = 0; number < validation.models.size(); ++number)
+    addModel(body, validation, checks, number);
 
   std::ostringstream page;
   // HTML has no <div/>, and it passes over a stray </img>.

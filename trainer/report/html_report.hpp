@@ -1,10 +1,10 @@
 #pragma once
 
-#include "trainer/validation/validation.hpp"
+#include "trainer/checks/checks.hpp"
 
 namespace cascade {
 
 /// One page that loads nothing and has no script. The validation must have been made with pictures.
-std::string htmlReport(const Validation& validation);
+std::string htmlReport(const Validation& validation, const CheckResults& checks);
 
 }  // namespace cascade

@@ -16,9 +16,17 @@ ReportJson withPoint(ReportJson json, const CurvePoint& point) {
   return json;
 }
 
+/// The figures that hold for any kind of score.
+ReportJson rankingJson(const Curve& curve) {
+  ReportJson points = ReportJson::array();
+  for (const CurvePoint& point : curve.points()) points.push_back(withPoint({{"score", point.score}}, point));
+  return {{"average_precision", curve.averagePrecision()},
+          {"log_average_miss_rate", curve.logAverageMissRate()},
+          {"curve", std::move(points)}};
+}
+
 void addCurve(const Curve& curve, ReportJson& json) {
-  json["average_precision"] = curve.averagePrecision();
-  json["log_average_miss_rate"] = curve.logAverageMissRate();
+  json.update(rankingJson(curve));
   json["mean_recall"] = curve.meanRecall();
   json["best_min_neighbors"] = curve.bestNeighbours();
   for (const double budget : falsePositiveBudgets)
@@ -26,9 +34,6 @@ void addCurve(const Curve& curve, ReportJson& json) {
         {{"false_positives_per_image", budget}, {"recall", curve.recallWithin(budget)}});
   for (const int setting : neighbourSettings)
     json["by_min_neighbors"].push_back(withPoint({{"min_neighbors", setting}}, curve.atNeighbours(setting)));
-  json["curve"] = ReportJson::array();
-  for (const CurvePoint& point : curve.points())
-    json["curve"].push_back(withPoint({{"score", point.score}}, point));
 }
 
 void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
@@ -66,9 +71,71 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
   }
 }
 
+ReportJson robustnessJson(const Robustness& robustness) {
+  ReportJson json;
+  constexpr std::array changes{"none", "defocus", "motion_across", "motion_down", "sharpen"};
+  for (size_t i = 0; const auto [change, amount] : degradations)
+    json["changes"].push_back(withPoint({{"change", changes[static_cast<int>(change)]}, {"amount", amount}},
+                                        robustness.points[i++]));
+  for (const auto& [name, spread] : {std::pair("found", robustness.found), {"missed", robustness.missed}})
+    json["sharpness"][name] = {{"objects", spread.objects},
+                               {"quartiles", spread.objects > 0 ? ReportJson(spread.quartiles) : nullptr}};
+  return json;
+}
+
+ReportJson rerankingJson(const Reranking& reranking) {
+  ReportJson json = rankingJson(reranking.curve);
+  json["before"] = withPoint({{"min_neighbors", reranking.bestNeighbours}}, reranking.before);
+  json["after"] = withPoint({{"score", reranking.after.score}}, reranking.after);
+  json["likely_unlabelled"] = ReportJson::array();
+  for (const Exhibit& found : reranking.unlabelled) {
+    json["likely_unlabelled"].push_back({{"image", found.image},
+                                         {"x", found.box.x},
+                                         {"y", found.box.y},
+                                         {"width", found.box.width},
+                                         {"height", found.box.height},
+                                         {"score", found.rank}});
+  }
+  return json;
+}
+
+ReportJson leakageJson(const Leakage& leakage) {
+  ReportJson json{{"training_images", leakage.trainingImages},
+                  {"unreadable", unreadableIn(leakage.findings)},
+                  {"plain_training_images", leakage.plainTrainingImages},
+                  {"plain_test_images", leakage.plainTestImages},
+                  {"copies", ReportJson::array()}};
+  for (const LeakedImage& copy : leakage.copies) {
+    json["copies"].push_back({{"test", copy.test},
+                              {"training", copy.training},
+                              {"mirrored", copy.mirrored},
+                              {"keypoints", copy.match.keypoints},
+                              {"share", copy.match.share},
+                              {"correlation", copy.match.correlation}});
+  }
+  return json;
+}
+
+void addChecks(const CheckResults& checks, int minNeighbours, ReportJson& json) {
+  for (size_t i = 0; ReportJson& model : json["models"]) {
+    if (!checks.robustness.empty()) model["robustness"] = robustnessJson(checks.robustness[i]);
+    if (checks.hog) model["hog"] = rerankingJson(checks.hog->models[i]);
+    if (checks.leakage) {
+      const Curve& curve = checks.leakage->withoutCopies[i];
+      model["without_copies"] = checks.leakage->objectsLeft == 0
+                                    ? nullptr
+                                    : withPoint({{"average_precision", curve.averagePrecision()}},
+                                                curve.atNeighbours(minNeighbours));
+    }
+    ++i;
+  }
+  if (checks.hog) json["hog"] = rankingJson(checks.hog->alone);
+  if (checks.leakage) json["leakage"] = leakageJson(*checks.leakage);
+}
+
 }  // namespace
 
-std::string jsonReport(const Validation& validation) {
+std::string jsonReport(const Validation& validation, const CheckResults& checks) {
   const ValidationOptions& options = validation.options;
   ReportJson json{{"images", validation.imageCount},
                   {"objects", validation.objectCount},
@@ -92,6 +159,7 @@ std::string jsonReport(const Validation& validation) {
                                    {"low", interval.low},
                                    {"high", interval.high}});
   }
+  addChecks(checks, options.minNeighbours, json);
   return json.dump(1, ' ', false, ReportJson::error_handler_t::replace) + "\n";
 }
 

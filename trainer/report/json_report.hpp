@@ -1,10 +1,10 @@
 #pragma once
 
-#include "trainer/validation/validation.hpp"
+#include "trainer/checks/checks.hpp"
 
 namespace cascade {
 
 /// docs/validate-cascade.md lists the keys, which scripts rely on.
-std::string jsonReport(const Validation& validation);
+std::string jsonReport(const Validation& validation, const CheckResults& checks);
 
 }  // namespace cascade

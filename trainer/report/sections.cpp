@@ -5,11 +5,6 @@
 namespace cascade {
 namespace {
 
-std::string share(double value) { return fmt::format("{:.3f}", value); }
-std::string rate(double value) {
-  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 3);
-}
-
 Section summarySection(const Validation& validation) {
   const ValidationOptions& options = validation.options;
   Section section{
@@ -30,9 +25,9 @@ Section summarySection(const Validation& validation) {
   }
   for (const ModelFigures& figures : validation.models) {
     const CurvePoint point = figures.curve.atNeighbours(options.minNeighbours);
-    section.table.push_back({validation.labelOf(figures), share(point.recall), share(point.precision),
-                             rate(point.falsePerImage), share(figures.curve.averagePrecision()),
-                             share(figures.curve.logAverageMissRate())});
+    section.table.push_back({validation.labelOf(figures), shareText(point.recall), shareText(point.precision),
+                             rateText(point.falsePerImage), shareText(figures.curve.averagePrecision()),
+                             shareText(figures.curve.logAverageMissRate())});
   }
   return section;
 }
@@ -43,8 +38,9 @@ Section budgetSection(const Validation& validation) {
   section.table[0].emplace_back("mean recall");
   for (const ModelFigures& figures : validation.models) {
     TableRow& row = section.table.emplace_back(TableRow{validation.labelOf(figures)});
-    for (const double budget : falsePositiveBudgets) row.push_back(share(figures.curve.recallWithin(budget)));
-    row.push_back(share(figures.curve.meanRecall()));
+    for (const double budget : falsePositiveBudgets)
+      row.push_back(shareText(figures.curve.recallWithin(budget)));
+    row.push_back(shareText(figures.curve.meanRecall()));
   }
   return section;
 }
@@ -87,8 +83,8 @@ Section neighbourSection(const Curve& curve) {
   for (const int setting : neighbourSettings) {
     const CurvePoint point = curve.atNeighbours(setting);
     if (setting == best) section.markedRow = section.table.size();
-    section.table.push_back({std::to_string(setting), share(point.recall), share(point.precision),
-                             rate(point.falsePerImage), share(point.f1())});
+    section.table.push_back({std::to_string(setting), shareText(point.recall), shareText(point.precision),
+                             rateText(point.falsePerImage), shareText(point.f1())});
     if (setting >= best && point.falsePositives == 0) break;
   }
   return section;
@@ -122,8 +118,8 @@ Section stageSection(const ModelFigures& figures) {
   }
   for (const StageFigures& stage : figures.stages) {
     section.table.push_back({std::to_string(section.table.size() - 1), std::to_string(stage.trees),
-                             rate(stage.windowsPerImage), std::to_string(stage.objectsLost),
-                             stage.curve ? share(stage.curve->meanRecall()) : "-",
+                             rateText(stage.windowsPerImage), std::to_string(stage.objectsLost),
+                             stage.curve ? shareText(stage.curve->meanRecall()) : "-",
                              stage.curve ? std::to_string(stage.curve->bestNeighbours()) : "-"});
   }
   return section;
@@ -150,7 +146,7 @@ Section sizeSection(const ModelFigures& figures) {
     section.table.push_back(
         {least == 0 ? fmt::format("under {}", end) : fmt::format("{} to {}", least, end - 1),
          std::to_string(objects), std::to_string(objects - found),
-         share(static_cast<double>(found) / static_cast<double>(objects))});
+         shareText(static_cast<double>(found) / static_cast<double>(objects))});
   }
   return section;
 }
@@ -167,24 +163,13 @@ Section costSection(const ModelFigures& figures) {
   return section;
 }
 
-std::string sectionText(const Section& section) {
-  std::string text = fmt::format("{}\n", section.title);
-  for (const std::string& paragraph : section.paragraphs) text += fmt::format("  {}\n", paragraph);
-  std::map<size_t, size_t> widths;
-  for (const TableRow& row : section.table) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  for (size_t number = 0; const TableRow& row : section.table) {
-    text +=
-        fmt::format("{} {:<{}}", number > 0 && number == section.markedRow ? '*' : ' ', row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-    ++number;
-  }
-  return text;
-}
-
 }  // namespace
+
+std::string shareText(double value) { return fmt::format("{:.3f}", value); }
+
+std::string rateText(double value) {
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 3);
+}
 
 std::vector<Section> overviewSections(const Validation& validation) {
   std::vector<Section> sections{summarySection(validation), budgetSection(validation)};
@@ -200,16 +185,6 @@ std::vector<Section> modelSections(const Validation& validation, const ModelFigu
   sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures),
                                    stageSection(figures), fateSection(figures), costSection(figures)});
   return sections;
-}
-
-std::string textReport(const Validation& validation) {
-  std::vector<std::string> parts;
-  for (const Section& section : overviewSections(validation)) parts.push_back(sectionText(section));
-  for (const ModelFigures& figures : validation.models) {
-    parts.push_back(fmt::format("===== {} =====\n", figures.model.name));
-    for (const Section& section : modelSections(validation, figures)) parts.push_back(sectionText(section));
-  }
-  return fmt::format("{}", fmt::join(parts, "\n"));
 }
 
 }  // namespace cascade

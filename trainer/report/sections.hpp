@@ -15,10 +15,11 @@ struct Section {
   size_t markedRow = 0;              ///< the recommended one, if above 0
 };
 
+std::string shareText(double value);
+std::string rateText(double value);
+
 /// The set, each model's main figures, and the comparisons.
 std::vector<Section> overviewSections(const Validation& validation);
 std::vector<Section> modelSections(const Validation& validation, const ModelFigures& figures);
-
-std::string textReport(const Validation& validation);
 
 }  // namespace cascade

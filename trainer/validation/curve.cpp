@@ -6,6 +6,11 @@
 
 namespace cascade {
 
+ScoreCount countMatches(std::span<const int> matches) {
+  return {.hits = static_cast<size_t>(std::ranges::count_if(matches, [](int match) { return match >= 0; })),
+          .falsePositives = static_cast<size_t>(std::ranges::count(matches, matchesNothing))};
+}
+
 Curve::Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount) {
   const auto share = [](size_t part, size_t whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);

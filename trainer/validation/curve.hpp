@@ -16,6 +16,9 @@ struct ScoreCount {
   size_t image = 0;
 };
 
+/// The hits and false positives among what `matchDetections` gives.
+ScoreCount countMatches(std::span<const int> matches);
+
 /// The figures of all detections with at least `score`.
 struct CurvePoint {
   double score = 0;

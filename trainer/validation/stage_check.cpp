@@ -1,6 +1,7 @@
 #include "trainer/validation/stage_check.hpp"
 
 #include "features/opencv_view.hpp"
+#include "trainer/validation/curve.hpp"
 #include "trainer/validation/depth_map.hpp"
 
 namespace cascade {
@@ -29,9 +30,8 @@ HitCounts countWindows(const std::vector<WindowHit>& hits, const DetectionPlan& 
 }
 
 HitCounts countGroups(const std::vector<Detection>& detections, const Truth& truth, double leastOverlap) {
-  const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
-  return {static_cast<size_t>(std::ranges::count_if(matches, [](int match) { return match >= 0; })),
-          static_cast<size_t>(std::ranges::count(matches, matchesNothing))};
+  const ScoreCount count = countMatches(matchDetections(detections, truth, leastOverlap));
+  return {count.hits, count.falsePositives};
 }
 
 }  // namespace

@@ -94,15 +94,6 @@ std::vector<Comparison> compareAll(const std::vector<ModelFigures>& models, doub
 
 }  // namespace
 
-std::vector<std::string> Validation::unreadable() const {
-  std::vector<std::string> places;
-  for (const auto& [flaw, where] : findings) {
-    if (flaw == Flaw::unreadable) places.push_back(where);
-    if (flaw == Flaw::cutShort) places.push_back(where + " (cut short)");
-  }
-  return places;
-}
-
 std::vector<std::string> Validation::skippedBoxes() const {
   std::vector<std::string> places;
   for (const auto& [flaw, where] : findings) {

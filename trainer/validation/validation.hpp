@@ -64,8 +64,7 @@ struct Validation {
   Size medianImage = {};
   std::vector<cv::Mat> sampleImages = {};  ///< a few, in grey
 
-  /// With the cause of each.
-  std::vector<std::string> unreadable() const;
+  std::vector<std::string> unreadable() const { return unreadableIn(findings); }
   std::vector<std::string> skippedBoxes() const;
   /// The file's name if that tells the model from all others, and otherwise its path.
   std::string labelOf(const ModelFigures& figures) const;

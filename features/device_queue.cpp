@@ -1,0 +1,56 @@
+#include "features/device_queue.hpp"
+
+#include "features/arguments.hpp"
+#include "features/filter/filter_engine.hpp"
+#include "features/hog/hog_engine.hpp"
+#include "features/surf/surf_engine.hpp"
+#include "features/vector_instructions.hpp"
+
+namespace cascade {
+namespace {
+
+class CpuQueue final : public DeviceQueue {
+ public:
+  std::string description() const override { return cpuDescription(); }
+  cv::Mat allocate(cv::Size size, int type, Memory /*memory*/) override { return {size, type}; }
+  void copyAsync(const cv::Mat& source, const cv::Mat& target) override { source.copyTo(target); }
+  void wait() override {}
+
+  std::unique_ptr<HogEngine> makeHog(const HogPlan& plan) override { return makeCpuHog(plan); }
+  std::unique_ptr<FilterEngine> makeFilter(const FilterPlan& plan) override { return makeCpuFilter(plan); }
+  std::unique_ptr<SurfEngine> makeSurf([[maybe_unused]] const SurfOptions& options) override {
+#if CASCADE_SURF
+    return makeCpuSurf(options);
+#else
+    return nullptr;
+#endif
+  }
+};
+
+}  // namespace
+
+void DeviceQueue::prepare(cv::Mat& output, cv::Size size, int type, Memory memory) {
+  if (output.dims == 2 && output.size() == size && output.type() == type) return;
+  output = size.empty() ? cv::Mat(size, type) : allocate(size, type, memory);
+}
+
+Device cpuDevice() { return Device(std::make_shared<CpuQueue>()); }
+
+std::string Device::description() const { return queue_->description(); }
+
+cv::Mat Device::allocate(cv::Size size, int type, Memory memory) const {
+  requireArgument(size.width >= 0 && size.height >= 0, "an image cannot be {}x{}", size.width, size.height);
+  cv::Mat image;
+  queue_->prepare(image, size, type, memory);
+  return image;
+}
+
+void Device::copyAsync(const cv::Mat& source, cv::Mat& target, Memory memory) const {
+  requireArgument(source.dims <= 2, "an image has 2 dimensions, not {}", source.dims);
+  queue_->prepare(target, source.size(), source.type(), memory);
+  if (!source.empty()) queue_->copyAsync(source, target);
+}
+
+void Device::wait() const { queue_->wait(); }
+
+}  // namespace cascade

@@ -1,0 +1,37 @@
+#pragma once
+
+// Which pixels, blocks and windows cv::HOGDescriptor looks at.
+
+#include "features/hog/hog_arithmetic.hpp"
+#include "features/image_features.hpp"
+
+namespace cascade {
+
+/// Throws std::invalid_argument unless OpenCV could run it, and it is within our limits.
+void checkHogModel(const HogModel& model);
+
+double effectiveSigma(const HogModel& model);
+
+struct HogBatch {
+  std::vector<cv::Mat> images;
+  std::vector<HogField> fields;  ///< image by image
+};
+
+struct HogPlan {
+  explicit HogPlan(HogModel given);
+
+  /// Adds the image and its fields, and returns the number of its windows.
+  int addWindows(const cv::Mat& image, const HogWindows& windows, HogBatch& batch) const;
+  void addPyramid(const cv::Mat& image, const HogSearch& search, HogBatch& batch) const;
+
+  /// `weights` are the model's, wherever they lie.
+  WindowScorer scorer(const float* weights) const;
+
+  HogModel model;
+  HogRules rules;
+  Size blocksInWindow;
+  std::vector<CellTap> taps;   ///< cell by cell, in the order in which OpenCV adds them
+  std::vector<int> tapStarts;  ///< for each cell, and the end
+};
+
+}  // namespace cascade

@@ -1,0 +1,175 @@
+#pragma once
+
+// The keypoints of cv::xfeatures2d::SURF, in its order of rounding (Bay, Tuytelaars and Van Gool, 2006).
+
+#include "features/integral.hpp"
+#include "features/raster.hpp"
+
+namespace cascade {
+
+/// Laid out as cv::KeyPoint.
+struct SurfPoint {
+  float x = 0;
+  float y = 0;
+  float size = 0;
+  float angle = -1;
+  float response = 0;
+  int octave = 0;
+  int sign = 0;  ///< of the Laplacian
+};
+
+/// OpenCV's order. Points that it cannot tell apart are ordered by their sign.
+HOST_DEVICE bool isStronger(const SurfPoint& a, const SurfPoint& b) {
+  if (a.response != b.response) return a.response > b.response;
+  if (a.size != b.size) return a.size > b.size;
+  if (a.octave != b.octave) return a.octave > b.octave;
+  if (a.y != b.y) return a.y > b.y;
+  return a.x != b.x ? a.x < b.x : a.sign < b.sign;
+}
+
+/// The weights of OpenCV 4's cvtColor.
+HOST_DEVICE uint8_t greyOf(const uint8_t* pixel, int channels) {
+  return channels == 1 ? pixel[0] : (3735 * pixel[0] + 19235 * pixel[1] + 9798 * pixel[2] + 16384) >> 15;
+}
+
+/// An image with its integral table, whose rows have one entry more.
+struct SummedImage {
+  Raster pixels;
+  const uint32_t* sums = nullptr;
+
+  HOST_DEVICE int pitch() const { return pixels.size.width + 1; }
+  HOST_DEVICE const uint32_t* at(int x, int y) const { return sums + static_cast<size_t>(y) * pitch() + x; }
+};
+
+struct WeightedBox {
+  BoxCorners corners;
+  float weight = 0;
+
+  WeightedBox() = default;
+  /// The mean of that box, times `factor`.
+  HOST_DEVICE WeightedBox(Rect box, float factor, int pitch)
+      : corners(boxCorners(box, false, {1, pitch})),
+        weight(factor / (static_cast<float>(box.width) * static_cast<float>(box.height))) {}
+
+  HOST_DEVICE double of(const uint32_t* origin) const {
+    return static_cast<float>(static_cast<int32_t>(boxSum(origin, corners))) * weight;
+  }
+};
+
+/// Box filters for the second derivatives, at one size.
+struct HessianFilter {
+  int size = 0;
+  int step = 1;    ///< between the samples of its octave, in pixels
+  int margin = 0;  ///< samples from a filter's corner to its centre
+  WeightedBox xx[3];
+  WeightedBox yy[3];
+  WeightedBox xy[4];
+
+  HessianFilter() = default;
+  HOST_DEVICE HessianFilter(int octave, int layer, int pitch)
+      : size((9 + 6 * layer) << octave), step(1 << octave), margin(size / 2 / step) {
+    const auto scaled = [&](int ninths) { return nearestInt(static_cast<float>(size) / 9 * ninths); };
+    const auto box = [&](int left, int top, int right, int bottom, float factor) {
+      const Rect place{scaled(left), scaled(top), scaled(right) - scaled(left), scaled(bottom) - scaled(top)};
+      return WeightedBox(place, factor, pitch);
+    };
+    for (int i = 0; i < 3; ++i) {
+      xx[i] = box(3 * i, 2, 3 * i + 3, 7, i == 1 ? -2 : 1);
+      yy[i] = box(2, 3 * i, 7, 3 * i + 3, i == 1 ? -2 : 1);
+    }
+    for (int i = 0; i < 4; ++i)
+      xy[i] = box(1 + i % 2 * 4, 1 + i / 2 * 4, 4 + i % 2 * 4, 4 + i / 2 * 4, i % 2 == i / 2 ? 1 : -1);
+  }
+
+  /// The first pixel, along either axis, of the filter for that sample.
+  HOST_DEVICE int cornerOf(int sample) const { return step * (sample - margin); }
+  HOST_DEVICE bool fits(int sample, int length) const {
+    return sample >= margin && cornerOf(sample) + size <= length;
+  }
+
+  HOST_DEVICE static float valueOf(const WeightedBox (&boxes)[3], const uint32_t* origin) {
+    return static_cast<float>(boxes[0].of(origin) + boxes[1].of(origin) + boxes[2].of(origin));
+  }
+  HOST_DEVICE float trace(const uint32_t* origin) const { return valueOf(xx, origin) + valueOf(yy, origin); }
+  HOST_DEVICE float response(const uint32_t* origin) const {
+    const auto mixed =
+        static_cast<float>(xy[0].of(origin) + xy[1].of(origin) + xy[2].of(origin) + xy[3].of(origin));
+    return valueOf(xx, origin) * valueOf(yy, origin) - 0.81F * mixed * mixed;
+  }
+};
+
+/// The samples of a layer in which peaks are sought: those whose neighbours in the next layer exist.
+HOST_DEVICE Rect searchedSamples(Size image, int octave, int layer) {
+  const int margin = (9 + 6 * (layer + 1)) / 2 + 1;
+  return {margin, margin, (image.width >> octave) - 2 * margin, (image.height >> octave) - 2 * margin};
+}
+
+/// The responses around one sample, in its layer and those below and above.
+struct ResponseCube {
+  const float* layers[3];
+  int pitch = 0;
+
+  HOST_DEVICE float at(int x, int y, int layer) const { return layers[layer + 1][y * pitch + x]; }
+
+  HOST_DEVICE bool isPeakAbove(float threshold) const {
+    const float centre = at(0, 0, 0);
+    if (!(centre > threshold)) return false;
+    // Its own layer first, where most samples are beaten.
+    for (int i = 0; i < 27; ++i) {
+      if (i != 4 && !(centre > at(i % 3 - 1, i / 3 % 3 - 1, i < 9 ? 0 : (i < 18 ? -1 : 1)))) return false;
+    }
+    return true;
+  }
+
+  /// One Newton step in x, y and layer, by Cramer's rule. False unless it stays within a sample.
+  HOST_DEVICE bool refine(float (&offset)[3]) const {
+    const float centre = at(0, 0, 0);
+    const float xy = (at(1, 1, 0) - at(-1, 1, 0) - at(1, -1, 0) + at(-1, -1, 0)) / 4;
+    const float xs = (at(1, 0, 1) - at(-1, 0, 1) - at(1, 0, -1) + at(-1, 0, -1)) / 4;
+    const float ys = (at(0, 1, 1) - at(0, -1, 1) - at(0, 1, -1) + at(0, -1, -1)) / 4;
+    const float x[3] = {at(-1, 0, 0) - 2 * centre + at(1, 0, 0), xy, xs};
+    const float y[3] = {xy, at(0, -1, 0) - 2 * centre + at(0, 1, 0), ys};
+    const float s[3] = {xs, ys, at(0, 0, -1) - 2 * centre + at(0, 0, 1)};
+    const float downhill[3] = {-(at(1, 0, 0) - at(-1, 0, 0)) / 2, -(at(0, 1, 0) - at(0, -1, 0)) / 2,
+                               -(at(0, 0, 1) - at(0, 0, -1)) / 2};
+    const auto determinant = [](const float* a, const float* b, const float* c) {
+      return a[0] * (b[1] * c[2] - b[2] * c[1]) - b[0] * (a[1] * c[2] - a[2] * c[1]) +
+             c[0] * (a[1] * b[2] - a[2] * b[1]);
+    };
+    const float whole = determinant(x, y, s);
+    if (whole == 0) return false;
+    offset[0] = 1 / whole * determinant(downhill, y, s);
+    offset[1] = 1 / whole * determinant(x, downhill, s);
+    offset[2] = 1 / whole * determinant(x, y, downhill);
+    return (offset[0] != 0 || offset[1] != 0 || offset[2] != 0) && std::fabs(offset[0]) <= 1 &&
+           std::fabs(offset[1]) <= 1 && std::fabs(offset[2]) <= 1;
+  }
+};
+
+struct PeakFinder {
+  SummedImage image;
+  SummedImage mask;  ///< with sums of 0 and 1, or without any
+  float threshold = 0;
+
+  /// Whether the sample at (`x`, `y`) of `filter`'s layer is a keypoint.
+  HOST_DEVICE bool find(const HessianFilter& filter, int octave, int x, int y, const ResponseCube& cube,
+                        SurfPoint& point) const {
+    float offset[3];
+    if (!cube.isPeakAbove(threshold) || !cube.refine(offset)) return false;
+    const int left = filter.cornerOf(x);
+    const int top = filter.cornerOf(y);
+    const float toCentre = static_cast<float>(filter.size - 1) * 0.5F;
+    const float trace = filter.trace(image.at(left, top));
+    point.x = left + toCentre + offset[0] * filter.step;
+    point.y = top + toCentre + offset[1] * filter.step;
+    point.size = std::rint(filter.size + offset[2] * (6 * filter.step));
+    point.response = cube.at(0, 0, 0);
+    point.octave = octave;
+    point.sign = trace > 0 ? 1 : (trace < 0 ? -1 : 0);
+    if (mask.sums == nullptr) return true;
+    return WeightedBox({0, 0, filter.size, filter.size}, 1, mask.pitch()).of(mask.at(left, top)) >= 0.5 &&
+           mask.pixels.row(nearestInt(point.y))[nearestInt(point.x)] != 0;
+  }
+};
+
+}  // namespace cascade

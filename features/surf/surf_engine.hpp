@@ -1,0 +1,27 @@
+#pragma once
+
+#include "features/image_features.hpp"
+
+namespace cascade {
+
+struct SurfTables;
+
+/// The arguments have been checked, and given keypoints can all be described.
+class SurfEngine {
+ public:
+  virtual ~SurfEngine() = default;
+
+  /// `masks` has one for each image, which may be empty.
+  virtual void detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) = 0;
+  virtual void describeAsync(const std::vector<cv::Mat>& images,
+                             std::vector<std::vector<cv::KeyPoint>> keypoints) = 0;
+  virtual std::vector<SurfFeatures> finish(Memory memory) = 0;
+};
+
+const SurfTables& surfTables();
+
+inline int descriptorLength(const SurfOptions& options) { return options.extended ? 128 : 64; }
+
+std::unique_ptr<SurfEngine> makeCpuSurf(const SurfOptions& options);
+
+}  // namespace cascade

@@ -1,0 +1,148 @@
+#include "features/opencv_view.hpp"
+#include "features/surf/surf_engine.hpp"
+#include "gpu/cuda_queue.cuh"
+#include "gpu/surf_kernels.cuh"
+
+namespace cascade {
+namespace {
+
+static_assert(sizeof(SurfPoint) == sizeof(cv::KeyPoint));
+
+class CudaSurf final : public SurfEngine {
+ public:
+  CudaSurf(CudaQueue& queue, const SurfOptions& options)
+      : queue_(queue), options_(options), tables_(queue.uploadAsync<SurfTables>({&surfTables(), 1})) {}
+
+  void detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) override {
+    integrateAsync(images, masks);
+    // Photographs have about a third as many at the default threshold. `finish` searches again for more.
+    constexpr size_t pixelsPerPoint = 40;
+    capacities_.clear();
+    for (const cv::Mat& image : images) capacities_.push_back(image.total() / pixelsPerPoint + 1);
+    searchAsync();
+  }
+
+  void describeAsync(const std::vector<cv::Mat>& images,
+                     std::vector<std::vector<cv::KeyPoint>> keypoints) override {
+    integrateAsync(images, std::vector<cv::Mat>(images.size()));
+    capacities_.clear();
+    for (const std::vector<cv::KeyPoint>& given : keypoints) capacities_.push_back(given.size());
+    counts_ = capacities_;
+    const PointList* lists = placeLists(UINT32_MAX);
+    for (size_t i = 0; i < keypoints.size(); ++i)
+      queue_.copyBytesAsync(keypoints[i].data(), keypoints[i].size() * sizeof(SurfPoint), lists_[i].found);
+    describeListsAsync(lists, false);
+  }
+
+  std::vector<SurfFeatures> finish(Memory memory) override {
+    queue_.stream().activate();
+    if (lists_.empty()) return {};
+    queue_.copyBytesAsync(lists_.front().count, counts_.size() * sizeof(uint32_t), counts_.data());
+    queue_.wait();
+    const std::vector<uint32_t> counts = counts_;
+    if (!std::ranges::equal(counts, capacities_, std::less_equal())) {
+      capacities_ = counts;
+      searchAsync();
+    }
+    std::vector<SurfFeatures> results(lists_.size());
+    for (size_t i = 0; i < results.size(); ++i) {
+      auto& [keypoints, descriptors] = results[i];
+      keypoints.resize(std::min(counts[i], lists_[i].kept));
+      queue_.prepare(descriptors, {descriptorLength(options_), static_cast<int>(keypoints.size())}, CV_32F,
+                     memory);
+      queue_.copyBytesAsync(lists_[i].described, keypoints.size() * sizeof(SurfPoint), keypoints.data());
+      queue_.copyBytesAsync(lists_[i].descriptors, descriptors.total() * sizeof(float), descriptors.data);
+    }
+    queue_.wait();
+    return results;
+  }
+
+ private:
+  void integrateAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) {
+    forImages_.reset();
+    std::vector<SummedPlane> planes;
+    BlockCount rows;
+    BlockCount columns;
+    const auto summed = [&](const cv::Mat& image, bool isMask) {
+      if (image.empty()) return SummedImage();
+      const SummedPlane& plane = planes.emplace_back(SummedPlane{
+          asRaster(forImages_.uploadAsync(image)), asRaster(forImages_.takeImage(image.size(), CV_8U)),
+          forImages_.take<uint32_t>(Size{image.cols + 1, image.rows + 1}.area()), isMask,
+          rows.add(image.rows + 1, surfWarps), columns.add(image.cols + 1, lanesPerWarp)});
+      return SummedImage{plane.grey, plane.sums};
+    };
+    finders_.clear();
+    for (size_t i = 0; i < images.size(); ++i)
+      finders_.push_back(
+          {summed(images[i], false), summed(masks[i], true), static_cast<float>(options_.threshold)});
+    const BlockWork<SummedPlane> work{forImages_.uploadAsync(planes), static_cast<int>(planes.size())};
+    queue_.stream().launch(sumGreyRows, rows.total, surfThreads, work);
+    queue_.stream().launch(sumGreyColumns, columns.total, lanesPerWarp, work);
+  }
+
+  /// With `capacities_`, and starting at `counts_`.
+  const PointList* placeLists(uint32_t mostKept) {
+    forPoints_.reset();
+    uint32_t* counts = forPoints_.uploadAsync(counts_);
+    lists_.clear();
+    describing_ = {};
+    for (size_t i = 0; i < finders_.size(); ++i) {
+      const uint32_t capacity = capacities_[i];
+      const uint32_t kept = std::min(capacity, mostKept);
+      constexpr uint32_t placesPerBlock = 16;
+      const uint32_t blocks = divideUp(capacity, placesPerBlock);
+      lists_.push_back({finders_[i].image, forPoints_.take<SurfPoint>(capacity), counts + i, capacity, kept,
+                        forPoints_.take<SurfPoint>(kept),
+                        forPoints_.take<float>(size_t{kept} * descriptorLength(options_)),
+                        describing_.add(blocks, 1), blocks});
+    }
+    return forPoints_.uploadAsync(lists_);
+  }
+
+  void searchAsync() {
+    counts_.assign(finders_.size(), 0);
+    const PointList* lists = placeLists(options_.strongest > 0 ? options_.strongest : UINT32_MAX);
+    const int layers = options_.layers + 2;
+    HessianFilter* filters = forPoints_.take<HessianFilter>(finders_.size() * options_.octaves * layers);
+    std::vector<OctaveSearch> searches;
+    BlockCount tiles;
+    for (size_t i = 0; i < finders_.size(); ++i) {
+      for (int octave = 0; octave < options_.octaves; ++octave) {
+        const Rect searched = searchedSamples(finders_[i].image.pixels.size, octave, 1);
+        if (searched.width <= 0 || searched.height <= 0) break;
+        const Size count{divideUp(searched.width, peakTileInside), divideUp(searched.height, peakTileInside)};
+        searches.push_back({finders_[i], static_cast<int>(i), octave, searched,
+                            filters + searches.size() * layers, tiles.add(count.area(), 1)});
+      }
+    }
+    const BlockWork<OctaveSearch> work{forPoints_.uploadAsync(searches), static_cast<int>(searches.size())};
+    queue_.stream().launch(makeHessianFilters, work.count, layers, work.items, filters);
+    queue_.stream().launch(findPeaks, tiles.total, surfThreads, work, lists, options_.layers);
+    describeListsAsync(lists, true);
+  }
+
+  void describeListsAsync(const PointList* lists, bool sorts) {
+    queue_.stream().launch(describePoints, describing_.total, describingThreads,
+                           BlockWork<PointList>{lists, static_cast<int>(lists_.size())},
+                           Describing{tables_.get(), sorts, options_.upright, options_.extended});
+  }
+
+  CudaQueue& queue_;
+  SurfOptions options_;
+  std::shared_ptr<const SurfTables> tables_;
+  Scratch forImages_{queue_};
+  Scratch forPoints_{queue_};
+  std::vector<PeakFinder> finders_;
+  std::vector<uint32_t> capacities_;
+  std::vector<uint32_t> counts_;
+  std::vector<PointList> lists_;
+  BlockCount describing_;
+};
+
+}  // namespace
+
+std::unique_ptr<SurfEngine> makeCudaSurf(CudaQueue& queue, const SurfOptions& options) {
+  return std::make_unique<CudaSurf>(queue, options);
+}
+
+}  // namespace cascade

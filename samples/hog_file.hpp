@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "features/image_features.hpp"
+
+namespace cascade {
+
+/// Whether the file starts as one of cv::HOGDescriptor does, and as no cascade does.
+bool isHogFile(const std::filesystem::path& file);
+
+/// As HogModel::load, but it must have SVM weights.
+HogModel readHogDetector(const std::filesystem::path& file);
+
+}  // namespace cascade

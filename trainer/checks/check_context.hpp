@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trainer/checks/check_options.hpp"
+#include "trainer/validation/validation.hpp"
+
+namespace cascade {
+
+/// What every check works on.
+struct CheckContext {
+  const Validation& validation;
+  const ValidationSet& set;
+  std::vector<std::unique_ptr<Detector>> detectors;  ///< one for each model
+  DeviceOpener openDevice;
+  std::stop_token stop;
+
+  Size windowOf(size_t model) const { return validation.models[model].model.cascade.view().window; }
+
+  std::vector<Detection> detect(size_t model, ImageView image, int minNeighbours) const {
+    return detectObjects(*detectors[model], image, windowOf(model), validation.options.pyramid,
+                         minNeighbours);
+  }
+};
+
+}  // namespace cascade

@@ -1,0 +1,53 @@
+#include "trainer/checks/checks.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "samples/hog_file.hpp"
+#include "trainer/checks/hog_training.hpp"
+#include "trainer/training_inputs.hpp"
+
+namespace cascade {
+
+Checks::Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles)
+    : options_(std::move(options)), inputs_(options_.checks.leakage) {
+  const CheckOptions& checks = options_.checks;
+  if (checks.trainsHog()) std::ranges::move(inputFilesOf(options_), std::back_inserter(inputs_));
+  if (!checks.hogModel.empty()) loadedHog_ = readHogDetector(inputs_.emplace_back(checks.hogModel));
+  if (!checks.leakage.empty()) {
+    if (!Surf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");
+    ReadOptions reading = options_.reading;
+    reading.streamVideos = true;
+    trainingImages_ = withBoxesJoined(readImageSets(checks.leakage, reading, Purpose::backgrounds));
+    std::ranges::move(filesOf(trainingImages_), std::back_inserter(inputs_));
+  }
+  if (!checks.savedHog.empty()) prepareOutput(checks.savedHog, {inputs_, otherFiles});
+}
+
+CheckResults Checks::run(const Validation& validation, const ValidationSet& set, const Backend& backend,
+                         const std::stop_token& stop) const {
+  const CheckOptions& checks = options_.checks;
+  if (!checks.any()) return {};
+  spdlog::info("device for HOG, SURF and filters: {}", checks.openDevice().description());
+  CheckContext context{validation, set, {}, checks.openDevice, stop};
+  for (const ModelFigures& figures : validation.models)
+    context.detectors.push_back(backend.makeDetector(figures.model.cascade));
+
+  CheckResults results;
+  if (checks.hog) {
+    const HogModel model = loadedHog_ ? *loadedHog_ : trainHog(options_, context);
+    if (!checks.savedHog.empty()) model.save(checks.savedHog.string());
+    results.hog = askHog(model, context);
+  }
+  if (checks.robustness) results.robustness = measureRobustness(context);
+  if (!checks.leakage.empty()) {
+    results.leakage = findLeakage(trainingImages_, options_.reading.frameStep, context);
+    warnOf(results.leakage->findings);
+    if (const size_t count = results.leakage->copies.size(); count > 0)
+      spdlog::warn("{} of the {} test images are copies of training images", count, validation.imageCount);
+  }
+  return results;
+}
+
+}  // namespace cascade

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "trainer/checks/leakage.hpp"
+#include "trainer/checks/robustness.hpp"
+#include "trainer/checks/second_opinion.hpp"
+#include "trainer/train_options.hpp"
+
+namespace cascade {
+
+/// Empty for each check that was not asked for.
+struct CheckResults {
+  std::vector<Robustness> robustness;
+  std::optional<SecondOpinion> hog;
+  std::optional<Leakage> leakage;
+};
+
+/// Looks at its inputs and outputs when it is made, so that a wrong one shows before any long work.
+class Checks {
+ public:
+  /// It takes `options.checks`, and trains HOG from the positives and negatives. `otherFiles` must not be
+  /// overwritten.
+  Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles);
+
+  /// All that it reads.
+  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+
+  CheckResults run(const Validation& validation, const ValidationSet& set, const Backend& backend,
+                   const std::stop_token& stop = {}) const;
+
+ private:
+  TrainOptions options_;
+  std::optional<HogModel> loadedHog_;
+  ImageSet trainingImages_;
+  std::vector<std::filesystem::path> inputs_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,154 @@
+#include "trainer/checks/hog_training.hpp"
+
+#include <spdlog/spdlog.h>
+#include <tbb/parallel_for.h>
+
+#include <numeric>
+
+#include "features/opencv_view.hpp"
+#include "samples/augmentation/sheets.hpp"
+#include "samples/errors.hpp"
+#include "samples/interruption.hpp"
+#include "samples/worker_pool.hpp"
+#include "trainer/checks/hog_windows.hpp"
+#include "trainer/checks/linear_svm.hpp"
+#include "trainer/training_inputs.hpp"
+
+namespace cascade {
+namespace {
+
+// liblinear takes 16 bytes a value, so the counts set the memory. More of them, or a second round of mining,
+// gained nothing on faces or cars.
+constexpr size_t mostHogSamples = 4000;
+constexpr size_t drawsPerObject = 8;
+constexpr double svmCost = 0.01;
+constexpr Variation hogVariation{
+    .shift = 1, .scale = 0.08, .rotation = 10, .lighting = 0.5, .blur = 0.3, .sharpen = 1.5, .noise = 3};
+
+/// Cuts windows from a fresh draw of the backgrounds in each round.
+class HogNegatives {
+ public:
+  HogNegatives(const ImageStore& store, Size window, uint64_t seed, std::stop_token stop)
+      : store_(store), window_(window), random_(seed, Draw::hog), stop_(std::move(stop)) {}
+
+  /// `boxesIn(sheet, random)` gives boxes, the most wanted first. Each sheet has an equal share of `count`.
+  template <class BoxesIn>
+  WindowSet cut(uint64_t windowBudget, size_t count, const BoxesIn& boxesIn) {
+    const Random random = random_[round_++];
+    std::vector<size_t> all(store_.backgrounds().size());
+    std::iota(all.begin(), all.end(), 0);
+    // A plan has about two windows a pixel, so this is four looks at few backgrounds. More hold little that
+    // is new.
+    uint64_t enough = 0;
+    for (const Size size : store_.sizes()) enough += 8 * size.area();
+    Sheets sheets(window_, {.flips = 2, .zoom = 1.5});
+    sheets.add(store_, all, std::min(windowBudget, enough), random[0]);
+    std::vector<WindowSet> parts(sheets.count());
+    tbb::parallel_for(size_t{0}, parts.size(), [&](size_t i) {
+      throwIfStopped(stop_);
+      const Image sheet = sheets.draw(i);
+      std::vector<Rect> boxes = boxesIn(sheet.view, random[1][i]);
+      boxes.resize(std::min(boxes.size(), divideUp(count, parts.size())));
+      parts[i] = windowsAt(asMat(sheet.view), boxes, window_);
+    });
+    WindowSet windows(window_);
+    for (const WindowSet& part : parts) windows.append(part);
+    return windows;
+  }
+
+ private:
+  const ImageStore& store_;
+  Size window_;
+  Random random_;
+  std::stop_token stop_;
+  uint64_t round_ = 0;
+};
+
+std::vector<Rect> anyBoxes(Size image, Size window, Random random) {
+  const DetectionPlan plan = detectionPlan(image, window, {});
+  std::vector<Rect> boxes(mostHogSamples);
+  for (Rect& box : boxes) {
+    const DetectionLevel& level = plan.levels[random.below(plan.levels.size())];
+    const auto column = static_cast<int>(random.below(level.grid.x.count));
+    box = level.boxAt(column, static_cast<int>(random.below(level.grid.y.count)));
+  }
+  return boxes;
+}
+
+std::vector<Rect> falseAlarmsOf(Detector& detector, Size window, ImageView image, Random random) {
+  const DetectionPlan plan = detectionPlan(image.size, window, {});
+  std::vector<WindowHit> hits = detector.detect(image, plan, Detail::hits).hits;
+  std::ranges::sort(hits);
+  std::vector<Rect> boxes;
+  for (const size_t i : random.order(hits.size()))
+    boxes.push_back(plan.levels[hits[i].level].boxAt(hits[i].column, hits[i].row));
+  return boxes;
+}
+
+/// All windows inside the SVM's margin, the worst first.
+std::vector<Rect> falseAlarmsOf(Hog& hog, ImageView image) {
+  std::vector<HogDetection> hits =
+      hog.detect({asMat(image)}, {.hitThreshold = -1, .scale = 1.3, .groupThreshold = 0}).front();
+  std::ranges::stable_sort(hits, std::greater(), &HogDetection::score);
+  std::vector<Rect> boxes(hits.size());
+  std::ranges::transform(hits, boxes.begin(), [](const HogDetection& hit) { return asRect(hit.box); });
+  return boxes;
+}
+
+}  // namespace
+
+HogModel hogGeometryFor(Size cascadeWindow) {
+  const int side = std::max(2, cvRound(std::sqrt(cascadeWindow.area()) / 6));
+  const auto inCells = [&](int length) { return side * std::max(2, cvRound(1.0 * length / side)); };
+  const cv::Size cell(side, side);
+  return {.window = {inCells(cascadeWindow.width), inCells(cascadeWindow.height)},
+          .block = cell * 2,
+          .blockStride = cell,
+          .cell = cell,
+          .signedGradient = true};
+}
+
+HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
+  HogModel model = hogGeometryFor(context.windowOf(0));
+  const Size window = asSize(model.window);
+  Positives objects = readPatches(sources, context.windowOf(0), context.stop);
+  const Negatives backgrounds = readNegatives(sources, objects, context.stop);
+  warnOf(objects.crops.findings);
+  warnOf(backgrounds.backgrounds.set().findings);
+  for (ObjectPatch& object : objects.crops.patches) object = reshapedFor(std::move(object), window);
+
+  Hog describer(model, context.openDevice());
+  const ObjectPainter painter{objects.crops.patches, window, hogVariation};
+  const size_t count =
+      std::clamp(drawsPerObject * painter.objects.size(), mostHogSamples / 4, mostHogSamples);
+  const cv::Mat positives =
+      describeWindows(describer, painter.paintMany(Random(sources.seed, Draw::positives), 0, count));
+  cv::Mat negatives;
+  HogNegatives miner(backgrounds.backgrounds, window, sources.seed, context.stop);
+  const auto addNegatives = [&](uint64_t windowBudget, size_t wanted, const auto& boxesIn) {
+    negatives.push_back(describeWindows(describer, miner.cut(windowBudget, wanted, boxesIn)));
+  };
+  constexpr uint64_t scannedByCascades = 80'000'000;
+  constexpr uint64_t scannedByHog = 30'000'000;
+  addNegatives(scannedByCascades, count / 2,
+               [&](ImageView sheet, Random random) { return anyBoxes(sheet.size, window, random); });
+  if (negatives.empty())
+    throw Error("no negative image holds HOG's window of {}x{}", window.width, window.height);
+  const size_t models = context.detectors.size();
+  for (size_t i = 0; i < models; ++i) {
+    addNegatives(scannedByCascades / models, count / models, [&](ImageView sheet, Random random) {
+      return falseAlarmsOf(*context.detectors[i], context.windowOf(i), sheet, random);
+    });
+  }
+  model.weights = fitLinearSvm(positives, negatives, svmCost);
+  WorkerPool<Hog> hogs([&] { return Hog(model, context.openDevice()); });
+  addNegatives(scannedByHog, count, [&](ImageView sheet, Random) {
+    return hogs.use([&](Hog& hog) { return falseAlarmsOf(hog, sheet); });
+  });
+  model.weights = fitLinearSvm(positives, negatives, svmCost);
+  spdlog::info("trained HOG at {}x{} on {} draws of {} objects, and {} negatives", window.width,
+               window.height, positives.rows, objects.crops.patches.size(), negatives.rows);
+  return model;
+}
+
+}  // namespace cascade

@@ -1,0 +1,18 @@
+#pragma once
+
+// Boxes and objects as single windows for HOG. Training and judging both cut them here, so they are alike.
+
+#include "features/image_features.hpp"
+#include "samples/augmentation/variation.hpp"
+
+namespace cascade {
+
+/// The same object in a box of the window's shape, which holds its old box.
+ObjectPatch reshapedFor(ObjectPatch object, Size window);
+
+WindowSet windowsAt(const cv::Mat& grey, std::span<const Rect> boxes, Size window);
+
+/// A row for each window.
+cv::Mat describeWindows(Hog& hog, const WindowSet& windows);
+
+}  // namespace cascade

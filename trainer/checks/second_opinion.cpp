@@ -1,0 +1,107 @@
+#include "trainer/checks/second_opinion.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "samples/worker_pool.hpp"
+#include "trainer/checks/hog_windows.hpp"
+#include "trainer/detection/hog_detection.hpp"
+
+namespace cascade {
+namespace {
+
+/// The SVM's margin lies at 1. Without windows from inside it, the curve would end at a low recall.
+constexpr double leastHogScore = -0.5;
+/// What the logarithm of a detection's windows adds to its score.
+constexpr double worthOfWindows = 0.3;
+
+struct Judged {
+  ImageResult reranked;
+  std::vector<Exhibit> unlabelled = {};
+  Gallery gallery = {};
+};
+
+std::vector<double> svmScores(Hog& hog, const HogModel& model, const cv::Mat& grey,
+                              std::span<const Detection> detections) {
+  std::vector<Rect> boxes(detections.size());
+  std::ranges::transform(detections, boxes.begin(), &Detection::box);
+  const cv::Mat1f rows = describeWindows(hog, windowsAt(grey, boxes, asSize(model.window)));
+  const double bias = model.weights.size() > model.descriptorSize() ? model.weights.back() : 0;
+  std::vector<double> scores(boxes.size());
+  for (int i = 0; i < rows.rows; ++i)
+    scores[i] = std::inner_product(rows[i], rows[i] + rows.cols, model.weights.begin(), bias);
+  return scores;
+}
+
+bool liesApart(Rect box, const Truth& truth) {
+  const auto isOn = [&](Rect other) {
+    return 4 * (asCvRect(box) & asCvRect(other)).area() >
+           std::min(asCvRect(box).area(), asCvRect(other).area());
+  };
+  return std::ranges::none_of(truth.objects, isOn) && std::ranges::none_of(truth.ignored, isOn);
+}
+
+Judged judge(std::vector<Detection> detections, std::span<const double> scores, const Picture& picture,
+             const std::string& name, const Truth& truth, int minNeighbours) {
+  std::vector<Exhibit> unlabelled;
+  for (size_t i = 0; i < detections.size(); ++i) {
+    Detection& found = detections[i];
+    found.hogScore = scores[i] + worthOfWindows * std::log(found.windows);
+    if (scores[i] > 0 && found.windows > minNeighbours && liesApart(found.box, truth))
+      unlabelled.push_back({found.score(), name, fmt::format("score {:.2f}", found.score()), found.box});
+  }
+  std::ranges::stable_sort(detections, std::greater(), &Detection::score);
+  return {{truth, std::move(detections)}, unlabelled, Gallery(unlabelled, picture.pixels)};
+}
+
+void compareAtEqualRecall(const Curve& cascade, Reranking& reranking) {
+  reranking.bestNeighbours = cascade.bestNeighbours();
+  reranking.before = cascade.atNeighbours(reranking.bestNeighbours);
+  const std::vector<CurvePoint>& points = reranking.curve.points();
+  if (points.empty()) return;
+  reranking.after = *std::ranges::lower_bound(points.begin(), points.end() - 1, reranking.before.hits, {},
+                                              &CurvePoint::hits);
+}
+
+}  // namespace
+
+SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
+  const ValidationOptions& options = context.validation.options;
+  const HogSearch search = withPyramid({.hitThreshold = leastHogScore, .groupThreshold = 1}, options.pyramid);
+  WorkerPool<Hog> hogs([&] { return Hog(model, context.openDevice()); });
+  SecondOpinion opinion{model, {}, std::vector<Reranking>(context.detectors.size())};
+  std::vector<ImageResult> alone;
+  std::vector<std::vector<ImageResult>> reranked(opinion.models.size());
+  const auto ask = [&](const Picture& picture, const Truth& truth) {
+    ImageResult own{truth, hogs.use([&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); })};
+    std::vector<Judged> judged;
+    for (size_t i = 0; i < reranked.size(); ++i) {
+      const std::vector<Detection> found = context.detect(i, asView(picture.grey), 1);
+      const std::vector<double> scores =
+          hogs.use([&](Hog& hog) { return svmScores(hog, model, picture.grey, found); });
+      judged.push_back(
+          judge(found, scores, picture, nameOf(picture, context.set.images()), truth, options.minNeighbours));
+    }
+    return [&, own = std::move(own), judged = std::move(judged)] {
+      alone.push_back(own);
+      for (size_t i = 0; i < judged.size(); ++i) {
+        reranked[i].push_back(judged[i].reranked);
+        std::ranges::copy(judged[i].unlabelled, std::back_inserter(opinion.models[i].unlabelled));
+        opinion.models[i].gallery.add(judged[i].gallery);
+      }
+    };
+  };
+  context.set.forEach(ask, context.stop);
+
+  opinion.alone = curveOf(alone, options.leastOverlap);
+  for (size_t i = 0; i < reranked.size(); ++i) {
+    Reranking& reranking = opinion.models[i];
+    reranking.curve = curveOf(reranked[i], options.leastOverlap);
+    compareAtEqualRecall(context.validation.models[i].curve, reranking);
+    std::ranges::stable_sort(reranking.unlabelled, std::greater(), &Exhibit::rank);
+  }
+  return opinion;
+}
+
+}  // namespace cascade

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "trainer/checks/checks.hpp"
+
+namespace cascade {
+
+std::string textReport(const Validation& validation, const CheckResults& checks);
+
+/// Only what the checks found, for a validation of one model.
+std::string checksText(const Validation& validation, const CheckResults& checks);
+
+}  // namespace cascade
