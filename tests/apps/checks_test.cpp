@@ -5,6 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/scenes.hpp"
+#include "trainer/checks/copy_match.hpp"
 #include "trainer/checks/linear_svm.hpp"
 #include "trainer/checks/robustness.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -104,6 +105,24 @@ TEST_CASE("The leakage check finds changed copies, and no others") {
   CHECK(figures["models"][0]["without_copies"]["average_precision"] ==
         scenes.figures("--model model --truth last.dat")["models"][0]["average_precision"]);
   CHECK_CONTAINS(readFile(scenes / "report.html"), "bg/&lt;b&gt;turned.jpg");
+}
+
+TEST_CASE("Filled corners and a caption hide no copy, and a shared logo makes none") {
+  requireSurf();
+  Surf surf(surfForCopies());
+  cv::RNG random(21);
+  const cv::Mat original = drawClutter({400, 300}, random);
+  for (const int fill : {0, 255}) {
+    cv::Mat copy;
+    cv::warpAffine(original(cv::Rect(40, 30, 320, 240)), copy, cv::getRotationMatrix2D({160, 120}, 30, 1),
+                   {320, 240}, cv::INTER_LINEAR, cv::BORDER_CONSTANT, fill);
+    cv::putText(copy, "a caption", {60, 200}, cv::FONT_HERSHEY_SIMPLEX, 1.2, 255 - fill, 3);
+    CHECK(matchCopies({copy, surf}, {original, surf}));
+  }
+  const cv::Mat other = drawClutter({400, 300}, random);
+  const cv::Rect logo(10, 10, 200, 150);
+  original(logo).copyTo(other(logo));
+  CHECK(!matchCopies({other, surf}, {original, surf}));
 }
 
 TEST_CASE("train-cascade runs the checks after training, and the model stays the same") {

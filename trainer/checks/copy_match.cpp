@@ -40,6 +40,25 @@ std::array<std::vector<cv::Point2f>, 2> pairedPoints(const ImagePrint& first, co
   return pairs;
 }
 
+/// The median over the tiles in which either image has detail, so that filled corners, bars and captions do
+/// not hide a copy.
+double typicalCorrelation(const cv::Mat1f& first, const cv::Mat1f& second) {
+  constexpr int side = 16;
+  constexpr double leastDetail = 1;  // in grey levels; less is mostly noise
+  std::vector<double> correlations;
+  for (int y = 0; y < first.rows; y += side) {
+    for (int x = 0; x < first.cols; x += side) {
+      const cv::Rect tile = cv::Rect(x, y, side, side) & cv::Rect({}, first.size());
+      const double ours = cv::norm(first(tile));
+      const double theirs = cv::norm(second(tile));
+      if (std::max(ours, theirs) >= leastDetail * side)
+        correlations.push_back(first(tile).dot(second(tile)) / std::max(1.0, ours * theirs));
+    }
+  }
+  std::ranges::sort(correlations);
+  return correlations.empty() ? 0 : correlations[(correlations.size() - 1) / 2];
+}
+
 struct Overlay {
   double targetShare = 0;
   double sourceShare = 0;
@@ -64,10 +83,8 @@ Overlay overlay(const cv::Mat& source, const cv::Mat& target, const cv::Matx23d&
     cv::GaussianBlur(image, coarse, {}, 3);
     return cv::Mat1f(fine - coarse).setTo(0, ~covered);
   };
-  const cv::Mat1f ours = detail(laid);
-  const cv::Mat1f theirs = detail(target);
   return {area / static_cast<double>(target.total()), area / areaScale / static_cast<double>(source.total()),
-          ours.dot(theirs) / std::max(1.0, cv::norm(ours) * cv::norm(theirs))};
+          typicalCorrelation(detail(laid), detail(target))};
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct ImagePrint {
 struct CopyMatch {
   int keypoints = 0;       ///< that agree on one affine map
   double share = 0;        ///< of the first image, that the second shows too
-  double correlation = 0;  ///< of their detail there
+  double correlation = 0;  ///< of their detail there, in the median tile
 };
 
 std::optional<CopyMatch> matchCopies(const ImagePrint& first, const ImagePrint& second);
