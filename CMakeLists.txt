@@ -95,7 +95,7 @@ set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/cuda_q
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
                             trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
-                            trainer/detection/detection_row.cpp features/hog/vote_row.cpp
+                            trainer/detection/detection_row.cpp features/hog/hog_rows.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)

@@ -146,6 +146,8 @@ void checkHogModel(const HogModel& model) {
   const size_t size = model.descriptorSize();
   requireArgument(size <= longestDescriptor, "a HOG descriptor would have {} values; the limit is {}", size,
                   longestDescriptor);
+  requireArgument(size_t{1} * model.block.area() * model.bins <= longestDescriptor,
+                  "a HOG block's pixels times its bins must be at most {}", longestDescriptor);
   const size_t count = model.weights.size();
   requireArgument(count == 0 || count == size || count == size + 1,
                   "the SVM has {} weights, and this HOG geometry takes {} or one more", count, size);

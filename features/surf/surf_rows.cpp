@@ -40,25 +40,42 @@ float angleAround(const SummedImage& image, const SurfTables& tables, const Surf
   return angleOfSectors(sectors.data());
 }
 
+/// One value for each of several rows of a window.
+using RowLanes = std::array<float, maxLanes>;
+
 /// `TurnedWindow::sample` in three loops, of which only the second is not vectorised.
-HWY_NOINLINE void sampleRow(TurnedWindow window, TurnedWindow::RowStart row, float* __restrict samples) {
-  constexpr int lanes = maxLanes;
-  for (int first = 0; first < window.side(); first += lanes) {
-    int offsets[lanes];
-    int reaches[lanes];
-    float across[lanes];
-    float down[lanes];
-    uint32_t pixels[lanes];
-    for (int i = 0; i < lanes; ++i) {
-      const TurnedWindow::Place place = window.placeOf(row, first + i);
+HWY_NOINLINE void sampleRows(TurnedWindow window, RowLanes startX, RowLanes startY,
+                             RowLanes* __restrict samples) {
+  for (int column = 0; column < window.side(); ++column) {
+    int offsets[maxLanes];
+    int reaches[maxLanes];
+    float across[maxLanes];
+    float down[maxLanes];
+    uint32_t pixels[maxLanes];
+    for (int i = 0; i < maxLanes; ++i) {
+      const TurnedWindow::Place place = window.placeOf({startX[i], startY[i]}, column);
       offsets[i] = place.offset;
       reaches[i] = place.reach;
       across[i] = place.across;
       down[i] = place.down;
     }
-    for (int i = 0; i < lanes; ++i) pixels[i] = window.pixelsAt(offsets[i], reaches[i]);
-    for (int i = 0; i < lanes; ++i)
-      samples[first + i] = TurnedWindow::Place{0, 0, across[i], down[i]}.blend(pixels[i]);
+    for (int i = 0; i < maxLanes; ++i) pixels[i] = window.pixelsAt(offsets[i], reaches[i]);
+    for (int i = 0; i < maxLanes; ++i)
+      samples[column][i] = TurnedWindow::Place{0, 0, across[i], down[i]}.blend(pixels[i]);
+  }
+}
+
+/// `weightedRow`, for the rows of all lanes.
+void sumColumns(const AreaSpan& columns, const RowLanes* samples, float* sums) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::CappedTag<float, maxLanes> floats;
+  for (size_t lane = 0; lane < maxLanes; lane += hn::Lanes(floats)) {
+    auto sum = hn::Zero(floats);
+    for (int i = 0; i < columns.count; ++i) {
+      sum = hn::Add(sum, hn::Mul(hn::LoadU(floats, &samples[columns.first + i][lane]),
+                                 hn::Set(floats, columns.weightOf(i))));
+    }
+    hn::StoreU(sum, floats, sums + lane);
   }
 }
 
@@ -66,19 +83,25 @@ std::array<uint8_t, patchSide * patchSide> patchOf(const TurnedWindow& window) {
   const int side = window.side();
   std::array<AreaSpan, patchSide> spans;
   for (int i = 0; i < patchSide; ++i) spans[i] = AreaSpan(side, i);
-  std::vector<float> samples(side + maxLanes);
-  std::vector<std::array<float, patchSide>> rowSums(side);
+  std::vector<RowLanes> samples(side);
+  const size_t pitch = roundUp(side, maxLanes);
+  std::vector<float> rowSums(patchSide * pitch);
   TurnedWindow::RowStart start = window.firstRow();
-  for (auto& sums : rowSums) {
-    sampleRow(window, start, samples.data());
-    for (int x = 0; x < patchSide; ++x)
-      sums[x] = weightedRow(spans[x], [&](int column) { return samples[column]; });
-    start = window.rowAfter(start);
+  for (int top = 0; top < side; top += maxLanes) {
+    RowLanes startX{};
+    RowLanes startY{};
+    for (int i = 0; i < maxLanes; ++i, start = window.rowAfter(start)) {
+      startX[i] = start.x;
+      startY[i] = start.y;
+    }
+    sampleRows(window, startX, startY, samples.data());
+    for (int x = 0; x < patchSide; ++x) sumColumns(spans[x], samples.data(), &rowSums[x * pitch + top]);
   }
   std::array<uint8_t, patchSide * patchSide> patch{};
   for (size_t i = 0; i < patch.size(); ++i) {
     const AreaSpan& rows = spans[i / patchSide];
-    patch[i] = patchPixel(side, rows, [&](int row) { return rowSums[rows.first + row][i % patchSide]; });
+    patch[i] =
+        patchPixel(side, rows, [&](int row) { return rowSums[i % patchSide * pitch + rows.first + row]; });
   }
   return patch;
 }

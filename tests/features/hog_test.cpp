@@ -14,11 +14,24 @@ TEST_CASE("HOG descriptors equal OpenCV's for any geometry, padding, locations a
 
 TEST_CASE("HOG detection gives OpenCV's boxes and scores, in its order") {
   checkHogDetection(Device("cpu"), 60);
+  forEachInstructionSet([] { checkHogDetection(Device("cpu"), 4); });
 }
 
 TEST_CASE("HOG finds OpenCV's people in a street", "[data]") { checkHogOnStreet(Device("cpu")); }
 
 TEST_CASE("A filter's results feed HOG, and their memory is reused") { checkChainOnDevice(Device("cpu")); }
+
+TEST_CASE("HOG equals OpenCV's across the CPU's tiles") {
+  cv::RNG random(6);
+  const cv::Mat image = clutterIn(3, {571, 300}, random);
+  for (const cv::Size stride : {cv::Size(4, 6), cv::Size(20, 15)}) {
+    const HogModel model{
+        .window = cv::Size(12, 9) + stride, .block = {12, 9}, .blockStride = stride, .cell = {6, 3}};
+    const HogWindows windows{.stride = stride, .padding = {}};
+    CHECK(cv::norm(Hog(model).compute({image}, windows)[0], OpenCvHog(model).compute(image, windows),
+                   cv::NORM_INF) <= 1e-6);
+  }
+}
 
 TEST_CASE("The GPU's colour resize equals OpenCV's, when run on the CPU") {
   cv::RNG random(3);
