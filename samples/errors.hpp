@@ -27,4 +27,14 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// Where the library's arguments are a program's options.
+template <class Work>
+auto blamingOptions(const Work& work) {
+  try {
+    return work();
+  } catch (const std::invalid_argument& error) {
+    throw UsageError("{}", error.what());
+  }
+}
+
 }  // namespace cascade

@@ -99,10 +99,10 @@ void requireNotAnInput(const fs::path& output, const std::vector<fs::path>& inpu
 
 void prepareOutput(const fs::path& output, const std::vector<std::vector<fs::path>>& inputs) {
   requireReplaceable(output);
-  if (isThere(output)) {
-    for (const std::vector<fs::path>& some : inputs) requireNotAnInput(output, some);
-  }
+  // First, since new/../file is not there until new is.
   makeWritableFolder(output.parent_path());
+  if (!isThere(output)) return;
+  for (const std::vector<fs::path>& some : inputs) requireNotAnInput(output, some);
 }
 
 void makeWritableFolder(const fs::path& folder) {

@@ -37,12 +37,19 @@ std::vector<std::string> distinctStems(const ImageSet& set) {
 }
 
 void requireNoInputsIn(const fs::path& folder, const ImageSet& set) {
-  if (!isFolder(folder)) return;
   const fs::path top = fs::canonical(folder);
+  // A link is written through, so what it leads to counts as lying in the folder.
+  std::set<fs::path> linked;
+  for (fs::recursive_directory_iterator entry(top); entry != end(entry); ++entry) {
+    if (entry->is_symlink() && isFile(entry->path())) linked.insert(fs::canonical(entry->path()));
+    if (entry->path().extension() != ".frames") entry.disable_recursion_pending();
+  }
   for (const ImageEntry& entry : set.entries) {
     if (!isFile(entry.file)) continue;
-    const fs::path parent = fs::canonical(entry.file).parent_path();
-    if (parent == top || (parent.parent_path() == top && parent.extension() == ".frames"))
+    const fs::path file = fs::canonical(entry.file);
+    const fs::path parent = file.parent_path();
+    if (parent == top || (parent.parent_path() == top && parent.extension() == ".frames") ||
+        linked.contains(file))
       throw UsageError("{} holds the input {}; save to another folder", folder.string(), entry.file.string());
   }
 }
@@ -53,8 +60,8 @@ OutputNames::OutputNames(const ImageSet& set, const std::vector<fs::path>& folde
     : stems_(distinctStems(set)) {
   for (const fs::path& folder : folders) {
     if (folder.empty()) continue;
-    requireNoInputsIn(folder, set);
     makeWritableFolder(folder);
+    requireNoInputsIn(folder, set);
     if (!fs::is_empty(folder))
       spdlog::warn("{} is not empty: files of the same names are replaced, and the others stay",
                    folder.string());

@@ -1,5 +1,6 @@
 #include "apps/detect_objects/object_finder.hpp"
 
+#include "features/hog/hog_plan.hpp"
 #include "samples/files.hpp"
 #include "samples/hog_file.hpp"
 #include "samples/worker_pool.hpp"
@@ -30,6 +31,7 @@ ObjectFinder cascadeFinder(const FinderOptions& options, const std::set<std::str
 
 ObjectFinder hogFinder(HogModel model, const FinderOptions& options, const std::set<std::string>& given) {
   HogSearch search = withPyramid(options.hog, options.pyramid);
+  blamingOptions([&] { checkHogGrid(search.stride, search.padding); });
   if (!given.contains("--scale-factor")) search.scale = HogSearch().scale;
   if (given.contains("--min-neighbors")) search.groupThreshold = options.minNeighbours;
   if (options.hogLevels > 0) model.levels = options.hogLevels;
@@ -45,7 +47,8 @@ ObjectFinder hogFinder(HogModel model, const FinderOptions& options, const std::
 
 void FinderOptions::declare(OptionTable& table) {
   table.addPath("--model", "FILE", model,
-                "A cascade or its training folder, a HOG file, hog:people or hog:daimler");
+                "A cascade or its training folder, a HOG file, hog:people or hog:daimler. With HOG, "
+                "--scale-factor is 1.05 and --min-neighbors 2 by default");
   table.addDetection(pyramid, minNeighbours, 0);
   table.addNumber("--hit-threshold", hog.hitThreshold, "HOG: the least score of a window");
   table.addSize("--stride", hog.stride, "HOG: between windows; the block stride by default");

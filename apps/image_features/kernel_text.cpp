@@ -1,5 +1,7 @@
 #include "apps/image_features/kernel_text.hpp"
 
+#include <regex>
+
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
 #include "samples/text.hpp"
@@ -17,11 +19,16 @@ std::optional<double> kernelNumber(std::string_view word) {
 /// Throws a `Failure` that starts with `origin`.
 template <class Failure>
 void addKernelRow(std::string_view text, const std::string& origin, cv::Mat1d& kernel) {
-  const std::vector<std::string_view> words = splitWords(text, " \t\r;[]()\"");
-  const auto hasInnerComma = [](std::string_view word) { return splitWords(word, ",").size() > 1; };
-  if (words.size() > 1 && std::ranges::any_of(words, hasInnerComma))
-    throw Failure("{}: commas could part the numbers or be decimal signs; write decimals with a point",
-                  origin);
+  static const std::regex withDecimalComma(R"([-+]?\d{1,20},\d{1,20})");
+  static const std::regex emptyCell(R"([,;] ?[,;] ?[^,;\s])");
+  for (const std::string_view word : splitWords(text, " \t\r;[]()\"")) {
+    if (std::regex_match(word.begin(), word.end(), withDecimalComma))
+      throw Failure(
+          "{}: {} could be one number or two; write decimals with a point, or a space after the comma",
+          origin, word);
+  }
+  if (std::regex_search(text.begin(), text.end(), emptyCell))
+    throw Failure("{}: a cell is empty; write 0", origin);
   std::vector<double> row;
   for (const std::string_view word : splitWords(text, " \t\r;[]()\",")) {
     const std::optional<double> value = kernelNumber(word);
@@ -34,16 +41,27 @@ void addKernelRow(std::string_view text, const std::string& origin, cv::Mat1d& k
   kernel.push_back(cv::Mat(row).reshape(1, 1));
 }
 
+/// NumPy prints rows as [[1, 0], [0, 1]].
+std::vector<std::string_view> kernelRows(std::string_view text) { return splitWords(text, ";\n]"); }
+
+/// A spreadsheet's semicolons part single numbers, and those of a typed kernel part rows.
+std::vector<std::string_view> kernelRowsOfLine(std::string_view line) {
+  const auto hasSeveral = [](std::string_view part) { return splitWords(part, " \t\r[()\",").size() > 1; };
+  const std::vector<std::string_view> parts = kernelRows(line);
+  return std::ranges::any_of(parts, hasSeveral) ? parts : std::vector{line};
+}
+
 }  // namespace
 
 cv::Mat parseKernel(const std::string& flag, const std::string& text) {
   cv::Mat1d kernel;
   if (isThere(text)) {
-    for (const auto& [number, line] : readTextLines(text))
-      addKernelRow<Error>(line, fmt::format("{}, line {}", text, number), kernel);
+    for (const auto& [number, line] : readTextLines(text)) {
+      for (const std::string_view row : kernelRowsOfLine(line))
+        addKernelRow<Error>(row, fmt::format("{}, line {}", text, number), kernel);
+    }
   } else {
-    // NumPy prints rows as [[1, 0], [0, 1]].
-    for (const std::string_view row : splitWords(text, ";\n]"))
+    for (const std::string_view row : kernelRows(text))
       addKernelRow<UsageError>(row, flag + " names no file, and is no kernel", kernel);
   }
   if (kernel.empty()) throw UsageError("{} {} has no numbers", flag, shortened(text));

@@ -54,13 +54,8 @@ void computeAll(const FeaturesCommand& command) {
   Operation& operation = *command.operation;
   std::vector<std::filesystem::path> read = operation.prepare(command.words);
   read.insert(read.end(), command.inputs.begin(), command.inputs.end());
-  WorkerPool<Operation::Worker> workers([&] {
-    try {
-      return operation.makeWorker(openDevice(command.device));
-    } catch (const std::invalid_argument& error) {
-      throw UsageError("{}", error.what());
-    }
-  });
+  WorkerPool<Operation::Worker> workers(
+      [&] { return blamingOptions([&] { return operation.makeWorker(openDevice(command.device)); }); });
   const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
   const ResultFiles files(set, command.output, command.extension, operation.givesImages(), read);
   spdlog::info("device: {}", openDevice(command.device).description());

@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "apps/image_features/kernel_text.hpp"
+#include "features/hog/hog_plan.hpp"
 #include "samples/image_file.hpp"
 
 namespace cascade {
@@ -65,6 +66,7 @@ class HogOperation final : public Operation {
   }
 
   Worker makeWorker(const Device& device) const override {
+    checkHogGrid(windows_.stride, windows_.padding);
     return [this, hog = std::make_shared<Hog>(model_, device)](const cv::Mat& image) {
       cv::Mat rows = hog->compute({image}, windows_).front();
       if (rows.empty())
@@ -94,9 +96,12 @@ class SurfOperation final : public Operation {
 
   Paths prepare(const ParsedWords& /*words*/) override {
     if (maskFile_.empty()) return {};
-    mask_ = decodeGrey(maskFile_);
-    if (mask_.empty())
+    const cv::Mat image = decodeUnchanged(maskFile_);
+    if (image.empty())
       throw Error("cannot read the mask {}: {}", maskFile_.string(), whyUnreadable(maskFile_));
+    // Not by way of grey, in which the 1 of a 16-bit label image is black.
+    cv::inRange(image, cv::Scalar::all(0), cv::Scalar(0, 0, 0, UINT16_MAX), mask_);
+    mask_ = ~mask_;
     return {maskFile_};
   }
 

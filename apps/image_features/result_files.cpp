@@ -1,6 +1,6 @@
 #include "apps/image_features/result_files.hpp"
 
-#include <opencv2/imgcodecs.hpp>
+#include <array>
 
 #include "apps/image_features/npy_file.hpp"
 #include "samples/errors.hpp"
@@ -11,11 +11,37 @@
 namespace cascade {
 namespace {
 
+struct ImageFormat {
+  std::string_view extensions;
+  std::string_view channels;
+  bool has16Bits = false;
+};
+
 /// OpenCV's encoders would drop the sign, the upper bits or the opacity without a word.
+constexpr std::array<ImageFormat, 4> imageFormats{{{".png .tif .tiff", "134", true},
+                                                   {".jpg .jpeg .bmp .webp", "13", false},
+                                                   {".pgm", "1", true},
+                                                   {".ppm", "3", true}}};
+
+const ImageFormat* imageFormatOf(const std::string& extension) {
+  const auto* found = std::ranges::find_if(imageFormats, [&](const ImageFormat& format) {
+    return std::ranges::count(splitWords(format.extensions, " "), extension) > 0;
+  });
+  return found == imageFormats.end() ? nullptr : found;
+}
+
 bool formatHolds(const std::string& extension, const cv::Mat& image) {
-  const bool holdsMore = extension == ".png" || extension == ".tif" || extension == ".tiff";
-  return (image.depth() == CV_8U || (image.depth() == CV_16U && holdsMore)) &&
-         (image.channels() == 1 || image.channels() == 3 || (image.channels() == 4 && holdsMore));
+  const ImageFormat* format = imageFormatOf(extension);
+  return format != nullptr && (image.depth() == CV_8U || (image.depth() == CV_16U && format->has16Bits)) &&
+         format->channels.find(std::to_string(image.channels())) != std::string_view::npos;
+}
+
+/// By an ending such as .csv, though not .v2 or .results.
+bool namesFile(const std::filesystem::path& output, const std::string& ending) {
+  return !isFolder(output) &&
+         (kindOf(output) != FileKind::other ||
+          (ending.size() == 4 &&
+           ending.find_first_not_of(".abcdefghijklmnopqrstuvwxyz") == std::string::npos));
 }
 
 }  // namespace
@@ -24,11 +50,12 @@ ResultFiles::ResultFiles(const ImageSet& set, std::filesystem::path output, std:
                          bool areImages, const std::vector<std::filesystem::path>& inputs)
     : output_(std::move(output)), extension_(std::move(extension)), areImages_(areImages) {
   const std::string own = lowerCase(output_.extension().string());
-  const bool isOneFile = !isFolder(output_) && (own == ".npy" || kindOf(output_) != FileKind::other);
+  if (output_ == "-") throw UsageError("--output is a file or a folder, and cannot be standard output");
+  const bool isOneFile = namesFile(output_, own);
   if (isOneFile && !extension_.empty() && extension_ != own)
     throw UsageError("--format is {}, and --output ends in {}", extension_.substr(1), own);
   if (isOneFile) extension_ = own;
-  if (!extension_.empty() && extension_ != ".npy" && !(areImages && cv::haveImageWriter(extension_)))
+  if (!extension_.empty() && extension_ != ".npy" && !(areImages && imageFormatOf(extension_) != nullptr))
     throw UsageError("the results cannot be saved as {}; use .npy{}", extension_,
                      areImages ? " or .png" : "");
   if (!isOneFile) {
@@ -49,7 +76,7 @@ void ResultFiles::save(const Picture& picture, const cv::Mat& result) const {
   const std::filesystem::path file = names_ ? output_ / (names_->stemOf(picture) + extension) : output_;
   if (extension != ".npy" && !formatHolds(extension, result))
     throw std::invalid_argument(
-        fmt::format("{} cannot hold {}; use .npy", extension, cv::typeToString(result.type())));
+        fmt::format("{} is not saved as {}; use .npy", cv::typeToString(result.type()), extension));
   if (picture.frame) std::filesystem::create_directories(file.parent_path());
   extension == ".npy" ? writeNpy(file, result) : writeImage(file, result);
 }

@@ -6,6 +6,7 @@
 #include "apps/common/check_flags.hpp"
 #include "apps/validate_cascade/gates.hpp"
 #include "samples/files.hpp"
+#include "samples/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 #include "trainer/report/html_report.hpp"
@@ -134,13 +135,23 @@ std::optional<OpenCvCost> timeOpenCv(const fs::path& model, const Validation& va
                     1000 * total.count() / static_cast<double>(validation.sampleImages.size())};
 }
 
+/// With the stages and checkpoints of a training folder.
+std::vector<fs::path> filesOfModel(const fs::path& model) {
+  std::vector<fs::path> files{modelFileAt(model)};
+  if (!isFolder(model)) return files;
+  for (const fs::path& file : fs::directory_iterator(model)) {
+    if (file.extension() == ".xml" && !isHogFile(file)) files.push_back(file);
+  }
+  return files;
+}
+
 void validateAll(const ValidateCommand& command) {
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
   std::vector<NamedModel> models;
   std::vector<fs::path> inputs = command.truth;
   for (const fs::path& path : command.models) {
     models.push_back({path.string(), readDetectionModel(path)});
-    inputs.push_back(modelFileAt(path));
+    std::ranges::move(filesOfModel(path), std::back_inserter(inputs));
   }
   const ValidationSet set(command.truth, command.negatives, command.reading);
   std::ranges::copy(command.negatives, std::back_inserter(inputs));

@@ -75,9 +75,8 @@ std::vector<std::vector<CellTap>> tapsOfCells(const HogModel& model) {
 struct WindowGrid {
   WindowGrid(const HogModel& hog, cv::Size givenStride, cv::Size fallback, cv::Size givenPadding)
       : model(hog), stride(givenStride == cv::Size() ? fallback : givenStride) {
-    requireLengths("window stride", stride, 1);
     givenPadding = {std::max(0, givenPadding.width), std::max(0, givenPadding.height)};
-    requireLengths("padding", givenPadding, 0);
+    checkHogGrid(stride, givenPadding);
     step = {std::gcd(stride.width, hog.blockStride.width), std::gcd(stride.height, hog.blockStride.height)};
     // This rounds up to a multiple only when the step is a power of two, but it is what OpenCV does.
     padding = {(givenPadding.width + step.width - 1) & -step.width,
@@ -137,22 +136,28 @@ void checkHogModel(const HogModel& model) {
                   "HOG blocks of {}x{} at a stride of {}x{} do not fill a window of {}x{}", model.block.width,
                   model.block.height, model.blockStride.width, model.blockStride.height, model.window.width,
                   model.window.height);
+  constexpr int largestBlock = 1 << 20;
+  requireArgument(model.block.area() <= largestBlock, "a HOG block of {}x{} is past the limit of {} pixels",
+                  model.block.width, model.block.height, largestBlock);
   requireArgument(model.bins >= 1 && model.bins <= 256, "HOG takes 1 to 256 bins, not {}", model.bins);
   requireArgument(int64_t{model.bins} * (model.block.area() / model.cell.area()) >= 4,
                   "a HOG block needs at least 4 values: OpenCV crashes with fewer");
-  requireArgument(std::isfinite(model.sigma) && std::isfinite(model.clip),
-                  "the HOG sigma and clipping threshold must be finite");
+  requireArgument(std::isfinite(model.sigma) && std::isfinite(model.clip) && model.clip > 0,
+                  "the HOG sigma must be finite, and the clipping threshold also above 0");
   constexpr size_t longestDescriptor = 1 << 24;
   const size_t size = model.descriptorSize();
   requireArgument(size <= longestDescriptor, "a HOG descriptor would have {} values; the limit is {}", size,
                   longestDescriptor);
-  requireArgument(size_t{1} * model.block.area() * model.bins <= longestDescriptor,
-                  "a HOG block's pixels times its bins must be at most {}", longestDescriptor);
   const size_t count = model.weights.size();
   requireArgument(count == 0 || count == size || count == size + 1,
                   "the SVM has {} weights, and this HOG geometry takes {} or one more", count, size);
   requireArgument(std::ranges::all_of(model.weights, [](float weight) { return std::isfinite(weight); }),
                   "the SVM has a weight that is not a finite number");
+}
+
+void checkHogGrid(cv::Size stride, cv::Size padding) {
+  if (stride != cv::Size()) requireLengths("window stride", stride, 1);
+  requireLengths("padding", padding, 0);
 }
 
 HogPlan::HogPlan(HogModel given) : model(std::move(given)), tapStarts{0} {
@@ -178,6 +183,11 @@ int HogPlan::addWindows(const cv::Mat& image, const HogWindows& windows, HogBatc
   const cv::Rect whole = grid.padded({corner, image.size()});
   if (windows.locations.empty()) {
     const HogField field = grid.field(around.size(), whole, whole, grid.step);
+    constexpr size_t mostValues = 1 << 30;
+    requireArgument(field.windows.area() * model.descriptorSize() <= mostValues,
+                    "an image's {} windows of {} values are past the limit of 4 GiB; take a longer stride, "
+                    "or some locations",
+                    field.windows.area(), model.descriptorSize());
     addField(field, batch);
     return static_cast<int>(field.windows.area());
   }

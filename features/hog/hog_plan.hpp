@@ -9,6 +9,7 @@ namespace cascade {
 
 /// Throws std::invalid_argument unless OpenCV could run it, and it is within our limits.
 void checkHogModel(const HogModel& model);
+void checkHogGrid(cv::Size stride, cv::Size padding);
 
 double effectiveSigma(const HogModel& model);
 

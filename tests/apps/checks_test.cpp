@@ -31,6 +31,11 @@ TEST_CASE("The robustness check counts what OpenCV finds in images that OpenCV f
   }
   CHECK(model["robustness"]["sharpness"]["found"]["objects"] == model["hits"]);
 
+  put(scenes / "small.dat", "scenes/0.png 2 5 5 11 11 50 50 12 12\n");
+  const auto spreads =
+      scenes.figures("--model model --truth small.dat --robustness")["models"][0]["robustness"]["sharpness"];
+  CHECK(spreads["found"]["objects"].get<int>() + spreads["missed"]["objects"].get<int>() == 1);
+
   cv::Mat soft;
   cv::blur(scenes.images[0], soft, {7, 7});
   const Rect box{40, 40, 30, 30};
@@ -69,6 +74,8 @@ TEST_CASE("The HOG check finds unlabelled objects, and its model runs in OpenCV 
         {"--positives positives.vec", "add --hog"},
         {"--hog-model hog.xml --json hog.xml", "would be overwritten"},
         {"--positives positives.vec --negatives bg.txt --save-hog bg/3.png", "would be overwritten"},
+        {"--positives positives.vec --negatives bg.txt --save-hog model/stage0.xml", "would be overwritten"},
+        {"--positives truth.dat --save-hog scenes/1.png", "HOG is trained on 4 of the test images"},
         {"--hog-model model/cascade.xml", "winSize is missing"}}) {
     const ProcessResult result = scenes.run("validate-cascade " + measure + words);
     CHECK(result.exitCode != 0);

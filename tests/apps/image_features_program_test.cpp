@@ -78,7 +78,7 @@ TEST_CASE("image-features hog writes OpenCV's descriptors") {
 TEST_CASE("image-features surf writes each keypoint before its descriptor") {
   requireSurf();
   const FeaturePictures pictures;
-  put(pictures / "mask.png", pictures.grey > 90);
+  put(pictures / "mask.png", cv::Mat1w(cv::Mat((pictures.grey > 90) / 255)));
   pictures.run("surf in/grey.png --output one.npy --extended --threshold 50 --mask mask.png");
   const cv::Mat1f rows = readNpy(pictures / "one.npy");
   const SurfFeatures expected =
@@ -110,12 +110,19 @@ TEST_CASE("A kernel is read as users write it") {
   const ScratchFolder folder;
   const cv::Mat1d expected({2, 2}, {1, -0.25, 0, 2});
   put(folder / "kernel.csv", "\xEF\xBB\xBF# a remark\r\n1;-0.25;\r\n\r\n\"0\",\t2\r\n");
+  put(folder / "typed.txt", "1 -0.25; 0 2\n");
+  put(folder / "numpy.txt", "[[1, -0.25], [0, 2]]\n");
   for (const std::string& text :
-       {(folder / "kernel.csv").string(), std::string("[1 -1/4; 0 2]"), std::string("[[1, -0.25], [0, 2]]")})
+       {(folder / "kernel.csv").string(), (folder / "typed.txt").string(), (folder / "numpy.txt").string(),
+        std::string("[1 -1/4; 0 2]"), std::string("[[1, -0.25], [0, 2]]")})
     CHECK(areIdentical(parseKernel("--kernel", text), expected));
   put(folder / "german.csv", "1;2\n0,5;0,25\n");
   CHECK_CONTAINS(errorOf([&] { parseKernel("--kernel", folder / "german.csv"); }),
-                 "german.csv, line 2: commas");
+                 "german.csv, line 2: 0,5 could be one number or two");
+  put(folder / "column.csv", "0,25\n0,5\n0,25\n");
+  CHECK_CONTAINS(errorOf([&] { parseKernel("--kernel", folder / "column.csv"); }), "line 1: 0,25 could be");
+  CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1,,3"); }), "a cell is empty");
+  CHECK(areIdentical(parseKernel("--kernel", "1,2, 3"), cv::Mat1d({1, 3}, {1, 2, 3})));
   CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1 2; 3"); }), "has 1 numbers, and the first has 2");
   CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1/0"); }), "\"1/0\" is not a number");
 }
@@ -130,11 +137,32 @@ TEST_CASE("image-features names what it cannot do, and does the rest") {
   pictures.checkFails("filter in/grey.png --kernel 2 --output in/grey.png", 2, "would be overwritten");
   pictures.checkFails("filter in --kernel 2 --output in", 2, "holds the input");
   pictures.checkFails("filter in/grey.png --kernel 2 --depth 32F --output out.jpg", 1,
-                      "cannot hold CV_32FC1");
+                      "CV_32FC1 is not saved as .jpg");
+  pictures.checkFails("filter in --kernel 1 --format pgm --output grey", 1,
+                      "colour.png: CV_8UC3 is not saved");
+  CHECK(isFile(pictures / "grey/grey.pgm"));
+  for (const std::string name : {"out.pbm", "out.csv", "out.exr"})
+    pictures.checkFails("filter in/grey.png --kernel 1 --output " + name, 2, "cannot be saved as");
+  pictures.checkFails("hog in --stride 0x8 --output out", 2, "stride is 0x8");
+  pictures.checkFails("hog in --padding 500 --stride 1 --output out", 1, "past the limit of 4 GiB");
+  pictures.checkFails("hog in --window 4096 --block 4096 --output out", 2, "past the limit");
   put(pictures / "in/broken.png", "no picture");
   pictures.checkFails("hog in --window 96x96 --output out", 1,
                       "colour.png: it is 90x140, smaller than the window");
   CHECK(readNpy(pictures / "out/grey.npy").rows == 35);
+}
+
+TEST_CASE("No result replaces an input by way of a link or of a folder that is new") {
+  const FeaturePictures pictures;
+  const std::string before = readFile(pictures / "in/grey.png");
+  std::filesystem::create_directory(pictures / "links");
+  std::filesystem::create_symlink("../in/grey.png", pictures / "links/grey.png");
+  for (const std::string words : {"links --output links", "in --output links", "in --output new/../in"})
+    pictures.checkFails("filter --kernel 2 " + words, 2, "holds the input");
+  pictures.checkFails("filter --kernel 2 in/grey.png --output newer/../in/grey.png", 2,
+                      "would be overwritten");
+  CHECK(runIn(pictures.path(), "detect-objects --model hog:people links --draw links").exitCode == 2);
+  CHECK(readFile(pictures / "in/grey.png") == before);
 }
 
 TEST_CASE("detect-objects takes HOG models, with their defaults") {

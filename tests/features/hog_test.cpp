@@ -1,3 +1,4 @@
+#include "features/hog/hog_plan.hpp"
 #include "samples/files.hpp"
 #include "samples/hog_file.hpp"
 #include "tests/support/catch.hpp"
@@ -30,6 +31,32 @@ TEST_CASE("HOG equals OpenCV's across the CPU's tiles") {
     const HogWindows windows{.stride = stride, .padding = {}};
     CHECK(cv::norm(Hog(model).compute({image}, windows)[0], OpenCvHog(model).compute(image, windows),
                    cv::NORM_INF) <= 1e-6);
+  }
+}
+
+TEST_CASE("The GPU's block arithmetic gives the CPU's bits, when run on the CPU") {
+  cv::RNG random(7);
+  const cv::Mat1b image = clutterIn(1, {16, 16}, random);
+  for (const int bins : {1, 9}) {
+    HogModel model{.window = image.size(), .bins = bins};
+    model.weights.resize(model.descriptorSize() + 1);
+    random.fill(model.weights, cv::RNG::NORMAL, 0, 1);
+    const HogPlan plan(model);
+    const auto at = [&](int x, int y) { return plan.rules.valueOf(image(mirrored(y, 16), mirrored(x, 16))); };
+    cv::Mat1f block = cv::Mat1f::zeros(1, plan.rules.blockValues);
+    for (int cell = 0; cell < 4; ++cell) {
+      for (int i = plan.tapStarts[cell]; i < plan.tapStarts[cell + 1]; ++i) {
+        const auto [x, y, weight] = plan.taps[i];
+        const Gradient gradient{at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)};
+        plan.rules.addVote(plan.rules.voteOf(gradient, false), weight, &block(cell * bins), 1);
+      }
+    }
+    plan.rules.normalise(block[0], 1);
+    CHECK(areIdentical(block, Hog(model).compute({image})[0]));
+    HogBatch batch;
+    plan.addWindows(image, {}, batch);
+    CHECK(plan.scorer(model.weights.data()).scoreOf(batch.fields[0], 0, block[0], 1, 1) ==
+          Hog(model).detect({image}, {.hitThreshold = -100, .groupThreshold = 0})[0][0].score);
   }
 }
 

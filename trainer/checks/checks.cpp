@@ -2,18 +2,44 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
 #include "samples/hog_file.hpp"
+#include "samples/image_file.hpp"
 #include "trainer/checks/hog_training.hpp"
 #include "trainer/training_inputs.hpp"
 
 namespace cascade {
+namespace {
+
+void warnOfSharedImages(const std::vector<std::filesystem::path>& training,
+                        const std::vector<std::filesystem::path>& tests) {
+  const auto imagesAmong = [](const std::vector<std::filesystem::path>& files) {
+    std::set<std::filesystem::path> images;
+    for (const std::filesystem::path& file : files) {
+      if (kindOf(file) != FileKind::other && isFile(file)) images.insert(canonical(file));
+    }
+    return images;
+  };
+  std::vector<std::filesystem::path> shared;
+  std::ranges::set_intersection(imagesAmong(training), imagesAmong(tests), std::back_inserter(shared));
+  if (!shared.empty())
+    spdlog::warn("HOG is trained on {} of the test images, which flatters it; the first is {}", shared.size(),
+                 shared.front().string());
+}
+
+}  // namespace
 
 Checks::Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles)
     : options_(std::move(options)), inputs_(options_.checks.leakage) {
   const CheckOptions& checks = options_.checks;
-  if (checks.trainsHog()) std::ranges::move(inputFilesOf(options_), std::back_inserter(inputs_));
+  if (checks.trainsHog()) {
+    const std::vector<std::filesystem::path> sources = inputFilesOf(options_);
+    warnOfSharedImages(sources, otherFiles);
+    inputs_.insert(inputs_.end(), sources.begin(), sources.end());
+  }
   if (!checks.hogModel.empty()) loadedHog_ = readHogDetector(inputs_.emplace_back(checks.hogModel));
   if (!checks.leakage.empty()) {
     if (!Surf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");

@@ -17,8 +17,8 @@ struct CheckResults {
 /// Looks at its inputs and outputs when it is made, so that a wrong one shows before any long work.
 class Checks {
  public:
-  /// It takes `options.checks`, and trains HOG from the positives and negatives. `otherFiles` must not be
-  /// overwritten.
+  /// It takes `options.checks`, and trains HOG from the positives and negatives. `otherFiles`, with the test
+  /// images among them, must not be overwritten.
   Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles);
 
   /// All that it reads.

@@ -51,8 +51,11 @@ std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::ve
       counts[model].boxes[i] = countMatches(matches);
       for (int object = 0; degradations[i].change == Change::none && object < std::ssize(truth.objects);
            ++object) {
+        // Enlarged to the window, a small object would pass for a blurred one.
+        const Rect box = truth.objects[object];
+        if (!Size{box.width, box.height}.holds(context.windowOf(model))) continue;
         (std::ranges::count(matches, object) > 0 ? counts[model].found : counts[model].missed)
-            .push_back(sharpnessOf(grey, truth.objects[object], context.windowOf(model)));
+            .push_back(sharpnessOf(grey, box, context.windowOf(model)));
       }
     }
   }
@@ -88,8 +91,7 @@ cv::Mat1f Degradation::kernel() const {
 double sharpnessOf(const cv::Mat& grey, Rect box, Size window) {
   cv::Mat pixels;
   cv::Mat laplacian;
-  cv::resize(grey(asCvRect(box)), pixels, {window.width, window.height}, 0, 0,
-             box.width > window.width ? cv::INTER_AREA : cv::INTER_LINEAR_EXACT);
+  cv::resize(grey(asCvRect(box)), pixels, {window.width, window.height}, 0, 0, cv::INTER_AREA);
   cv::Laplacian(pixels, laplacian, CV_16S);
   const auto deviation = [](const cv::Mat& values) {
     cv::Scalar mean;

@@ -34,7 +34,8 @@ Section robustnessSection(const Robustness& robustness) {
 
 Section sharpnessSection(const Robustness& robustness) {
   Section section{"Are the missed objects less sharp?",
-                  {"Sharpness is an object's fine detail as a share of its contrast, at the window's size."},
+                  {"Sharpness is an object's fine detail as a share of its contrast, at the window's size. "
+                   "Smaller objects are left out."},
                   {{"objects", "count", "lower quartile", "median", "upper quartile"}}};
   for (const auto& [name, spread] : {std::pair("found", robustness.found), {"missed", robustness.missed}}) {
     TableRow& row = section.table.emplace_back(TableRow{name, std::to_string(spread.objects)});
