@@ -55,7 +55,7 @@ ResultFiles::ResultFiles(const ImageSet& set, std::filesystem::path output, std:
   if (isOneFile && !extension_.empty() && extension_ != own)
     throw UsageError("--format is {}, and --output ends in {}", extension_.substr(1), own);
   if (isOneFile) extension_ = own;
-  if (!extension_.empty() && extension_ != ".npy" && !(areImages && imageFormatOf(extension_) != nullptr))
+  if (!extension_.empty() && extension_ != ".npy" && (!areImages || imageFormatOf(extension_) == nullptr))
     throw UsageError("the results cannot be saved as {}; use .npy{}", extension_,
                      areImages ? " or .png" : "");
   if (!isOneFile) {

@@ -10,7 +10,7 @@
 namespace cascade {
 namespace {
 
-const SurfOptions& checked(const SurfOptions& options) {
+SurfOptions checked(const SurfOptions& options) {
   requireArgument(options.threshold >= 0, "the SURF threshold is {}, and must be at least 0",
                   options.threshold);
   requireArgument(options.octaves >= 1 && options.octaves <= 12, "SURF takes 1 to 12 octaves, not {}",

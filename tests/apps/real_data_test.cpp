@@ -74,6 +74,17 @@ TEST_CASE("faces-lbp equals the recorded run, and finds real faces", "[data]") {
   CHECK(recall(out / "cascade.xml") > 0.5);
 }
 
+TEST_CASE("The first stages of faces-haar equal the recorded run", "[data]") {
+  const fs::path recorded = dataFolder() / "peer-runs/faces-haar";
+  const ScratchFolder out;
+  REQUIRE(startTrainer(programPath("train-cascade"), dataFolder() / "faces", out.path(),
+                       "-numPos 5000 -numNeg 3000 -numStages 4")
+              .wait()
+              .exitCode == 0);
+  for (const char* stage : {"stage0.xml", "stage1.xml", "stage2.xml", "stage3.xml"})
+    CHECK((readFile(out / stage) == readFile(recorded / stage)));
+}
+
 TEST_CASE("faces-haar equals the recorded run, and finds real faces in both formats", "[data]") {
   const fs::path faces = dataFolder() / "faces";
   const ScratchFolder out;

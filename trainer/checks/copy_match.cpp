@@ -119,8 +119,9 @@ std::optional<CopyMatch> matchCopies(const ImagePrint& first, const ImagePrint& 
   cv::SVD::compute(map.get_minor<2, 2>(0, 0), stretches);
   constexpr double mostStretch = 3;
   constexpr double mostZoom = 8;
-  if (!(stretches[0] < std::min(mostStretch * stretches[1], mostZoom) && stretches[1] > 1 / mostZoom))
-    return std::nullopt;
+  const bool isLikely =
+      stretches[0] < std::min(mostStretch * stretches[1], mostZoom) && stretches[1] > 1 / mostZoom;
+  if (!isLikely) return std::nullopt;
   const double areaScale = stretches[0] * stretches[1];
   cv::Matx23d back;
   cv::invertAffineTransform(map, back);
