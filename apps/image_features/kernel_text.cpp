@@ -16,13 +16,17 @@ std::optional<double> kernelNumber(std::string_view word) {
   return above && below && *below != 0 ? std::optional(*above / *below) : std::nullopt;
 }
 
+bool mayHaveDecimalComma(std::string_view word) {
+  static const std::regex number(R"([-+]?\d{1,20},\d{1,20})");
+  return std::regex_match(word.begin(), word.end(), number);
+}
+
 /// Throws a `Failure` that starts with `origin`.
 template <class Failure>
 void addKernelRow(std::string_view text, const std::string& origin, cv::Mat1d& kernel) {
-  static const std::regex withDecimalComma(R"([-+]?\d{1,20},\d{1,20})");
   static const std::regex emptyCell(R"([,;] ?[,;] ?[^,;\s])");
-  for (const std::string_view word : splitWords(text, " \t\r;[]()\"")) {
-    if (std::regex_match(word.begin(), word.end(), withDecimalComma))
+  for (const std::string_view word : splitWords(text, " \t\r;[]\"")) {
+    if (mayHaveDecimalComma(word))
       throw Failure(
           "{}: {} could be one number or two; write decimals with a point, or a space after the comma",
           origin, word);
@@ -30,7 +34,7 @@ void addKernelRow(std::string_view text, const std::string& origin, cv::Mat1d& k
   if (std::regex_search(text.begin(), text.end(), emptyCell))
     throw Failure("{}: a cell is empty; write 0", origin);
   std::vector<double> row;
-  for (const std::string_view word : splitWords(text, " \t\r;[]()\",")) {
+  for (const std::string_view word : splitWords(text, " \t\r;[]\",")) {
     const std::optional<double> value = kernelNumber(word);
     if (!value) throw Failure("{}: \"{}\" is not a number", origin, shortened(word));
     row.push_back(*value);
@@ -46,7 +50,9 @@ std::vector<std::string_view> kernelRows(std::string_view text) { return splitWo
 
 /// A spreadsheet's semicolons part single numbers, and those of a typed kernel part rows.
 std::vector<std::string_view> kernelRowsOfLine(std::string_view line) {
-  const auto hasSeveral = [](std::string_view part) { return splitWords(part, " \t\r[()\",").size() > 1; };
+  const auto hasSeveral = [](std::string_view part) {
+    return !mayHaveDecimalComma(part) && splitWords(part, " \t\r[\",").size() > 1;
+  };
   const std::vector<std::string_view> parts = kernelRows(line);
   return std::ranges::any_of(parts, hasSeveral) ? parts : std::vector{line};
 }

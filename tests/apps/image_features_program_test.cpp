@@ -116,12 +116,13 @@ TEST_CASE("A kernel is read as users write it") {
        {(folder / "kernel.csv").string(), (folder / "typed.txt").string(), (folder / "numpy.txt").string(),
         std::string("[1 -1/4; 0 2]"), std::string("[[1, -0.25], [0, 2]]")})
     CHECK(areIdentical(parseKernel("--kernel", text), expected));
-  put(folder / "german.csv", "1;2\n0,5;0,25\n");
+  put(folder / "german.csv", "1;2\n1;0,5\n");
   CHECK_CONTAINS(errorOf([&] { parseKernel("--kernel", folder / "german.csv"); }),
                  "german.csv, line 2: 0,5 could be one number or two");
   put(folder / "column.csv", "0,25\n0,5\n0,25\n");
   CHECK_CONTAINS(errorOf([&] { parseKernel("--kernel", folder / "column.csv"); }), "line 1: 0,25 could be");
   CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1,,3"); }), "a cell is empty");
+  CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "2 0 (2)"); }), "\"(2)\" is not a number");
   CHECK(areIdentical(parseKernel("--kernel", "1,2, 3"), cv::Mat1d({1, 3}, {1, 2, 3})));
   CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1 2; 3"); }), "has 1 numbers, and the first has 2");
   CHECK_CONTAINS(errorOf([] { parseKernel("--kernel", "1/0"); }), "\"1/0\" is not a number");
