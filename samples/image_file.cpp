@@ -66,6 +66,8 @@ cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
   }
 }
 
+bool isJpeg(const fs::path& file) { return isFile(file) && readFileStart(file, 2) == "\xFF\xD8"; }
+
 bool hasExtension(const fs::path& file, std::string_view extensions) {
   return std::ranges::count(splitWords(extensions), lowerCase(file.extension().string())) > 0;
 }
@@ -94,8 +96,7 @@ cv::Mat decodeAsStored(const fs::path& file) {
 
 cv::Mat decodeUnchanged(const fs::path& file) {
   // IMREAD_UNCHANGED would not turn a photograph by its EXIF tag.
-  const bool isJpeg = isFile(file) && readFileStart(file, 2) == "\xFF\xD8";
-  return decode(file, isJpeg ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
+  return decode(file, isJpeg(file) ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
 }
 
 cv::Mat asGrey(const cv::Mat& image) {
@@ -138,7 +139,7 @@ std::string whyUnreadable(const fs::path& file) {
 }
 
 bool isCutShort(const fs::path& file) {
-  if (!isFile(file) || readFileStart(file, 2) != "\xFF\xD8") return false;
+  if (!isJpeg(file)) return false;
   const std::string bytes = readFile(file, mostImageFileBytes);
   const auto byte = [&](size_t at) { return static_cast<uint8_t>(bytes[at]); };
   // The segments before the first scan are stepped over, since a thumbnail in them has an end of its own.

@@ -55,13 +55,13 @@ void settleHogSources(ValidateCommand& command) {
   TrainOptions& checking = command.checking;
   settleChecks(checking.checks, command.device);
   checking.reading = command.reading;
-  if (checking.checks.trainsHog() == checking.positives.empty()) {
-    if (checking.positives.empty())
-      throw UsageError("HOG needs --positives to be trained on, or --hog-model");
+  if (!checking.checks.trainsHog()) {
+    if (checking.positives.empty()) return;
     throw UsageError("--positives are only for training HOG: add --hog, without --hog-model");
   }
+  if (checking.positives.empty()) throw UsageError("HOG needs --positives to be trained on, or --hog-model");
   // Measuring on them too would flatter HOG.
-  if (checking.checks.trainsHog()) checking.negatives = std::exchange(command.negatives, {});
+  checking.negatives = std::exchange(command.negatives, {});
 }
 
 void requireDistinctOutputs(const ValidateCommand& command) {

@@ -29,10 +29,7 @@ struct RobustnessCounts {
   std::vector<double> missed;
 
   void add(const RobustnessCounts& other) {
-    for (size_t i = 0; i < boxes.size(); ++i) {
-      boxes[i].hits += other.boxes[i].hits;
-      boxes[i].falsePositives += other.boxes[i].falsePositives;
-    }
+    for (size_t i = 0; i < boxes.size(); ++i) boxes[i].add(other.boxes[i]);
     found.insert(found.end(), other.found.begin(), other.found.end());
     missed.insert(missed.end(), other.missed.begin(), other.missed.end());
   }

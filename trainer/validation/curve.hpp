@@ -14,6 +14,11 @@ struct ScoreCount {
   size_t hits = 0;
   size_t falsePositives = 0;
   size_t image = 0;
+
+  void add(const ScoreCount& other) {
+    hits += other.hits;
+    falsePositives += other.falsePositives;
+  }
 };
 
 /// The hits and false positives among what `matchDetections` gives.

@@ -7,15 +7,8 @@
 namespace cascade {
 namespace {
 
-struct HitCounts {
-  size_t found = 0;
-  size_t wrong = 0;
-
-  void add(HitCounts other) { *this = {found + other.found, wrong + other.wrong}; }
-};
-
-HitCounts countWindows(const std::vector<WindowHit>& hits, const DetectionPlan& plan, const Truth& truth,
-                       double leastOverlap) {
+ScoreCount countWindows(const std::vector<WindowHit>& hits, const DetectionPlan& plan, const Truth& truth,
+                        double leastOverlap) {
   std::vector<bool> found(truth.objects.size());
   size_t wrong = 0;
   for (const WindowHit& hit : hits) {
@@ -26,12 +19,11 @@ HitCounts countWindows(const std::vector<WindowHit>& hits, const DetectionPlan& 
     }
     wrong += right ? 0 : 1;
   }
-  return {static_cast<size_t>(std::ranges::count(found, true)), wrong};
+  return {.hits = static_cast<size_t>(std::ranges::count(found, true)), .falsePositives = wrong};
 }
 
-HitCounts countGroups(const std::vector<Detection>& detections, const Truth& truth, double leastOverlap) {
-  const ScoreCount count = countMatches(matchDetections(detections, truth, leastOverlap));
-  return {count.hits, count.falsePositives};
+ScoreCount countGroups(const std::vector<Detection>& detections, const Truth& truth, double leastOverlap) {
+  return countMatches(matchDetections(detections, truth, leastOverlap));
 }
 
 }  // namespace
@@ -40,8 +32,8 @@ StageValidated checkStage(const FlatCascade& cascade, const ValidationSet& set, 
                           const std::stop_token& stop) {
   const ValidationOptions options;
   const std::unique_ptr<Detector> detector = backend.makeDetector(cascade);
-  HitCounts windows;
-  HitCounts groups;
+  ScoreCount windows;
+  ScoreCount groups;
   bool grouped = true;
   double objectCount = 0;
   double imageCount = 0;
@@ -50,11 +42,11 @@ StageValidated checkStage(const FlatCascade& cascade, const ValidationSet& set, 
     const DetectionPlan plan = detectionPlan(image.size, cascade.view().window, options.pyramid);
     const std::vector<WindowHit> hits = detector->detect(image, plan, Detail::hits).hits;
     const bool few = hits.size() <= mostGroupedWindows;
-    const HitCounts before = countWindows(hits, plan, truth, options.leastOverlap);
-    const HitCounts after =
+    const ScoreCount before = countWindows(hits, plan, truth, options.leastOverlap);
+    const ScoreCount after =
         few ? countGroups(groupWindows(windowsOf(hits, plan), options.minNeighbours, image.size), truth,
                           options.leastOverlap)
-            : HitCounts();
+            : ScoreCount();
     return [&, few, before, after, objects = truth.objects.size()] {
       windows.add(before);
       groups.add(after);
@@ -64,9 +56,9 @@ StageValidated checkStage(const FlatCascade& cascade, const ValidationSet& set, 
     };
   };
   set.forEach(count, stop);
-  const HitCounts counts = grouped ? groups : windows;
-  return {static_cast<double>(counts.found) / objectCount, static_cast<double>(counts.wrong) / imageCount,
-          grouped};
+  const ScoreCount counts = grouped ? groups : windows;
+  return {static_cast<double>(counts.hits) / objectCount,
+          static_cast<double>(counts.falsePositives) / imageCount, grouped};
 }
 
 }  // namespace cascade
