@@ -73,7 +73,7 @@ file(GLOB sources CONFIGURE_DEPENDS features/*.cpp features/hog/*.cpp features/f
      trainer/recipe/*.cpp trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
      trainer/checks/*.cpp trainer/report/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/opencv_detector.cpp$")
-add_library(cascade SHARED ${sources} gpu/device.cpp)
+add_library(cascade SHARED ${sources} gpu/device.cpp gpu/automatic_queue.cpp gpu/costs.cpp gpu/image_copy.cpp)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade)
 target_include_directories(cascade PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade PUBLIC OpenCV::core OpenCV::imgproc OpenCV::imgcodecs TBB::tbb spdlog::spdlog

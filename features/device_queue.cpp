@@ -11,8 +11,12 @@ namespace {
 
 class CpuQueue final : public DeviceQueue {
  public:
-  std::string description() const override { return cpuDescription(); }
+  explicit CpuQueue(std::string remark) : remark_(std::move(remark)) {}
+
+  std::string description() const override { return cpuDescription() + remark_; }
+  bool isGpu() const override { return false; }
   cv::Mat allocate(cv::Size size, int type, Memory /*memory*/) override { return {size, type}; }
+  Memory memoryOf(const cv::Mat& /*image*/) const override { return Memory::host; }
   void copyAsync(const cv::Mat& source, const cv::Mat& target) override { source.copyTo(target); }
   void wait() override {}
 
@@ -25,6 +29,9 @@ class CpuQueue final : public DeviceQueue {
     return nullptr;
 #endif
   }
+
+ private:
+  std::string remark_;
 };
 
 }  // namespace
@@ -34,7 +41,9 @@ void DeviceQueue::prepare(cv::Mat& output, cv::Size size, int type, Memory memor
   output = size.empty() ? cv::Mat(size, type) : allocate(size, type, memory);
 }
 
-Device cpuDevice() { return Device(std::make_shared<CpuQueue>()); }
+std::shared_ptr<DeviceQueue> makeCpuQueue(std::string remark) {
+  return std::make_shared<CpuQueue>(std::move(remark));
+}
 
 std::string Device::description() const { return queue_->description(); }
 

@@ -17,8 +17,11 @@ class DeviceQueue {
   virtual ~DeviceQueue() = default;
 
   virtual std::string description() const = 0;
+  virtual bool isGpu() const = 0;
   /// `size` is not empty.
   virtual cv::Mat allocate(cv::Size size, int type, Memory memory) = 0;
+  /// Memory that the CPU may not touch counts as `gpu`, on whichever GPU it lies.
+  virtual Memory memoryOf(const cv::Mat& image) const = 0;
   /// Both have one size and type.
   virtual void copyAsync(const cv::Mat& source, const cv::Mat& target) = 0;
   virtual void wait() = 0;
@@ -32,6 +35,8 @@ class DeviceQueue {
   void prepare(cv::Mat& output, cv::Size size, int type, Memory memory);
 };
 
-Device cpuDevice();
+/// `remark` follows its description.
+std::shared_ptr<DeviceQueue> makeCpuQueue(std::string remark = "");
+inline Device cpuDevice() { return Device(makeCpuQueue()); }
 
 }  // namespace cascade

@@ -59,7 +59,9 @@ HOST_DEVICE BoxCorners boxCorners(Rect box, bool tilted, IntegralLayout layout) 
   return {origin, origin + width, origin + height, origin + width + height};
 }
 
-HOST_DEVICE uint32_t boxSum(const uint32_t* table, BoxCorners box) {
+/// `table` is a pointer, or anything else that can be indexed.
+template <class Table>
+HOST_DEVICE uint32_t boxSum(Table table, BoxCorners box) {
   return table[box.origin] - table[box.alongWidth] - table[box.alongHeight] + table[box.opposite];
 }
 

@@ -28,6 +28,10 @@ void requireGpu(int device) {
   }
   if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
   if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
+  // A GPU that is too old for this build fails here, while the CPU can still take over.
+  cudaFuncAttributes attributes{};
+  check(cudaSetDevice(device), "starting");
+  check(cudaFuncGetAttributes(&attributes, doNothing), "starting");
 }
 
 std::string describeGpu(int device) {
@@ -38,11 +42,6 @@ std::string describeGpu(int device) {
 
 Backend makeCudaBackend(int device, std::optional<CudaBudget> budget) {
   requireGpu(device);
-  // A GPU that is too old for this build fails here, while the CPU can still take over.
-  const CudaStream stream(device);
-  stream.launch(doNothing, 1, 1);
-  stream.wait();
-
   if (!budget) budget = budgetFromFreeMemory();
   return {describeGpu(device), makeCudaScanner(device, *budget), makeCudaScreen(device, budget->features),
           [device, bytes = budget->integrals](const FlatCascade& cascade) {

@@ -1,6 +1,7 @@
 #include "features/filter/filter_engine.hpp"
 #include "gpu/cuda_queue.cuh"
 #include "gpu/filter_kernels.cuh"
+#include "gpu/strip_kernel.cuh"
 
 namespace cascade {
 namespace {
@@ -16,44 +17,56 @@ class CudaFilter final : public FilterEngine {
   void applyAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& results) override {
     for (size_t i = 0; i < images.size(); ++i) {
       scratch_.reset();
-      const auto [around, corner] = plan_.sourceOf(images[i]);
-      const cv::Mat source = scratch_.uploadAsync(around);
+      auto [source, corner] = plan_.sourceOf(images[i]);
+      const int zc = getenv("ZC") ? atoi(getenv("ZC")) : 0;
+      if (!((zc & 1) && queue_.memoryOf(source) == Memory::pinned)) scratch_.moveToGpuAsync({&source, 1});
       const cv::Mat& result = results[i];
-      const bool isDirect = queue_.holds(result) && !sharesMemory(source, result);
+      const bool isDirect =
+          (queue_.holds(result) || ((zc & 2) && queue_.memoryOf(result) == Memory::pinned)) &&
+          !sharesMemory(source, result);
       const cv::Mat target = isDirect ? result : scratch_.takeImage(result.size(), result.type());
       launch(plan_.jobOf(source, corner, target));
-      queue_.copyAsync(target, result);
+      if (!isDirect) queue_.copyAsync(target, result);
     }
   }
 
  private:
-  template <class Sample>
-  bool launchStrips(const FilterJob& job) const {
-    using Run = SampleRun<Sample>;
+  template <class Sample, class Result, int count = 1, int span = 1>
+  void launchStrips(const FilterJob& job) const {
+    SmallWeights small{{}, weights_.symmetry, weights_.delta};
+    std::ranges::copy(plan_.values, small.values);
+    const size_t strips = size_t{1} * job.result.size.width * job.result.channels / count *
+                          divideUp(job.result.size.height, stripRows);
+    queue_.stream().launch(plan_.separable ? filterStrips<Sample, Result, count, span, true>
+                                           : filterStrips<Sample, Result, count, span, false>,
+                           divideUp<size_t>(strips, stripThreads), stripThreads, job, NearBorder(job), small);
+  }
+
+  /// In runs of `count` samples where it can, and else one by one.
+  template <class Sample, int count>
+  void launchWidestStrips(const FilterJob& job) const {
     const int channels = job.source.channels;
     const size_t rowBytes = job.result.size.width * channels * sizeof(Sample);
     const size_t places = reinterpret_cast<size_t>(job.source.data) |
                           reinterpret_cast<size_t>(job.result.data) | job.source.step | job.result.step |
                           rowBytes;
-    if (places % sizeof(Run) != 0 || channels == 2) return false;
-    const auto kernelFor = [&]<bool separable>() {
-      return channels == 1
-                 ? filterStrips<Sample, 1, separable>
-                 : (channels == 3 ? filterStrips<Sample, 3, separable> : filterStrips<Sample, 4, separable>);
-    };
-    SmallWeights small{{}, weights_.symmetry, weights_.delta};
-    std::ranges::copy(plan_.values, small.values);
-    const size_t strips = rowBytes / sizeof(Run) * divideUp(job.result.size.height, stripRows);
-    queue_.stream().launch(
-        plan_.separable ? kernelFor.template operator()<true>() : kernelFor.template operator()<false>(),
-        divideUp<size_t>(strips, filterThreads), filterThreads, job, small);
-    return true;
+    // Below this, runs leave most of the GPU idle.
+    const size_t fewestSamples = getenv("FEW") ? atoi(getenv("FEW")) : 1 << 19;
+    if (places % (count * sizeof(Sample)) != 0 || job.left != -1 || channels == 2 ||
+        job.result.size.area() * channels < fewestSamples)
+      return launchStrips<Sample, Sample>(job);
+    if (channels == 1) return launchStrips<Sample, Sample, count, 1>(job);
+    channels == 3 ? launchStrips<Sample, Sample, count, 3>(job) : launchStrips<Sample, Sample, count, 4>(job);
   }
 
   void launch(const FilterJob& job) const {
-    if (weights_.size == Size{3, 3} && job.left == -1 && job.sourceType == job.resultType) {
-      if (job.sourceType == SampleType::u8 && launchStrips<uint8_t>(job)) return;
-      if (job.sourceType == SampleType::f32 && launchStrips<float>(job)) return;
+    if (weights_.size == Size{3, 3} && NearBorder::servesFor(job)) {
+      using enum SampleType;
+      const std::pair types(job.sourceType, job.resultType);
+      if (types == std::pair(u8, u8)) return launchWidestStrips<uint8_t, 8>(job);
+      if (types == std::pair(u8, s16)) return launchStrips<uint8_t, int16_t>(job);
+      if (types == std::pair(s16, s16)) return launchStrips<int16_t, int16_t>(job);
+      if (types == std::pair(f32, f32)) return launchWidestStrips<float, 4>(job);
     }
     const int columns = job.result.size.width * job.result.channels;
     const int rows = job.result.size.height;

@@ -6,9 +6,6 @@
 namespace cascade {
 namespace {
 
-/// So many hits come with the count. More take a second copy, and a second wait.
-constexpr size_t hitsInFirstCopy = 4095;
-
 class CudaHog final : public HogEngine {
  public:
   CudaHog(CudaQueue& queue, const HogPlan& plan)
@@ -19,15 +16,15 @@ class CudaHog final : public HogEngine {
 
   void describeAsync(const HogBatch& batch, const std::vector<cv::Mat>& descriptors) override {
     uploadImages(batch);
-    targets_.clear();
     for (const cv::Mat& rows : descriptors)
-      targets_.push_back(rows.empty() || queue_.holds(rows) ? rows : forCall_.takeImage(rows.size(), CV_32F));
+      results_.push_back(
+          {rows.empty() || queue_.holds(rows) ? rows : forCall_.takeImage(rows.size(), CV_32F), rows});
     forEachPart(batch, 1, [&](PlacedFields fields, uint32_t blocks) {
       queue_.stream().launch(gatherDescriptors, blocks, hogThreads, fields, plan_.rules.blockValues,
                              plan_.blocksInWindow);
     });
-    for (size_t i = 0; i < descriptors.size(); ++i) queue_.copyAsync(targets_[i], descriptors[i]);
-    targets_.clear();
+    forCall_.deliverAsync(results_);
+    results_.clear();
   }
 
   void scoreAsync(const HogBatch& batch, double threshold) override {
@@ -36,25 +33,23 @@ class CudaHog final : public HogEngine {
     for (const HogField& field : batch.fields) windows += field.windows.area();
     found_ = forCall_.take<HitCount>(1 + windows);
     check(cudaMemsetAsync(found_, 0, sizeof(HitCount), queue_.stream().get()), "clearing memory");
-    forEachPart(batch, hogThreads, [&](PlacedFields fields, uint32_t blocks) {
-      queue_.stream().launch(scoreWindows, blocks, hogThreads, fields, plan_.scorer(weights_.get()),
-                             threshold, found_);
+    forEachPart(batch, lanesPerWarp, [&](PlacedFields fields, uint32_t blocks) {
+      queue_.stream().launch(scoreWindows, blocks, scoringWarps * lanesPerWarp, fields,
+                             plan_.scorer(weights_.get()), threshold, found_);
     });
-    if (!firstCopy_)
-      firstCopy_ = queue_.allocateBytes((1 + hitsInFirstCopy) * sizeof(HogHit), Memory::pinned);
-    queue_.copyBytesAsync(found_, (1 + std::min(windows, hitsInFirstCopy)) * sizeof(HogHit),
-                          firstCopy_.get());
+    deliverHitsAsync();
   }
 
   std::vector<HogHit> takeHits() override {
     queue_.stream().activate();
     queue_.wait();
-    auto* copied = static_cast<HitCount*>(firstCopy_.get());
-    if (copied->count <= hitsInFirstCopy) return {copied->hits(), copied->hits() + copied->count};
-    std::vector<HogHit> hits(copied->count);
-    queue_.copyBytesAsync(found_->hits(), hits.size() * sizeof(HogHit), hits.data());
-    queue_.wait();
-    return hits;
+    if (const size_t count = delivered()->count; count > room_) {
+      delivered_.reset();
+      room_ = count + count / 2;
+      deliverHitsAsync();
+      queue_.wait();
+    }
+    return {delivered()->hits(), delivered()->hits() + delivered()->count};
   }
 
  private:
@@ -65,8 +60,17 @@ class CudaHog final : public HogEngine {
 
   void uploadImages(const HogBatch& batch) {
     forCall_.reset();
-    images_.clear();
-    for (const cv::Mat& image : batch.images) images_.push_back(asRaster(forCall_.uploadAsync(image)));
+    results_.clear();
+    images_ = batch.images;
+    forCall_.moveToGpuAsync(images_);
+  }
+
+  HitCount* delivered() const { return static_cast<HitCount*>(delivered_.get()); }
+
+  void deliverHitsAsync() {
+    if (!delivered_) delivered_ = queue_.allocateBytes((1 + room_) * sizeof(HogHit), Memory::pinned);
+    constexpr int blocksThatFillTheBus = 16;
+    queue_.stream().launch(deliverHits, blocksThatFillTheBus, hogThreads, found_, delivered(), room_);
   }
 
   /// As many as 48 KiB of histograms allow.
@@ -75,8 +79,8 @@ class CudaHog final : public HogEngine {
   PlacedField place(const HogField& field, int windowsPerBlock, Launches& launches) {
     PlacedField placed;
     placed.field = field;
-    placed.source = placed.level = images_[field.image];
-    if (!targets_.empty()) placed.descriptors = asRaster(targets_[field.image]);
+    placed.source = placed.level = asRaster(images_[field.image]);
+    if (!results_.empty()) placed.descriptors = asRaster(results_[field.image].source);
     const bool isResized = field.level != placed.source.size;
     if (isResized) {
       placed.level = asRaster(
@@ -134,6 +138,7 @@ class CudaHog final : public HogEngine {
       stream.launch(normaliseBlocks, launches.normalising.total, hogThreads, fields, plan_.rules);
       finish(fields, launches.ofWindows.total);
     }
+    images_.clear();
   }
 
   CudaQueue& queue_;
@@ -144,11 +149,12 @@ class CudaHog final : public HogEngine {
   int dealtBy_ = 0;
   Scratch forCall_{queue_};
   Scratch forPart_{queue_};
-  std::vector<Raster> images_;
-  std::vector<cv::Mat> targets_;
+  std::vector<cv::Mat> images_;
+  std::vector<ImageCopy> results_;
   std::vector<PlacedField> placed_;
   HitCount* found_ = nullptr;
-  std::shared_ptr<void> firstCopy_;
+  std::shared_ptr<void> delivered_;
+  size_t room_ = 65535;  ///< for delivered hits; a call that has more waits again, and leaves more room
 };
 
 }  // namespace

@@ -4,9 +4,18 @@
 #include "gpu/cuda_queue.cuh"
 
 namespace cascade {
+namespace {
+
+cudaPointerAttributes attributesOf(const cv::Mat& image) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, image.data), "looking at an image");
+  return attributes;
+}
+
+}  // namespace
 
 CudaQueue::CudaQueue(int device, std::optional<cudaStream_t> stream)
-    : device_(device), stream_(device, stream) {
+    : device_(device), stream_(device, stream), isCallersStream_(stream) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, device};
@@ -29,7 +38,7 @@ std::shared_ptr<void> CudaQueue::allocateBytes(size_t count, Memory memory) {
     check(cudaMallocHost(&bytes, count), doing.c_str());
     return {bytes, cudaFreeHost};
   }
-  check(cudaMallocFromPoolAsync(&bytes, count, pool_, stream_.get()), doing.c_str());
+  check(cudaMallocFromPoolAsync(&bytes, count, pool_, stream().get()), doing.c_str());
   return {bytes, [queue = shared_from_this()](void* done) { cudaFreeAsync(done, queue->stream_.get()); }};
 }
 
@@ -48,24 +57,53 @@ cv::Mat CudaQueue::allocate(cv::Size size, int type, Memory memory) {
   return image;
 }
 
-void CudaQueue::copyBytesAsync(const void* source, size_t count, void* target) const {
-  if (count > 0) check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream_.get()), "copying");
+void CudaQueue::copyBytesAsync(const void* source, size_t count, void* target) {
+  if (count > 0) check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream().get()), "copying");
+}
+
+// Even an idle stream takes half as long to ask as the CPU takes for a small filter.
+void CudaQueue::wait() {
+  if (std::exchange(mayBeBusy_, false) || isCallersStream_) stream_.wait();
 }
 
 void CudaQueue::copyAsync(const cv::Mat& source, const cv::Mat& target) {
-  if (source.data == target.data) return;
   stream_.activate();
-  const size_t rowBytes = source.cols * source.elemSize();
-  if (source.isContinuous() && target.isContinuous())
-    return copyBytesAsync(source.data, rowBytes * source.rows, target.data);
-  check(cudaMemcpy2DAsync(target.data, target.step, source.data, source.step, rowBytes, source.rows,
-                          cudaMemcpyDefault, stream_.get()),
-        "copying");
+  copyAllAsync(std::array{ImageCopy{source, target}});
+}
+
+void CudaQueue::copyAllAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
+  mayBeBusy_ = true;
+  std::vector<ImageCopy> uploads;
+  std::vector<ImageCopy> downloads;
+  for (const ImageCopy& copy : copies) {
+    if (copy.source.empty() || copy.source.data == copy.target.data) continue;
+    const std::pair way(memoryOf(copy.source), memoryOf(copy.target));
+    if (way == std::pair(Memory::host, Memory::gpu)) {
+      uploads.push_back(copy);
+    } else if (way == std::pair(Memory::gpu, Memory::host)) {
+      downloads.push_back(copy);
+    } else {
+      copyDirectlyAsync(copy, stream_);
+    }
+  }
+  for (const auto& [pageable, send] :
+       {std::pair(&uploads, &CopyStage::uploadAsync), std::pair(&downloads, &CopyStage::download)}) {
+    if (CopyStage::isFasterFor(*pageable)) {
+      ((stage_ ? *stage_ : stage_.emplace(stream_)).*send)(*pageable, scratch);
+    } else {
+      for (const ImageCopy& copy : *pageable) copyDirectlyAsync(copy, stream_);
+    }
+  }
+}
+
+Memory CudaQueue::memoryOf(const cv::Mat& image) const {
+  const cudaMemoryType type = attributesOf(image).type;
+  if (type == cudaMemoryTypeUnregistered) return Memory::host;
+  return type == cudaMemoryTypeHost ? Memory::pinned : Memory::gpu;
 }
 
 bool CudaQueue::holds(const cv::Mat& image) const {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, image.data), "looking at an image");
+  const cudaPointerAttributes attributes = attributesOf(image);
   return attributes.type == cudaMemoryTypeDevice && attributes.device == device_;
 }
 
@@ -99,9 +137,8 @@ void Scratch::reset() {
 }
 
 void* Scratch::takeBytes(size_t count) {
-  constexpr size_t alignment = 256;
   const size_t first = taken_;
-  const size_t end = first + roundUp(count, alignment);
+  const size_t end = first + roundUp(count, copyAlignment);
   void* bytes = end <= capacity_ ? static_cast<char*>(main_.get()) + first
                                  : overflow_.emplace_back(queue_.allocateBytes(count, Memory::gpu)).get();
   taken_ = end;
@@ -112,11 +149,13 @@ cv::Mat Scratch::takeImage(cv::Size size, int type) {
   return cv::Mat(size, type, takeBytes(size_t{1} * size.width * size.height * CV_ELEM_SIZE(type)));
 }
 
-cv::Mat Scratch::uploadAsync(const cv::Mat& image) {
-  if (image.empty() || queue_.holds(image)) return image;
-  const cv::Mat copy = takeImage(image.size(), image.type());
-  queue_.copyAsync(image, copy);
-  return copy;
+void Scratch::moveToGpuAsync(std::span<cv::Mat> images) {
+  std::vector<ImageCopy> copies;
+  for (cv::Mat& image : images) {
+    if (image.empty() || queue_.holds(image)) continue;
+    image = copies.emplace_back(ImageCopy{image, takeImage(image.size(), image.type())}).target;
+  }
+  queue_.copyAllAsync(copies, mainBytes());
 }
 
 }  // namespace cascade

@@ -3,7 +3,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "features/device_queue.hpp"
-#include "gpu/cuda_support.cuh"
+#include "gpu/copy_stage.cuh"
 
 namespace cascade {
 
@@ -15,19 +15,27 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
   ~CudaQueue() override;
 
   std::string description() const override;
+  bool isGpu() const override { return true; }
   cv::Mat allocate(cv::Size size, int type, Memory memory) override;
+  Memory memoryOf(const cv::Mat& image) const override;
   void copyAsync(const cv::Mat& source, const cv::Mat& target) override;
-  void wait() override { stream_.wait(); }
+  void wait() override;
 
   std::unique_ptr<HogEngine> makeHog(const HogPlan& plan) override;
   std::unique_ptr<SurfEngine> makeSurf(const SurfOptions& options) override;
   std::unique_ptr<FilterEngine> makeFilter(const FilterPlan& plan) override;
 
-  const CudaStream& stream() const { return stream_; }
+  /// To queue work on.
+  const CudaStream& stream() {
+    mayBeBusy_ = true;
+    return stream_;
+  }
   /// Whether the image lies in this GPU's memory.
   bool holds(const cv::Mat& image) const;
   std::shared_ptr<void> allocateBytes(size_t count, Memory memory);
-  void copyBytesAsync(const void* source, size_t count, void* target) const;
+  void copyBytesAsync(const void* source, size_t count, void* target);
+  /// In any order. `scratch` is as for CopyStage.
+  void copyAllAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch = {});
 
   template <class T>
   std::shared_ptr<const T> uploadAsync(std::span<const T> items) {
@@ -39,7 +47,10 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
  private:
   int device_;
   CudaStream stream_;
+  bool isCallersStream_;
+  bool mayBeBusy_ = false;
   cudaMemPool_t pool_ = nullptr;
+  std::optional<CopyStage> stage_;
 };
 
 /// GPU memory for the work of one call. Once it has seen the largest call, it allocates no more.
@@ -64,13 +75,16 @@ class Scratch {
     return copy;
   }
 
-  /// The image itself if it lies on the GPU, and otherwise a copy.
-  cv::Mat uploadAsync(const cv::Mat& image);
+  /// Replaces each image that does not lie on the GPU with a copy there.
+  void moveToGpuAsync(std::span<cv::Mat> images);
+  /// Of images that were taken here.
+  void deliverAsync(std::span<const ImageCopy> copies) const { queue_.copyAllAsync(copies, mainBytes()); }
 
   size_t bytesTaken() const { return taken_; }
 
  private:
   void* takeBytes(size_t count);
+  std::span<const uint8_t> mainBytes() const { return {static_cast<uint8_t*>(main_.get()), capacity_}; }
 
   CudaQueue& queue_;
   std::shared_ptr<void> main_;

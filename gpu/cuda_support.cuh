@@ -16,7 +16,7 @@ inline void check(cudaError_t status, const char* doing) {
     throw CudaError(std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status));
 }
 
-/// Throws CudaError unless that GPU is there.
+/// Makes that GPU current, or throws CudaError if it cannot be used.
 void requireGpu(int device);
 std::string describeGpu(int device);
 

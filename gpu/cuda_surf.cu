@@ -1,12 +1,16 @@
 #include "features/opencv_view.hpp"
 #include "features/surf/surf_engine.hpp"
 #include "gpu/cuda_queue.cuh"
-#include "gpu/surf_kernels.cuh"
+#include "gpu/surf_description_kernels.cuh"
 
 namespace cascade {
 namespace {
 
 static_assert(sizeof(SurfPoint) == sizeof(cv::KeyPoint));
+
+cv::Mat pointRows(void* points, size_t count) {
+  return count == 0 ? cv::Mat() : cv::Mat(static_cast<int>(count), sizeof(SurfPoint), CV_8U, points);
+}
 
 class CudaSurf final : public SurfEngine {
  public:
@@ -29,8 +33,10 @@ class CudaSurf final : public SurfEngine {
     for (const std::vector<cv::KeyPoint>& given : keypoints) capacities_.push_back(given.size());
     counts_ = capacities_;
     const PointList* lists = placeLists(UINT32_MAX);
+    std::vector<ImageCopy> copies;
     for (size_t i = 0; i < keypoints.size(); ++i)
-      queue_.copyBytesAsync(keypoints[i].data(), keypoints[i].size() * sizeof(SurfPoint), lists_[i].found);
+      copies.push_back({pointRows(keypoints[i].data(), counts_[i]), pointRows(lists_[i].found, counts_[i])});
+    queue_.copyAllAsync(copies);
     describeListsAsync(lists, false);
   }
 
@@ -45,14 +51,18 @@ class CudaSurf final : public SurfEngine {
       searchAsync();
     }
     std::vector<SurfFeatures> results(lists_.size());
+    std::vector<ImageCopy> copies;
     for (size_t i = 0; i < results.size(); ++i) {
       auto& [keypoints, descriptors] = results[i];
       keypoints.resize(std::min(counts[i], lists_[i].kept));
       queue_.prepare(descriptors, {descriptorLength(options_), static_cast<int>(keypoints.size())}, CV_32F,
                      memory);
-      queue_.copyBytesAsync(lists_[i].described, keypoints.size() * sizeof(SurfPoint), keypoints.data());
-      queue_.copyBytesAsync(lists_[i].descriptors, descriptors.total() * sizeof(float), descriptors.data);
+      if (keypoints.empty()) continue;
+      copies.push_back(
+          {pointRows(lists_[i].described, keypoints.size()), pointRows(keypoints.data(), keypoints.size())});
+      copies.push_back({cv::Mat(descriptors.size(), CV_32F, lists_[i].descriptors), descriptors});
     }
+    queue_.copyAllAsync(copies);
     queue_.wait();
     return results;
   }
@@ -60,24 +70,33 @@ class CudaSurf final : public SurfEngine {
  private:
   void integrateAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) {
     forImages_.reset();
+    std::vector<cv::Mat> sources = images;
+    sources.insert(sources.end(), masks.begin(), masks.end());
+    forImages_.moveToGpuAsync(sources);
     std::vector<SummedPlane> planes;
     BlockCount rows;
     BlockCount columns;
-    const auto summed = [&](const cv::Mat& image, bool isMask) {
+    BlockCount packing;
+    const auto summed = [&](const cv::Mat& image, uint32_t* quads) {
       if (image.empty()) return SummedImage();
       const SummedPlane& plane = planes.emplace_back(SummedPlane{
-          asRaster(forImages_.uploadAsync(image)), asRaster(forImages_.takeImage(image.size(), CV_8U)),
-          forImages_.take<uint32_t>(Size{image.cols + 1, image.rows + 1}.area()), isMask,
-          rows.add(image.rows + 1, surfWarps), columns.add(image.cols + 1, lanesPerWarp)});
+          asRaster(image), asRaster(forImages_.takeImage(image.size(), CV_8U)),
+          forImages_.take<uint32_t>(Size{image.cols + 1, image.rows + 1}.area()), quads,
+          rows.add(image.rows + 1, surfWarps), columns.add(image.cols + 1, lanesPerWarp),
+          packing.add(quads == nullptr ? 0 : image.cols * divideUp(image.rows, quadRows), surfThreads)});
       return SummedImage{plane.grey, plane.sums};
     };
     finders_.clear();
-    for (size_t i = 0; i < images.size(); ++i)
+    quads_.clear();
+    for (size_t i = 0; i < images.size(); ++i) {
       finders_.push_back(
-          {summed(images[i], false), summed(masks[i], true), static_cast<float>(options_.threshold)});
+          {summed(sources[i], quads_.emplace_back(forImages_.take<uint32_t>(images[i].total()))),
+           summed(sources[images.size() + i], nullptr), static_cast<float>(options_.threshold)});
+    }
     const BlockWork<SummedPlane> work{forImages_.uploadAsync(planes), static_cast<int>(planes.size())};
     queue_.stream().launch(sumGreyRows, rows.total, surfThreads, work);
     queue_.stream().launch(sumGreyColumns, columns.total, lanesPerWarp, work);
+    queue_.stream().launch(packQuads, packing.total, surfThreads, work);
   }
 
   /// With `capacities_`, and starting at `counts_`.
@@ -91,8 +110,8 @@ class CudaSurf final : public SurfEngine {
       const uint32_t kept = std::min(capacity, mostKept);
       constexpr uint32_t placesPerBlock = 16;
       const uint32_t blocks = divideUp(capacity, placesPerBlock);
-      lists_.push_back({finders_[i].image, forPoints_.take<SurfPoint>(capacity), counts + i, capacity, kept,
-                        forPoints_.take<SurfPoint>(kept),
+      lists_.push_back({finders_[i].image, quads_[i], forPoints_.take<SurfPoint>(capacity), counts + i,
+                        capacity, kept, forPoints_.take<SurfPoint>(kept),
                         forPoints_.take<float>(size_t{kept} * descriptorLength(options_)),
                         describing_.add(blocks, 1), blocks});
     }
@@ -122,9 +141,10 @@ class CudaSurf final : public SurfEngine {
   }
 
   void describeListsAsync(const PointList* lists, bool sorts) {
-    queue_.stream().launch(describePoints, describing_.total, describingThreads,
-                           BlockWork<PointList>{lists, static_cast<int>(lists_.size())},
-                           Describing{tables_.get(), sorts, options_.upright, options_.extended});
+    const BlockWork<PointList> work{lists, static_cast<int>(lists_.size())};
+    const Describing how{tables_.get(), sorts, options_.upright, options_.extended};
+    queue_.stream().launch(orientPoints, describing_.total, orientingWarps * lanesPerWarp, work, how);
+    queue_.stream().launch(describePoints, describing_.total, describingThreads, work, how);
   }
 
   CudaQueue& queue_;
@@ -133,6 +153,7 @@ class CudaSurf final : public SurfEngine {
   Scratch forImages_{queue_};
   Scratch forPoints_{queue_};
   std::vector<PeakFinder> finders_;
+  std::vector<uint32_t*> quads_;
   std::vector<uint32_t> capacities_;
   std::vector<uint32_t> counts_;
   std::vector<PointList> lists_;

@@ -2,11 +2,30 @@
 
 #include <charconv>
 
-#include "features/device_queue.hpp"
+#include "gpu/automatic_queue.hpp"
 #include "gpu/cuda_backend.hpp"
 #include "samples/errors.hpp"
 
 namespace cascade {
+namespace {
+
+/// `onCpu` gets a remark for the description, which says why if it stands in for a GPU.
+auto openChosen(DeviceChoice choice, const auto& onGpu, const auto& onCpu) {
+  if (choice.kind == DeviceChoice::Kind::cpu) return onCpu("");
+  try {
+    return onGpu(choice.index);
+  } catch (const CudaError& error) {
+    if (choice.kind == DeviceChoice::Kind::cuda)
+      throw Error("cannot use --device cuda:{}: {}", choice.index, error.what());
+    return onCpu(fmt::format(" (no GPU: {})", error.what()));
+  }
+}
+
+std::shared_ptr<DeviceQueue> openQueue(DeviceChoice choice) {
+  return openChosen(choice, [](int index) { return makeCudaQueue(index, std::nullopt); }, makeCpuQueue);
+}
+
+}  // namespace
 
 std::optional<DeviceChoice> parseDevice(std::string_view text) {
   using enum DeviceChoice::Kind;
@@ -22,33 +41,23 @@ std::optional<DeviceChoice> parseDevice(std::string_view text) {
 }
 
 Backend openBackend(DeviceChoice choice) {
-  if (choice.kind == DeviceChoice::Kind::cpu) return makeCpuBackend();
-  try {
-    return makeCudaBackend(choice.index);
-  } catch (const CudaError& error) {
-    if (choice.kind == DeviceChoice::Kind::cuda)
-      throw Error("cannot use --device cuda:{}: {}", choice.index, error.what());
-    Backend backend = makeCpuBackend();
-    backend.description += fmt::format(" (no GPU: {})", error.what());
-    return backend;
-  }
+  return openChosen(
+      choice, [](int index) { return makeCudaBackend(index); },
+      [](const std::string& remark) {
+        Backend backend = makeCpuBackend();
+        backend.description += remark;
+        return backend;
+      });
 }
 
-Device openDevice(DeviceChoice choice) {
-  // These kernels have not been run on a GPU, so only those who ask for one get them.
-  if (choice.kind != DeviceChoice::Kind::cuda) return cpuDevice();
-  try {
-    return Device(makeCudaQueue(choice.index, std::nullopt));
-  } catch (const CudaError& error) {
-    throw Error("cannot use --device cuda:{}: {}", choice.index, error.what());
-  }
-}
+Device openDevice(DeviceChoice choice) { return Device(openQueue(choice)); }
 
 Device::Device(const std::string& name) {
   const std::optional<DeviceChoice> choice = parseDevice(name);
   if (!choice)
     throw std::invalid_argument(fmt::format("a device is auto, cpu, cuda or cuda:N, not \"{}\"", name));
-  *this = openDevice(*choice);
+  queue_ = choice->kind == DeviceChoice::Kind::automatic ? makeAutomaticQueue([] { return openQueue({}); })
+                                                         : openQueue(*choice);
 }
 
 Device::Device(int gpu, CUstream_st* stream) : queue_(makeCudaQueue(gpu, stream)) {}

@@ -21,7 +21,7 @@ std::optional<DeviceChoice> parseDevice(std::string_view text);
 /// description then says why; `cuda` throws instead.
 Backend openBackend(DeviceChoice choice);
 
-/// The same for HOG, SURF and filters.
+/// The same for HOG, SURF and filters. Unlike the library's `auto`, it gives all their work to one device.
 Device openDevice(DeviceChoice choice);
 
 }  // namespace cascade

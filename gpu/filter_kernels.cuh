@@ -1,6 +1,6 @@
 #pragma once
 
-// Three ways to loop over FilterWeights, which all give the same bits.
+// Filters of any size. Every way to loop over FilterWeights gives the same bits.
 
 #include "features/filter/filter_arithmetic.hpp"
 #include "gpu/cuda_support.cuh"
@@ -60,61 +60,6 @@ static __global__ void filterSamples(FilterJob job, FilterWeights weights) {
   const int column = blockIdx.x * filterThreads + threadIdx.x;
   if (column < job.result.size.width * job.result.channels)
     job.store(column, blockIdx.y, weights.resultAt(job, column, blockIdx.y));
-}
-
-/// The samples that one load brings.
-template <class Sample>
-struct alignas(sizeof(Sample) == 1 ? 8 : 16) SampleRun {
-  static constexpr int count = sizeof(Sample) == 1 ? 8 : 4;
-  Sample samples[count];
-};
-
-inline constexpr int stripRows = 8;
-
-/// Passed by value, so that the weights are constants of the launch.
-struct SmallWeights {
-  float values[9];
-  int symmetry;
-  float delta;
-};
-
-/// A 3×3 filter about its centre, for rows of whole, aligned runs. A thread goes down a strip one run wide,
-/// with the last three rows in registers.
-template <class Sample, int channels, bool separable>
-__global__ void __launch_bounds__(filterThreads) filterStrips(FilterJob job, SmallWeights small) {
-  using Run = SampleRun<Sample>;
-  const FilterWeights weights{small.values, {3, 3}, separable, small.symmetry, small.delta};
-  const uint32_t runs = job.result.size.width * channels / Run::count;
-  const uint32_t strip = blockIdx.x * filterThreads + threadIdx.x;
-  const int first = strip % runs * Run::count;
-  const int top = strip / runs * stripRows;
-  if (top >= job.result.size.height) return;
-  job.source.channels = channels;
-  int rim[2 * channels];
-  for (int i = 0; i < 2 * channels; ++i)
-    rim[i] = job.sourceColumn(first + i + (i < channels ? 0 : Run::count));
-
-  float rows[stripRows + 2][Run::count + 2 * channels];
-#pragma unroll
-  for (int y = 0; y < stripRows + 2; ++y) {
-    const int from = job.sourceRow(top + y);
-    const Sample* source = job.source.row<Sample>(from < 0 ? 0 : from);
-    const Run run = from < 0 ? Run{} : *reinterpret_cast<const Run*>(source + first);
-    for (int i = 0; i < Run::count; ++i) rows[y][channels + i] = run.samples[i];
-    for (int i = 0; i < 2 * channels; ++i)
-      rows[y][i + (i < channels ? 0 : Run::count)] = from < 0 || rim[i] < 0 ? 0 : source[rim[i]];
-    for (int i = 0; separable && i < Run::count; ++i)
-      rows[y][i] = weights.alongRow([&](int x) { return rows[y][i + x * channels]; });
-    if (y < 2 || top + y - 2 >= job.result.size.height) continue;
-    Run result;
-#pragma unroll
-    for (int i = 0; i < Run::count; ++i) {
-      result.samples[i] = saturated<Sample>(
-          separable ? weights.downColumn([&](int row) { return rows[y - 2 + row][i]; })
-                    : weights.whole([&](int x, int row) { return rows[y - 2 + row][i + x * channels]; }));
-    }
-    *reinterpret_cast<Run*>(job.result.row<Sample>(top + y - 2) + first) = result;
-  }
 }
 
 }  // namespace cascade

@@ -1,6 +1,6 @@
 #pragma once
 
-// Each kernel covers all the fields of a part, so a whole pyramid takes five launches and no wait.
+// Each kernel covers all the fields of a part, so a whole pyramid takes six launches and no wait.
 
 #include "features/hog/hog_arithmetic.hpp"
 #include "gpu/block_work.cuh"
@@ -135,14 +135,51 @@ struct alignas(sizeof(HogHit)) HitCount {
   HOST_DEVICE HogHit* hits() { return reinterpret_cast<HogHit*>(this + 1); }
 };
 
-static __global__ void scoreWindows(PlacedFields fields, WindowScorer scorer, double threshold,
-                                    HitCount* found) {
-  const auto [placed, window] = fields.shareOfThread(&PlacedField::firstOfWindows);
-  const HogField field = placed->field;
-  if (window >= field.windows.area()) return;
-  const double score = scorer.scoreOf(field, window, placed->blocks, 1, field.blocks.area());
-  if (score >= threshold)
-    found->hits()[atomicAdd(&found->count, Counter{1})] = {placed->number, static_cast<int>(window), score};
+inline constexpr int scoringWarps = 8;
+
+/// `WindowScorer::scoreOf`, for a window in each lane. The warps share its blocks, and the first adds their
+/// products in order.
+static __global__ void __launch_bounds__(scoringWarps* lanesPerWarp)
+    scoreWindows(PlacedFields fields, WindowScorer scorer, double threshold, HitCount* found) {
+  constexpr int blocksAtOnce = 64;
+  __shared__ double products[blocksAtOnce][lanesPerWarp];
+  const PlacedField& placed = fields.itemOfBlock(&PlacedField::firstOfWindows);
+  const HogField field = placed.field;
+  const int lane = threadIdx.x % lanesPerWarp;
+  const int warp = threadIdx.x / lanesPerWarp;
+  const uint32_t window = (blockIdx.x - placed.firstOfWindows) * lanesPerWarp + lane;
+  const bool exists = window < field.windows.area();
+  const float* corner = inGlobalMemory(placed.blocks) + field.blockOf(exists ? window : 0, 0, 0);
+  const HogRules rules = scorer.rules;
+  const auto valuesOf = [&](int block) {
+    return corner +
+           field.blockOf(0, block / scorer.blocksInWindow.height, block % scorer.blocksInWindow.height);
+  };
+  const auto weightsOf = [&](int block) { return scorer.weights + block * rules.blockValues; };
+  double score = scorer.bias;
+  for (int first = 0, blocks = scorer.blocksInWindow.area(); first < blocks; first += blocksAtOnce) {
+    const int count = min(blocksAtOnce, blocks - first);
+    __syncthreads();
+    for (int i = warp; i < count; i += scoringWarps)
+      products[i][lane] =
+          rules.productsInFours<double>(valuesOf(first + i), field.blocks.area(), weightsOf(first + i), 1);
+    __syncthreads();
+    for (int i = 0; warp == 0 && i < count; ++i) {
+      score += products[i][lane];
+      if (rules.blockValues % 4 != 0)
+        score = rules.addLeftovers(score, valuesOf(first + i), field.blocks.area(), weightsOf(first + i), 1);
+    }
+  }
+  if (warp == 0 && exists && score >= threshold)
+    found->hits()[atomicAdd(&found->count, Counter{1})] = {placed.number, static_cast<int>(window), score};
+}
+
+/// To pinned memory. Unlike a copy that the host queues, it moves only as many as there are.
+static __global__ void deliverHits(HitCount* found, HitCount* delivered, size_t room) {
+  const size_t first = blockIdx.x * blockDim.x + threadIdx.x;
+  if (first == 0) delivered->count = found->count;
+  for (size_t i = first; i < found->count && i < room; i += gridDim.x * blockDim.x)
+    delivered->hits()[i] = found->hits()[i];
 }
 
 }  // namespace cascade

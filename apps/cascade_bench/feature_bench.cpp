@@ -18,15 +18,27 @@ cv::Mat copyIn(const Device& device, const cv::Mat& image, Memory memory) {
   return copy;
 }
 
-/// Milliseconds for one image, with the result in the same kind of memory.
-double filterTime(Filter& filter, const Device& device, const cv::Mat& image, Memory memory) {
-  const std::vector images{copyIn(device, image, memory)};
-  std::vector<cv::Mat> results;
-  const auto apply = [&] {
+/// The median milliseconds of each. They take turns, so that a change in the machine's pace meets them all.
+std::vector<double> timesInTurns(const std::vector<std::function<void()>>& works) {
+  constexpr size_t turns = 5;
+  std::vector<std::vector<double>> times(works.size());
+  for (size_t i = 0; i < turns * works.size(); ++i)
+    times[i % works.size()].push_back(RunTimes(works[i % works.size()], Seconds(0.04), SIZE_MAX, 3).median());
+  std::vector<double> medians;
+  for (std::vector<double>& each : times) {
+    std::ranges::sort(each);
+    medians.push_back(each[turns / 2]);
+  }
+  return medians;
+}
+
+/// Of one image, with the result in the same kind of memory.
+std::function<void()> filtering(Filter& filter, const Device& device, const cv::Mat& image, Memory memory) {
+  return [&, memory, images = std::vector{memory == Memory::host ? image : copyIn(device, image, memory)},
+          results = std::vector<cv::Mat>()]() mutable {
     filter.applyAsync(images, results, memory);
     device.wait();
   };
-  return RunTimes(apply, Seconds(0.3)).median();
 }
 
 cv::Mat benchNoise(cv::Size size, int type) {
@@ -98,44 +110,42 @@ void benchSurf(const std::string& list, const Device& device) {
   }
 }
 
-void benchFilters(const Device& device) {
+void benchFilters(const Device& device, const Device& automatic) {
+  const std::string automaticDevice = automatic.description();  // which starts its GPU
   const cv::Mat1f kernel({3, 3}, {2, 0, -2, 4, 0, -4, 2, 0, -2});
   Filter whole(kernel, {}, device);
+  Filter chosen(kernel, {}, automatic);
   Filter separable =
       Filter::separable(cv::Mat1f({1, 3}, {1, 0, -1}), cv::Mat1f({3, 1}, {2, 4, 2}), {}, device);
-  printTableHead({"3×3 filter, µs", "type", "OpenCV", "from host memory", "from pinned memory",
-                  "on the device", "separable there", "a copy there"});
-  // The last is larger than any GPU's cache.
+  printTableHead({"3×3 filter, µs", "type", "OpenCV", "auto, from host memory", "from host memory",
+                  "from pinned memory", "on the device", "separable there", "a copy there"});
+  // The last two are larger than any GPU's cache, and the rows of the last are not aligned.
   for (const cv::Size size :
-       {cv::Size(40, 30), {158, 118}, {629, 469}, {1280, 1024}, {3840, 2160}, {16384, 8192}}) {
+       {cv::Size(40, 30), {158, 118}, {629, 469}, {1280, 1024}, {3840, 2160}, {16384, 8192}, {16383, 8192}}) {
     for (const int type : {CV_8U, CV_32F}) {
       const cv::Mat image = benchNoise(size, type);
       cv::Mat theirs;
-      const double peerTime =
-          RunTimes([&] { cv::filter2D(image, theirs, -1, kernel); }, Seconds(0.3)).median();
-      for (Filter* filter : {&whole, &separable}) {
+      const auto byOpenCv = [&] { cv::filter2D(image, theirs, -1, kernel); };
+      byOpenCv();
+      for (Filter* filter : {&whole, &separable, &chosen}) {
         if (cv::norm(filter->apply({image}).front(), theirs, cv::NORM_INF) > 0)
           throw Error("OpenCV's filter gives other pixels");
       }
-      const auto copyTime = [&] {
-        const cv::Mat source = copyIn(device, image, Memory::gpu);
-        cv::Mat target;
-        const auto copy = [&] {
-          device.copyAsync(source, target, Memory::gpu);
-          device.wait();
-        };
-        return RunTimes(copy, Seconds(0.3)).median();
+      const auto copy = [&, source = copyIn(device, image, Memory::gpu), target = cv::Mat()]() mutable {
+        device.copyAsync(source, target, Memory::gpu);
+        device.wait();
       };
       std::string row = fmt::format("| {}×{} | {} |", size.height, size.width, type == CV_8U ? "8U" : "32F");
-      for (const double time :
-           {peerTime, filterTime(whole, device, image, Memory::host),
-            filterTime(whole, device, image, Memory::pinned), filterTime(whole, device, image, Memory::gpu),
-            filterTime(separable, device, image, Memory::gpu), copyTime()})
+      for (const double time : timesInTurns({byOpenCv, filtering(chosen, automatic, image, Memory::host),
+                                             filtering(whole, device, image, Memory::host),
+                                             filtering(whole, device, image, Memory::pinned),
+                                             filtering(whole, device, image, Memory::gpu),
+                                             filtering(separable, device, image, Memory::gpu), copy}))
         row += fmt::format(" {:.1f} |", 1000 * time);
       printNow(row + "\n");
     }
   }
-  printNow(fmt::format("\nThe device is {}.\n", device.description()));
+  printNow(fmt::format("\nThe device is {}. `auto` has {}.\n", device.description(), automaticDevice));
 }
 
 }  // namespace cascade

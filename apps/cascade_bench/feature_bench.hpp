@@ -12,6 +12,6 @@ void benchHog(const std::string& picture, const Device& device);
 /// On the listed images, at 800×600. OpenCV's packages have no SURF, so our own on the CPU stands beside it.
 void benchSurf(const std::string& list, const Device& device);
 
-void benchFilters(const Device& device);
+void benchFilters(const Device& device, const Device& automatic);
 
 }  // namespace cascade

@@ -103,7 +103,7 @@ void benchInProcess(const BenchOptions& options) {
     printNow("\n");
     if (name == "hog") benchHog(options.frame, openDevice(*device));
     if (name == "surf") benchSurf((fs::path(options.data) / "bg.txt").string(), openDevice(*device));
-    if (name == "filter") benchFilters(openDevice(*device));
+    if (name == "filter") benchFilters(openDevice(*device), Device(options.device == "cpu" ? "cpu" : "auto"));
   }
 }
 

@@ -17,11 +17,11 @@ cv::Mat firstFrameOf(const std::string& picture) {
   return first;
 }
 
-RunTimes::RunTimes(const std::function<void()>& work, Seconds duration, size_t mostRuns) {
+RunTimes::RunTimes(const std::function<void()>& work, Seconds duration, size_t mostRuns, size_t fewestRuns) {
   // The first run learns how much memory it needs, and the second takes it in one piece.
   work();
   work();
-  for (const Stopwatch all; count() < 11 || (all.elapsed() < duration && count() < mostRuns);) {
+  for (const Stopwatch all; count() < fewestRuns || (all.elapsed() < duration && count() < mostRuns);) {
     const Stopwatch one;
     work();
     times_.push_back(1000 * one.elapsed().count());

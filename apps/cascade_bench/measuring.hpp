@@ -15,9 +15,9 @@ cv::Mat firstFrameOf(const std::string& picture);
 /// The milliseconds of many runs, after some that are not timed.
 class RunTimes {
  public:
-  /// It runs for `duration` or `mostRuns` times, whichever is less, but at least 11 times.
+  /// It runs for `duration` or `mostRuns` times, whichever is less, but at least `fewestRuns` times.
   explicit RunTimes(const std::function<void()>& work, Seconds duration = Seconds(2),
-                    size_t mostRuns = SIZE_MAX);
+                    size_t mostRuns = SIZE_MAX, size_t fewestRuns = 11);
 
   size_t count() const { return times_.size(); }
   double median() const { return times_[count() / 2]; }

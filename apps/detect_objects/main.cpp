@@ -77,7 +77,7 @@ void detectAll(const DetectCommand& command) {
   size_t detectionCount = 0;
   put(list.opening());
   const Findings findings = forEachPicture(set, command.reading.frameStep, [&](const Picture& picture) {
-    const std::vector<Detection> found = finder.find(picture);
+    const std::vector<Detection> found = finder.find(picture, set);
     saver.save(picture, found);
     return [&, text = list.entry(picture, found), count = found.size()] {
       put(pictureCount++ == 0 ? text : list.separator() + text);

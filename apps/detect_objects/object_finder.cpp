@@ -1,9 +1,9 @@
 #include "apps/detect_objects/object_finder.hpp"
 
+#include "apps/common/picture_workers.hpp"
 #include "features/hog/hog_plan.hpp"
 #include "samples/files.hpp"
 #include "samples/hog_file.hpp"
-#include "samples/worker_pool.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/hog_detection.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -23,7 +23,8 @@ ObjectFinder cascadeFinder(const FinderOptions& options, const std::set<std::str
   }
   const std::shared_ptr<Parts> parts(
       new Parts{readDetectionModel(options.model), openBackend(options.device)});
-  return {modelFileAt(options.model), parts->backend.description, [parts, options](const Picture& picture) {
+  return {modelFileAt(options.model), parts->backend.description,
+          [parts, options](const Picture& picture, const ImageSet&) {
             return detectObjects(*parts->detector, asView(picture.grey), parts->model.view().window,
                                  options.pyramid, options.minNeighbours);
           }};
@@ -35,11 +36,12 @@ ObjectFinder hogFinder(HogModel model, const FinderOptions& options, const std::
   if (!given.contains("--scale-factor")) search.scale = HogSearch().scale;
   if (given.contains("--min-neighbors")) search.groupThreshold = options.minNeighbours;
   if (options.hogLevels > 0) model.levels = options.hogLevels;
-  const auto hogs = std::make_shared<WorkerPool<Hog>>(
-      [model, device = options.device] { return Hog(model, openDevice(device)); });
-  return {isFile(options.model) ? options.model : "", openDevice(options.device).description(),
-          [hogs, search](const Picture& picture) {
-            return hogs->use([&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); });
+  const auto hogs = std::make_shared<PictureWorkers<Hog>>(
+      options.device, [model](const Device& device) { return Hog(model, device); });
+  return {isFile(options.model) ? options.model : "", hogs->firstDevice(),
+          [hogs, search](const Picture& picture, const ImageSet& set) {
+            return hogs->use(picture, set,
+                             [&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); });
           }};
 }
 

@@ -22,7 +22,7 @@ struct FinderOptions {
 struct ObjectFinder {
   std::filesystem::path file;  ///< empty for a built-in model
   std::string device;
-  std::function<std::vector<Detection>(const Picture&)> find;
+  std::function<std::vector<Detection>(const Picture&, const ImageSet&)> find;
 };
 
 /// `given` are the flags that the user gave; the others take the defaults of the kind of model.

@@ -1,8 +1,8 @@
 #include <spdlog/spdlog.h>
 
+#include "apps/common/picture_workers.hpp"
 #include "apps/image_features/operations.hpp"
 #include "apps/image_features/result_files.hpp"
-#include "samples/worker_pool.hpp"
 
 namespace cascade {
 namespace {
@@ -54,17 +54,21 @@ void computeAll(const FeaturesCommand& command) {
   Operation& operation = *command.operation;
   std::vector<std::filesystem::path> read = operation.prepare(command.words);
   read.insert(read.end(), command.inputs.begin(), command.inputs.end());
-  WorkerPool<Operation::Worker> workers(
-      [&] { return blamingOptions([&] { return operation.makeWorker(openDevice(command.device)); }); });
+  DeviceChoice choice = command.device;
+  if (choice.kind == DeviceChoice::Kind::automatic && !operation.gainsFromGpu())
+    choice.kind = DeviceChoice::Kind::cpu;
+  PictureWorkers<Operation::Worker> workers(choice, [&](const Device& device) {
+    return blamingOptions([&] { return operation.makeWorker(device); });
+  });
   const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
   const ResultFiles files(set, command.output, command.extension, operation.givesImages(), read);
-  spdlog::info("device: {}", openDevice(command.device).description());
+  spdlog::info("device: {}", workers.firstDevice());
 
   size_t written = 0;
   size_t refused = 0;
   const auto compute = [&](const Picture& picture) -> std::function<void()> {
     try {
-      files.save(picture, workers.use([&](const Operation::Worker& work) {
+      files.save(picture, workers.use(picture, set, [&](const Operation::Worker& work) {
         return work(command.grey ? picture.grey : picture.pixels);
       }));
       return [&] { ++written; };

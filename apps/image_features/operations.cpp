@@ -125,6 +125,8 @@ class SurfOperation final : public Operation {
     };
   }
 
+  bool gainsFromGpu() const override { return true; }
+
  private:
   SurfOptions options_;
   std::filesystem::path maskFile_;

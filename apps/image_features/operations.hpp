@@ -18,6 +18,8 @@ class Operation {
   virtual std::vector<std::filesystem::path> prepare(const ParsedWords& words) = 0;
   virtual Worker makeWorker(const Device& device) const = 0;
   virtual bool givesImages() const { return false; }
+  /// False where reading and writing the files takes longer than the work on the CPU.
+  virtual bool gainsFromGpu() const { return false; }
 };
 
 /// Null unless `name` is hog, surf or filter.

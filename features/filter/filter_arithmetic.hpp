@@ -68,11 +68,6 @@ struct FilterJob {
   }
 };
 
-/// Zeros are skipped, so that a NaN under one does not spread.
-HOST_DEVICE float addWeighted(float sum, float sample, float weight) {
-  return weight == 0 ? sum : std::fma(sample, weight, sum);
-}
-
 /// In each of these, `at` gives the sample under a place of the kernel.
 struct FilterWeights {
   const float* values = nullptr;  ///< row by row or, if separable, the row and then the column
@@ -81,11 +76,16 @@ struct FilterWeights {
   int symmetry = 0;  ///< 1 or -1 where the column is centred and mirrors itself with that sign
   float delta = 0;
 
-  template <class At>
+  /// Zeros are skipped, so that a NaN under one does not spread. For finite samples that changes nothing.
+  template <bool mayBeNan = true, class At>
   HOST_DEVICE float whole(At at) const {
     float sum = delta;
     for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) sum = addWeighted(sum, at(x, y), values[y * size.width + x]);
+      for (int x = 0; x < size.width; ++x) {
+        const float weight = values[y * size.width + x];
+        const float added = std::fma(at(x, y), weight, sum);
+        sum = mayBeNan && weight == 0 ? sum : added;
+      }
     }
     return sum;
   }

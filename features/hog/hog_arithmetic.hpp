@@ -69,18 +69,31 @@ struct HogRules {
     *second = secondSum;
   }
 
-  /// OpenCV's dot products: four partial sums, added in `Sum`, and then the values that are left over.
+  /// OpenCV's dot products begin with four partial sums, which are added in `Sum`.
+  template <class Sum>
+  HOST_DEVICE Sum productsInFours(const float* block, size_t stride, const float* other,
+                                  size_t otherStride) const {
+    float sums[4] = {};
+    for (int i = 0; i + 4 <= blockValues; i += 4) {
+      for (int k = 0; k < 4; ++k) sums[k] += block[(i + k) * stride] * other[(i + k) * otherStride];
+    }
+    return Sum{sums[0] + sums[1]} + Sum{sums[2] + sums[3]};
+  }
+
+  /// The values that are left over then go straight into the total.
+  template <class Sum>
+  HOST_DEVICE Sum addLeftovers(Sum total, const float* block, size_t stride, const float* other,
+                               size_t otherStride) const {
+    for (int i = blockValues / 4 * 4; i < blockValues; ++i)
+      total += block[i * stride] * other[i * otherStride];
+    return total;
+  }
+
   template <class Sum>
   HOST_DEVICE Sum addProducts(Sum total, const float* block, size_t stride, const float* other,
                               size_t otherStride) const {
-    float sums[4] = {};
-    int i = 0;
-    for (; i + 4 <= blockValues; i += 4) {
-      for (int k = 0; k < 4; ++k) sums[k] += block[(i + k) * stride] * other[(i + k) * otherStride];
-    }
-    total += Sum{sums[0] + sums[1]} + Sum{sums[2] + sums[3]};
-    for (; i < blockValues; ++i) total += block[i * stride] * other[i * otherStride];
-    return total;
+    return addLeftovers(total + productsInFours<Sum>(block, stride, other, otherStride), block, stride, other,
+                        otherStride);
   }
 
   /// L2-Hys.

@@ -77,9 +77,15 @@ HOST_DEVICE float angleOfSectors(const Wavelet* sectors) {
   return degreesOf(-best.up, best.right, Fusing::none);
 }
 
+/// 2×2 pixels in one word.
+HOST_DEVICE uint32_t asQuad(uint32_t topLeft, uint32_t topRight, uint32_t bottomLeft, uint32_t bottomRight) {
+  return topLeft | topRight << 8 | bottomLeft << 16 | bottomRight << 24;
+}
+
 /// The square of bytes around a keypoint, turned by its angle.
 class TurnedWindow {
  public:
+  TurnedWindow() = default;
   HOST_DEVICE TurnedWindow(Raster image, const SurfPoint& point, bool upright)
       : image_(image),
         side_(static_cast<int>(patchSide * scaleOf(point))),
@@ -114,7 +120,7 @@ class TurnedWindow {
     float across;
     float down;
 
-    /// `pixels` are the four, row by row, from the lowest byte up.
+    /// `pixels` are as from `asQuad`.
     HOST_DEVICE int blend(uint32_t pixels) const {
       const auto pixel = [&](int number) {
         return static_cast<float>(static_cast<int>(pixels >> 8 * number & 255));
@@ -124,38 +130,52 @@ class TurnedWindow {
     }
   };
 
-  /// Without branches, so that a loop over it is vectorised.
-  HOST_DEVICE Place placeOf(RowStart row, int column) const {
+  /// A sample's position, and the pixel above and to the left of it.
+  struct Position {
+    double x;
+    double y;
+    int left;
+    int top;
+  };
+
+  HOST_DEVICE Position positionOf(RowStart row, int column) const {
     const double x = row.x + column * double{cosine_};
     const double y = row.y + column * double{sine_};
-    const int right = image_.size.width - 1;
-    const int bottom = image_.size.height - 1;
-    const auto left = static_cast<int>(std::floor(x));
-    const auto top = static_cast<int>(std::floor(y));
-    const int reach =
-        (left >= 0 ? reach_ : 0) & (left < right ? 1 : 0) & (top >= 0 ? 1 : 0) & (top < bottom ? 1 : 0);
-    const int nearest = clamped(static_cast<int>(std::rint(y)), 0, bottom) * pitch_ +
-                        clamped(static_cast<int>(std::rint(x)), 0, right);
-    return {reach > 0 ? top * pitch_ + left : nearest, reach, static_cast<float>(x - left) * reach,
-            static_cast<float>(y - top) * reach};
+    return {x, y, static_cast<int>(std::floor(x)), static_cast<int>(std::floor(y))};
+  }
+
+  /// As in `Place`. Like the next two it has no branch, so that a loop over it is vectorised.
+  HOST_DEVICE int reachAt(Position at) const {
+    const auto isBelow = [](unsigned place, unsigned end) { return place < end ? 1 : 0; };
+    return reach_ & isBelow(at.left, image_.size.width - 1) & isBelow(at.top, image_.size.height - 1);
+  }
+
+  HOST_DEVICE Place placeOf(Position at, int reach) const {
+    const int nearest = clamped(static_cast<int>(std::rint(at.y)), 0, image_.size.height - 1) * pitch_ +
+                        clamped(static_cast<int>(std::rint(at.x)), 0, image_.size.width - 1);
+    return {reach > 0 ? at.top * pitch_ + at.left : nearest, reach,
+            static_cast<float>(at.x - at.left) * reach, static_cast<float>(at.y - at.top) * reach};
   }
 
   HOST_DEVICE uint32_t pixelsAt(int offset, int reach) const {
     const uint8_t* upper = image_.data + offset;
     const uint8_t* lower = upper + reach * pitch_;
-    return upper[0] | upper[reach] << 8 | lower[0] << 16 | uint32_t{lower[reach]} << 24;
+    return asQuad(upper[0], upper[reach], lower[0], lower[reach]);
   }
 
-  HOST_DEVICE int sample(RowStart row, int column) const {
-    const Place place = placeOf(row, column);
-    return place.blend(pixelsAt(place.offset, place.reach));
+  /// For the GPU, on which a load costs more than a branch. `quads` has the four pixels for every offset.
+  HOST_DEVICE int sample(RowStart row, int column, auto quads) const {
+    const Position at = positionOf(row, column);
+    if (reachAt(at) == 0) return quads[placeOf(at, 0).offset] & 255;
+    const Place place = placeOf(at, 1);
+    return place.blend(quads[place.offset]);
   }
 
  private:
   Raster image_;
-  int side_;
-  int pitch_;
-  int reach_;
+  int side_ = 0;
+  int pitch_ = 0;
+  int reach_ = 0;
   float cosine_ = 0;
   float sine_ = -1;
   RowStart first_{};

@@ -45,41 +45,47 @@ struct WeightedBox {
   BoxCorners corners;
   float weight = 0;
 
-  WeightedBox() = default;
+  HOST_DEVICE WeightedBox(BoxCorners given, float ofSum) : corners(given), weight(ofSum) {}
   /// The mean of that box, times `factor`.
   HOST_DEVICE WeightedBox(Rect box, float factor, int pitch)
       : corners(boxCorners(box, false, {1, pitch})),
         weight(factor / (static_cast<float>(box.width) * static_cast<float>(box.height))) {}
 
-  HOST_DEVICE double of(const uint32_t* origin) const {
+  HOST_DEVICE double of(auto origin) const {
     return static_cast<float>(static_cast<int32_t>(boxSum(origin, corners))) * weight;
   }
 };
 
-/// Box filters for the second derivatives, at one size.
+/// Box filters for the second derivatives, at one size. Their boxes lie on a grid of ninths, and so the
+/// compiler can see which corners they share.
 struct HessianFilter {
   int size = 0;
   int step = 1;    ///< between the samples of its octave, in pixels
   int margin = 0;  ///< samples from a filter's corner to its centre
-  WeightedBox xx[3];
-  WeightedBox yy[3];
-  WeightedBox xy[4];
+  int columns[10] = {};
+  int rows[10] = {};          ///< as distances in the table
+  float bandWeights[3] = {};  ///< of xx, and so of yy
+  float squareWeights[4] = {};
 
   HessianFilter() = default;
   HOST_DEVICE HessianFilter(int octave, int layer, int pitch)
       : size((9 + 6 * layer) << octave), step(1 << octave), margin(size / 2 / step) {
-    const auto scaled = [&](int ninths) { return nearestInt(static_cast<float>(size) / 9 * ninths); };
-    const auto box = [&](int left, int top, int right, int bottom, float factor) {
-      const Rect place{scaled(left), scaled(top), scaled(right) - scaled(left), scaled(bottom) - scaled(top)};
-      return WeightedBox(place, factor, pitch);
-    };
-    for (int i = 0; i < 3; ++i) {
-      xx[i] = box(3 * i, 2, 3 * i + 3, 7, i == 1 ? -2 : 1);
-      yy[i] = box(2, 3 * i, 7, 3 * i + 3, i == 1 ? -2 : 1);
+    for (int i = 0; i < 10; ++i) {
+      columns[i] = nearestInt(static_cast<float>(size) / 9 * i);
+      rows[i] = columns[i] * pitch;
     }
-    for (int i = 0; i < 4; ++i)
-      xy[i] = box(1 + i % 2 * 4, 1 + i / 2 * 4, 4 + i % 2 * 4, 4 + i / 2 * 4, i % 2 == i / 2 ? 1 : -1);
+    const auto weightOf = [&](Rect box, float factor) {
+      return WeightedBox({0, 0, columns[box.x + box.width] - columns[box.x],
+                          columns[box.y + box.height] - columns[box.y]},
+                         factor, pitch)
+          .weight;
+    };
+    for (int i = 0; i < 3; ++i) bandWeights[i] = weightOf(band(i, false), i == 1 ? -2 : 1);
+    for (int i = 0; i < 4; ++i) squareWeights[i] = weightOf(square(i), i % 2 == i / 2 ? 1 : -1);
   }
+
+  HOST_DEVICE static Rect band(int i, bool ofY) { return ofY ? Rect{2, 3 * i, 5, 3} : Rect{3 * i, 2, 3, 5}; }
+  HOST_DEVICE static Rect square(int i) { return {1 + i % 2 * 4, 1 + i / 2 * 4, 3, 3}; }
 
   /// The first pixel, along either axis, of the filter for that sample.
   HOST_DEVICE int cornerOf(int sample) const { return step * (sample - margin); }
@@ -87,14 +93,24 @@ struct HessianFilter {
     return sample >= margin && cornerOf(sample) + size <= length;
   }
 
-  HOST_DEVICE static float valueOf(const WeightedBox (&boxes)[3], const uint32_t* origin) {
-    return static_cast<float>(boxes[0].of(origin) + boxes[1].of(origin) + boxes[2].of(origin));
+  HOST_DEVICE double valueOf(Rect box, float weight, auto origin) const {
+    const int left = columns[box.x];
+    const int right = columns[box.x + box.width];
+    const int top = rows[box.y];
+    const int bottom = rows[box.y + box.height];
+    return WeightedBox({top + left, top + right, bottom + left, bottom + right}, weight).of(origin);
   }
-  HOST_DEVICE float trace(const uint32_t* origin) const { return valueOf(xx, origin) + valueOf(yy, origin); }
-  HOST_DEVICE float response(const uint32_t* origin) const {
-    const auto mixed =
-        static_cast<float>(xy[0].of(origin) + xy[1].of(origin) + xy[2].of(origin) + xy[3].of(origin));
-    return valueOf(xx, origin) * valueOf(yy, origin) - 0.81F * mixed * mixed;
+  HOST_DEVICE float curvature(bool ofY, auto origin) const {
+    const auto part = [&](int i) { return valueOf(band(i, ofY), bandWeights[i], origin); };
+    return static_cast<float>(part(0) + part(1) + part(2));
+  }
+  HOST_DEVICE float trace(const uint32_t* origin) const {
+    return curvature(false, origin) + curvature(true, origin);
+  }
+  HOST_DEVICE float response(auto origin) const {
+    const auto part = [&](int i) { return valueOf(square(i), squareWeights[i], origin); };
+    const auto mixed = static_cast<float>(part(0) + part(1) + part(2) + part(3));
+    return curvature(false, origin) * curvature(true, origin) - 0.81F * mixed * mixed;
   }
 };
 

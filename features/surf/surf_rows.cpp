@@ -53,7 +53,8 @@ HWY_NOINLINE void sampleRows(TurnedWindow window, RowLanes startX, RowLanes star
     float down[maxLanes];
     uint32_t pixels[maxLanes];
     for (int i = 0; i < maxLanes; ++i) {
-      const TurnedWindow::Place place = window.placeOf({startX[i], startY[i]}, column);
+      const TurnedWindow::Position at = window.positionOf({startX[i], startY[i]}, column);
+      const TurnedWindow::Place place = window.placeOf(at, window.reachAt(at));
       offsets[i] = place.offset;
       reaches[i] = place.reach;
       across[i] = place.across;

@@ -38,6 +38,38 @@ TEST_CASE("SURF's patch equals OpenCV's area resize at every size") {
   }
 }
 
+TEST_CASE("The GPU's packed pixels give SURF the CPU's samples, also past the border") {
+  cv::RNG random(8);
+  const cv::Mat1b image = noise({40, 30}, random);
+  std::vector<uint32_t> quads;
+  for (int y = 0; y < image.rows; ++y) {
+    for (int x = 0; x < image.cols; ++x) {
+      const int right = std::min(x + 1, image.cols - 1);
+      const int below = std::min(y + 1, image.rows - 1);
+      quads.push_back(asQuad(image(y, x), image(y, right), image(below, x), image(below, right)));
+    }
+  }
+  int differing = 0;
+  for (int round = 0; round < 40; ++round) {
+    SurfPoint point;
+    point.x = random.uniform(0.F, 40.F);
+    point.y = random.uniform(0.F, 30.F);
+    point.size = random.uniform(9.F, 20.F);
+    point.angle = random.uniform(0.F, 360.F);
+    const TurnedWindow window(asRaster(image), point, round % 4 == 0);
+    TurnedWindow::RowStart row = window.firstRow();
+    for (int y = 0; y < window.side(); ++y, row = window.rowAfter(row)) {
+      for (int x = 0; x < window.side(); ++x) {
+        const TurnedWindow::Position at = window.positionOf(row, x);
+        const TurnedWindow::Place place = window.placeOf(at, window.reachAt(at));
+        differing +=
+            window.sample(row, x, quads.data()) != place.blend(window.pixelsAt(place.offset, place.reach));
+      }
+    }
+  }
+  CHECK(differing == 0);
+}
+
 TEST_CASE("SURF keeps the strongest when asked, and removes only keypoints that it cannot describe") {
   requireSurf();
   cv::RNG random(7);

@@ -31,7 +31,8 @@ void checkSurfBatches(const Device& device, int rounds);
 using FilterUnderTest = std::function<std::vector<cv::Mat>(
     const std::vector<cv::Mat>& kernels, const FilterOptions&, const std::vector<cv::Mat>& images)>;
 FilterUnderTest filterOn(const Device& device);
-void checkFilters(const FilterUnderTest& filter, int rounds);
+/// `extraSide` enlarges every image.
+void checkFilters(const FilterUnderTest& filter, int rounds, int extraSide = 0);
 
 /// Results that stay on the device feed the next call, and are reused.
 void checkChainOnDevice(const Device& device);

@@ -20,9 +20,9 @@ cv::Mat randomKernel(cv::Size size, cv::RNG& random) {
 }
 
 /// Some have rows that a GPU can load in runs, and some are smaller than the kernel.
-cv::Mat randomImage(int type, cv::RNG& random) {
+cv::Mat randomImage(int type, int extraSide, cv::RNG& random) {
   const int width = random(2) == 0 ? 8 * random.uniform(1, 12) : random.uniform(1, 90);
-  cv::Mat image(random.uniform(1, 45), width, type);
+  cv::Mat image(extraSide + random.uniform(1, 45), extraSide + width, type);
   const int most = image.depth() == CV_8U || image.depth() == CV_32F ? 256 : 32768;
   random.fill(image, cv::RNG::UNIFORM, image.depth() == CV_16S ? -most : 0, most);
   if (random(3) > 0) return image;
@@ -67,7 +67,7 @@ FilterUnderTest filterOn(const Device& device) {
   };
 }
 
-void checkFilters(const FilterUnderTest& filter, int rounds) {
+void checkFilters(const FilterUnderTest& filter, int rounds, int extraSide) {
   cv::RNG random(15);
   for (int round = 0; round < rounds; ++round) {
     const bool separable = round % 2 == 1;
@@ -87,7 +87,8 @@ void checkFilters(const FilterUnderTest& filter, int rounds) {
     if (random(4) == 0) options.border |= cv::BORDER_ISOLATED;
     options.convolve = random(3) == 0;
     std::vector<cv::Mat> images;
-    for (const int channels : {1, 3, 4}) images.push_back(randomImage(CV_MAKETYPE(depth, channels), random));
+    for (const int channels : {1, 3, 4})
+      images.push_back(randomImage(CV_MAKETYPE(depth, channels), extraSide, random));
 
     const std::vector<cv::Mat> ours = filter(kernels, options, images);
     for (size_t i = 0; i < images.size(); ++i) {
