@@ -24,7 +24,7 @@ bool repaysStartingGpu(double pixels) {
 FilterCosts::FilterCosts(const FilterPlan& plan)
     : cpuTaps_(static_cast<double>(plan.values.size())), gpuTaps_(cpuTaps_) {
   // OpenCV skips zeros, halves a symmetric pass, and takes an FFT for large kernels.
-  constexpr double tapsOfAnFft = 60;
+  constexpr double tapsOfAnFft = 120;
   const auto used = std::ranges::count_if(plan.values, [](float value) { return value != 0; });
   cpuTaps_ = plan.separable ? cpuTaps_ / 2 : std::min(static_cast<double>(used), tapsOfAnFft);
 }
@@ -32,7 +32,7 @@ FilterCosts::FilterCosts(const FilterPlan& plan)
 CallCosts FilterCosts::of(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& results,
                           const DeviceQueue& queue) const {
   constexpr double roundTrip = 20e-6;
-  constexpr double gpuTap = 1e-12;
+  constexpr double gpuTap = 0.5e-12;
   CallCosts costs;
   double longest = 0;
   for (size_t i = 0; i < images.size(); ++i) {

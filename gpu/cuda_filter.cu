@@ -18,12 +18,9 @@ class CudaFilter final : public FilterEngine {
     for (size_t i = 0; i < images.size(); ++i) {
       scratch_.reset();
       auto [source, corner] = plan_.sourceOf(images[i]);
-      const int zc = getenv("ZC") ? atoi(getenv("ZC")) : 0;
-      if (!((zc & 1) && queue_.memoryOf(source) == Memory::pinned)) scratch_.moveToGpuAsync({&source, 1});
+      scratch_.moveToGpuAsync({&source, 1});
       const cv::Mat& result = results[i];
-      const bool isDirect =
-          (queue_.holds(result) || ((zc & 2) && queue_.memoryOf(result) == Memory::pinned)) &&
-          !sharesMemory(source, result);
+      const bool isDirect = kernelMayWrite(result) && !sharesMemory(source, result);
       const cv::Mat target = isDirect ? result : scratch_.takeImage(result.size(), result.type());
       launch(plan_.jobOf(source, corner, target));
       if (!isDirect) queue_.copyAsync(target, result);
@@ -31,11 +28,18 @@ class CudaFilter final : public FilterEngine {
   }
 
  private:
+  /// Stores across the bus are slower than a copy, but save the time that one takes to start.
+  bool kernelMayWrite(const cv::Mat& result) const {
+    constexpr size_t mostSamplesAcrossBus = 1 << 19;
+    return queue_.holds(result) || (result.total() * result.channels() <= mostSamplesAcrossBus &&
+                                    queue_.memoryOf(result) == Memory::pinned);
+  }
+
   template <class Sample, class Result, int count = 1, int span = 1>
   void launchStrips(const FilterJob& job) const {
     SmallWeights small{{}, weights_.symmetry, weights_.delta};
     std::ranges::copy(plan_.values, small.values);
-    const size_t strips = size_t{1} * job.result.size.width * job.result.channels / count *
+    const size_t strips = divideUp<size_t>(job.result.size.width * job.result.channels, count) *
                           divideUp(job.result.size.height, stripRows);
     queue_.stream().launch(plan_.separable ? filterStrips<Sample, Result, count, span, true>
                                            : filterStrips<Sample, Result, count, span, false>,
@@ -50,11 +54,14 @@ class CudaFilter final : public FilterEngine {
     const size_t places = reinterpret_cast<size_t>(job.source.data) |
                           reinterpret_cast<size_t>(job.result.data) | job.source.step | job.result.step |
                           rowBytes;
-    // Below this, runs leave most of the GPU idle.
-    const size_t fewestSamples = getenv("FEW") ? atoi(getenv("FEW")) : 1 << 19;
-    if (places % (count * sizeof(Sample)) != 0 || job.left != -1 || channels == 2 ||
-        job.result.size.area() * channels < fewestSamples)
-      return launchStrips<Sample, Sample>(job);
+    using Run = SampleRun<Sample, count>;
+    if (job.left != -1 || channels == 2 || rowBytes < sizeof(Run)) return launchStrips<Sample, Sample>(job);
+    if (places % alignof(Run) != 0) {
+      if constexpr (count == 8)
+        return launchWidestStrips<Sample, 4>(job);
+      else
+        return launchStrips<Sample, Sample>(job);
+    }
     if (channels == 1) return launchStrips<Sample, Sample, count, 1>(job);
     channels == 3 ? launchStrips<Sample, Sample, count, 3>(job) : launchStrips<Sample, Sample, count, 4>(job);
   }

@@ -144,7 +144,12 @@ class CudaSurf final : public SurfEngine {
     const BlockWork<PointList> work{lists, static_cast<int>(lists_.size())};
     const Describing how{tables_.get(), sorts, options_.upright, options_.extended};
     queue_.stream().launch(orientPoints, describing_.total, orientingWarps * lanesPerWarp, work, how);
-    queue_.stream().launch(describePoints, describing_.total, describingThreads, work, how);
+    // Small blocks overlap one's serial steps with the others' sampling. But a few images wait for their
+    // largest keypoint, which a large block ends sooner.
+    constexpr uint32_t blocksThatHideIt = 3000;
+    const int turns = describing_.total < blocksThatHideIt ? 1 : 2;
+    queue_.stream().launch(turns == 1 ? describePoints<1> : describePoints<2>, describing_.total,
+                           describingThreads(turns), work, how);
   }
 
   CudaQueue& queue_;

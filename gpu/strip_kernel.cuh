@@ -55,9 +55,9 @@ class NearBorder {
   Axis columns_;
 };
 
-/// The samples that one load brings, or one store takes.
+/// The samples that one load brings, or one store takes. Four bytes go singly, and so may lie anywhere.
 template <class Sample, int count>
-struct alignas(count * sizeof(Sample)) SampleRun {
+struct alignas(sizeof(Sample) == 1 ? 1 : count * sizeof(Sample)) SampleRun {
   Sample samples[count];
 
   __device__ float at(int i) const { return samples[i]; }
@@ -95,9 +95,11 @@ __global__ void __launch_bounds__(stripThreads)
     filterStrips(FilterJob job, NearBorder border, SmallWeights small) {
   using Run = SampleRun<Sample, count>;
   const int channels = job.source.channels;
-  const uint32_t runs = job.result.size.width * channels / count;
+  const int rowSamples = job.result.size.width * channels;
+  const uint32_t runs = divideUp(rowSamples, count);
   const uint32_t strip = blockIdx.x * stripThreads + threadIdx.x;
-  const int first = strip % runs * count;
+  // The last run may overlap the one before it, and then writes the same values again.
+  const int first = min(static_cast<int>(strip % runs) * count, rowSamples - count);
   const int top = strip / runs * stripRows;
   if (top >= job.result.size.height) return;
 

@@ -63,8 +63,10 @@ static __global__ void __launch_bounds__(orientingWarps* lanesPerWarp)
   }
 }
 
-/// Two turns cover the patch. Blocks this small overlap one's serial steps with the others' sampling.
-inline constexpr int describingThreads = roundUp(divideUp(patchSide * patchSide, 2), lanesPerWarp);
+/// For a block that covers the patch in so many turns.
+constexpr int describingThreads(int turns) {
+  return roundUp(divideUp(patchSide * patchSide, turns), lanesPerWarp);
+}
 
 /// What the pixels of a patch have in common.
 struct PatchPlan {
@@ -105,7 +107,8 @@ static __device__ void describePatch(const uint8_t* patch, Describing how, float
 
 /// A thread block takes one keypoint after another. Its first warp plans the next while its second ends the
 /// last.
-static __global__ void __launch_bounds__(describingThreads, 4)
+template <int turns, int threads = describingThreads(turns)>
+__global__ void __launch_bounds__(threads, 2 * turns)
     describePoints(BlockWork<PointList> lists, Describing how) {
   __shared__ alignas(PatchPlan) char planBytes[sizeof(PatchPlan)];  // shared memory takes no initialisers
   __shared__ uint8_t patch[patchSide * patchSide];
@@ -118,7 +121,7 @@ static __global__ void __launch_bounds__(describingThreads, 4)
     if (threadIdx.x < patchSide)
       plan.plan({list.image.pixels, list.described[index], how.upright}, threadIdx.x);
     __syncthreads();
-    for (int i = threadIdx.x; i < patchSide * patchSide; i += describingThreads)
+    for (int i = threadIdx.x; i < patchSide * patchSide; i += threads)
       patch[i] = plan.pixelAt(i % patchSide, i / patchSide, quads);
     __syncthreads();
     if (threadIdx.x / lanesPerWarp == 1)

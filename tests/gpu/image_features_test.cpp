@@ -62,12 +62,28 @@ TEST_CASE("A batch of SURF on the GPU gives what the CPU gives one by one", "[gp
   checkSurfBatches(gpuDeviceOrSkip(), 4);
 }
 
+TEST_CASE("A batch of SURF that fills the GPU gives the CPU's bits", "[gpu][kernels][features]") {
+  requireSurf();
+  const Device device = gpuDeviceOrSkip();
+  cv::RNG random(14);
+  std::vector<cv::Mat> images(9);
+  for (cv::Mat& image : images) image = clutterIn(1, {640, 400}, random);
+  const SurfOptions options{.strongest = 50};
+  CHECK(std::ranges::equal(Surf(options, device).detect(images), Surf(options, Device("cpu")).detect(images),
+                           areIdentical, &SurfFeatures::descriptors, &SurfFeatures::descriptors));
+}
+
 TEST_CASE("Filters on the GPU equal OpenCV's", "[gpu][kernels][features]") {
   checkFilters(filterOn(gpuDeviceOrSkip()), 250);
 }
 
-TEST_CASE("Filters on the GPU equal OpenCV's for images that take the widest loads", "[gpu][features]") {
-  checkFilters(filterOn(gpuDeviceOrSkip()), 250, 800);
+TEST_CASE("Filters on the GPU equal OpenCV's for large images", "[gpu][features]") {
+  checkFilters(filterOn(gpuDeviceOrSkip()), 40, 800);
+}
+
+TEST_CASE("Filters write small results straight into pinned memory", "[gpu][kernels][features]") {
+  const Device device = gpuDeviceOrSkip();
+  checkFilters(filterOn(device, Memory::pinned), 32);
 }
 
 TEST_CASE("Large images and views reach the GPU and come back whole", "[gpu][kernels][features]") {

@@ -30,7 +30,7 @@ void checkSurfBatches(const Device& device, int rounds);
 /// It gets one kernel, or the two of a separable filter.
 using FilterUnderTest = std::function<std::vector<cv::Mat>(
     const std::vector<cv::Mat>& kernels, const FilterOptions&, const std::vector<cv::Mat>& images)>;
-FilterUnderTest filterOn(const Device& device);
+FilterUnderTest filterOn(const Device& device, Memory ofResults = Memory::host);
 /// `extraSide` enlarges every image.
 void checkFilters(const FilterUnderTest& filter, int rounds, int extraSide = 0);
 

@@ -58,12 +58,15 @@ cv::Mat filteredByOpenCv(std::vector<cv::Mat> kernels, FilterOptions options, co
 
 }  // namespace
 
-FilterUnderTest filterOn(const Device& device) {
-  return [device](const std::vector<cv::Mat>& kernels, const FilterOptions& options,
-                  const std::vector<cv::Mat>& images) {
-    return (kernels.size() == 1 ? Filter(kernels[0], options, device)
-                                : Filter::separable(kernels[0], kernels[1], options, device))
-        .apply(images);
+FilterUnderTest filterOn(const Device& device, Memory ofResults) {
+  return [=](const std::vector<cv::Mat>& kernels, const FilterOptions& options,
+             const std::vector<cv::Mat>& images) {
+    Filter filter = kernels.size() == 1 ? Filter(kernels[0], options, device)
+                                        : Filter::separable(kernels[0], kernels[1], options, device);
+    std::vector<cv::Mat> results;
+    filter.applyAsync(images, results, ofResults);
+    device.wait();
+    return results;
   };
 }
 
