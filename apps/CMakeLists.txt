@@ -1,9 +1,9 @@
 file(GLOB common CONFIGURE_DEPENDS common/*.cpp)
 add_library(cascade_apps STATIC ${common} train_cascade/classic_report.cpp train_cascade/command_line.cpp
-            train_cascade/progress_line.cpp create_samples/command_line.cpp detect_objects/detection_list.cpp
+            train_cascade/progress_line.cpp train_cascade/json_log.cpp train_cascade/stop_watcher.cpp
+            create_samples/command_line.cpp detect_objects/detection_list.cpp
             detect_objects/picture_saver.cpp validate_cascade/gates.cpp image_features/kernel_text.cpp)
-target_link_libraries(cascade_apps PUBLIC cascade CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(cascade_apps PUBLIC CASCADE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cascade_apps PUBLIC cascade cascade_inside CLI11::CLI11)
 # Nothing here is hot, and CLI11 takes long to optimise.
 target_compile_options(cascade_apps PUBLIC $<$<CONFIG:Release>:-O1>)
 
@@ -26,7 +26,8 @@ target_sources(image-features PRIVATE image_features/npy_file.cpp image_features
                                       image_features/result_files.cpp)
 
 add_library(cascade_drawn_faces STATIC demo/drawn_faces.cpp)
-target_link_libraries(cascade_drawn_faces PUBLIC cascade OpenCV::imgproc)
+target_link_libraries(cascade_drawn_faces PUBLIC cascade cascade_inside)
 add_executable(demo-helper demo/main.cpp)
 target_link_libraries(demo-helper PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector)
 set_target_properties(demo-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/demo)
+install(TARGETS demo-helper DESTINATION libexec/train-cascade)

@@ -1,24 +1,16 @@
 #include "gpu/costs.hpp"
 
-#include <tbb/global_control.h>
-
 #include <algorithm>
 #include <limits>
 
 #include "features/filter/filter_engine.hpp"
+#include "features/vector_instructions.hpp"
 
 namespace cascade {
-namespace {
-
-double allowedThreads() {
-  return static_cast<double>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-}
-
-}  // namespace
 
 bool repaysStartingGpu(double pixels) {
   constexpr double secondsPerPixel = 250e-9;
-  return pixels * secondsPerPixel / allowedThreads() > gpuStartSeconds;
+  return pixels * secondsPerPixel / static_cast<double>(allowedThreads()) > gpuStartSeconds;
 }
 
 FilterCosts::FilterCosts(const FilterPlan& plan)
@@ -49,7 +41,7 @@ CallCosts FilterCosts::of(const std::vector<cv::Mat>& images, const std::vector<
     }
   }
   // Each image has one core.
-  if (images.size() > 1) costs.onCpu = std::max(longest, costs.onCpu / allowedThreads());
+  if (images.size() > 1) costs.onCpu = std::max(longest, costs.onCpu / static_cast<double>(allowedThreads()));
   return costs;
 }
 

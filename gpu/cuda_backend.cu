@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "gpu/cuda_backend.hpp"
 #include "gpu/cuda_detector.cuh"
 #include "gpu/cuda_scanner.cuh"
@@ -9,14 +7,6 @@ namespace cascade {
 namespace {
 
 __global__ void doNothing() {}
-
-CudaBudget budgetFromFreeMemory() {
-  size_t free = 0;
-  size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "starting");
-  constexpr size_t integralsThatFillAnyGpu = 512 << 20;
-  return {free / 4, std::min(free / 8, integralsThatFillAnyGpu), free / 2};
-}
 
 }  // namespace
 
@@ -40,13 +30,11 @@ std::string describeGpu(int device) {
   return "cuda:" + std::to_string(device) + ", " + properties.name;
 }
 
-Backend makeCudaBackend(int device, std::optional<CudaBudget> budget) {
+Backend makeCudaBackend(int device, CudaBudget budget) {
   requireGpu(device);
-  if (!budget) budget = budgetFromFreeMemory();
-  return {describeGpu(device), makeCudaScanner(device, *budget), makeCudaScreen(device, budget->features),
-          [device, bytes = budget->integrals](const FlatCascade& cascade) {
-            return makeCudaDetector(device, bytes, cascade);
-          }};
+  return {describeGpu(device), makeCudaScanner(device, budget), makeCudaScreen(device, budget.features),
+          [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget.integrals, cascade); },
+          true};
 }
 
 }  // namespace cascade

@@ -57,10 +57,11 @@ class CudaFilter final : public FilterEngine {
     using Run = SampleRun<Sample, count>;
     if (job.left != -1 || channels == 2 || rowBytes < sizeof(Run)) return launchStrips<Sample, Sample>(job);
     if (places % alignof(Run) != 0) {
-      if constexpr (count == 8)
-        return launchWidestStrips<Sample, 4>(job);
-      else
-        return launchStrips<Sample, Sample>(job);
+      // Short runs of single bytes save loads, unless their rims are twice as long as they are.
+      if constexpr (count == 8) {
+        if (channels < 4) return launchWidestStrips<Sample, 4>(job);
+      }
+      return launchStrips<Sample, Sample>(job);
     }
     if (channels == 1) return launchStrips<Sample, Sample, count, 1>(job);
     channels == 3 ? launchStrips<Sample, Sample, count, 3>(job) : launchStrips<Sample, Sample, count, 4>(job);

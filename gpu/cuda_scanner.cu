@@ -60,13 +60,16 @@ class CudaScanner final : public Scanner {
                                            size_t hitLimit, const std::stop_token& stop) override {
     stream_.activate();
     start(cascade, std::min(hitLimit, windowCount(jobs)));
-    const std::vector<ImageView> images = images_.upload(jobs, stream_);
-    for (uint32_t job = 0; job < jobs.size(); ++job) {
-      throwIfStopped(stop);
-      const ScanPlan& plan = *jobs[job].plan;
-      for (uint32_t level = 0; level < plan.size(); ++level) add(images[job], plan[level], job, level);
+    for (uint32_t job = 0; job < jobs.size();) {
+      const std::span<const ScanJob> rest = jobs.subspan(job);
+      for (const ImageView image : images_.upload(rest.first(images_.countThatFits(rest)), stream_)) {
+        throwIfStopped(stop);
+        const ScanPlan& plan = *jobs[job].plan;
+        for (uint32_t level = 0; level < plan.size(); ++level) add(image, plan[level], job, level);
+        ++job;
+      }
+      scanBatchAsync();
     }
-    scanBatchAsync();
     const Counter count = hitCount_.downloadFirst(stream_);
     if (count > hitLimit) return std::nullopt;
     std::vector<ScanHit> hits(count);

@@ -26,7 +26,11 @@ class CudaScreen final : public FeatureScreen {
 
     // When not all tiles fit, an eighth of the room is left for those that pass through.
     const size_t tiles = divideUp(featureCount_, tileFeatures());
-    const size_t room = std::clamp<size_t>(budgetBytes_ / (tileWords() * sizeof(uint32_t)), 1, tiles);
+    const size_t others =
+        tables.entries().size_bytes() +
+        featureCount_ * (sizeof(FeatureShape) + sizeof(BinScale) + sizeof(float) + sizeof(FeatureBound));
+    const size_t forCodes = std::max(budgetBytes_ - std::min(budgetBytes_, others), budgetBytes_ / 8);
+    const size_t room = std::clamp<size_t>(forCodes / (tileWords() * sizeof(uint32_t)), 1, tiles);
     const size_t passingTiles = room < tiles ? divideUp<size_t>(room, 8) : 0;
     keptFeatures_ = std::min<size_t>(featureCount_, (room - passingTiles) * tileFeatures());
     passingFeatures_ = passingTiles * tileFeatures();

@@ -12,8 +12,12 @@
 namespace cascade {
 
 inline void check(cudaError_t status, const char* doing) {
-  if (status != cudaSuccess)
-    throw CudaError(std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status));
+  if (status == cudaSuccess) return;
+  const std::string message =
+      std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status);
+  if (status != cudaErrorMemoryAllocation) throw CudaError(message);
+  cudaGetLastError();  // or the next launch would report it again
+  throw CudaOutOfMemory(message);
 }
 
 /// Makes that GPU current, or throws CudaError if it cannot be used.

@@ -1,25 +1,69 @@
 #include "gpu/device.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <charconv>
 
 #include "gpu/automatic_queue.hpp"
 #include "gpu/cuda_backend.hpp"
+#include "gpu/yielding_backend.hpp"
 #include "samples/errors.hpp"
 
 namespace cascade {
 namespace {
 
+int gpuOf(DeviceChoice choice) {
+  if (choice.kind == DeviceChoice::Kind::cuda) return choice.index;
+  // Once, or a program would move on from each GPU that it has started on.
+  static const int emptiest = emptiestGpu();
+  return emptiest;
+}
+
 /// `onCpu` gets a remark for the description, which says why if it stands in for a GPU.
 auto openChosen(DeviceChoice choice, const auto& onGpu, const auto& onCpu) {
   if (choice.kind == DeviceChoice::Kind::cpu) return onCpu("");
   try {
-    return onGpu(choice.index);
+    return onGpu(gpuOf(choice));
   } catch (const CudaError& error) {
     if (choice.kind == DeviceChoice::Kind::cuda)
       throw Error("cannot use --device cuda:{}: {}", choice.index, error.what());
     return onCpu(fmt::format(" (no GPU: {})", error.what()));
   }
 }
+
+/// Each call gives a back end with at most half the GPU memory of the one before.
+class ShrinkingBackends {
+ public:
+  explicit ShrinkingBackends(DeviceChoice choice) : choice_(choice) {}
+
+  Backend operator()() {
+    const bool isFirst = bytes_ == SIZE_MAX;
+    Backend backend = openChosen(choice_, [this](int gpu) { return onGpu(gpu); }, onCpu);
+    if (!isFirst) {
+      spdlog::warn(
+          "the GPU's memory ran out; going on {}",
+          backend.isGpu ? fmt::format("within {} MiB of it", bytes_ >> 20) : "with " + backend.description);
+    }
+    return backend;
+  }
+
+ private:
+  Backend onGpu(int gpu) {
+    bytes_ = std::min(bytes_ / 2, usableGpuBytes(gpu, choice_.memory));
+    constexpr size_t fewestBytes = 16 << 20;
+    if (bytes_ < fewestBytes) throw CudaError("too little of its memory is free, or allowed by --gpu-memory");
+    return makeCudaBackend(gpu, CudaBudget::within(bytes_));
+  }
+
+  static Backend onCpu(const std::string& remark) {
+    Backend backend = makeCpuBackend();
+    backend.description += remark;
+    return backend;
+  }
+
+  DeviceChoice choice_;
+  size_t bytes_ = SIZE_MAX;
+};
 
 std::shared_ptr<DeviceQueue> openQueue(DeviceChoice choice) {
   return openChosen(choice, [](int index) { return makeCudaQueue(index, std::nullopt); }, makeCpuQueue);
@@ -40,15 +84,7 @@ std::optional<DeviceChoice> parseDevice(std::string_view text) {
   return DeviceChoice{cuda, index};
 }
 
-Backend openBackend(DeviceChoice choice) {
-  return openChosen(
-      choice, [](int index) { return makeCudaBackend(index); },
-      [](const std::string& remark) {
-        Backend backend = makeCpuBackend();
-        backend.description += remark;
-        return backend;
-      });
-}
+Backend openBackend(DeviceChoice choice) { return makeYieldingBackend(ShrinkingBackends(choice)); }
 
 Device openDevice(DeviceChoice choice) { return Device(openQueue(choice)); }
 

@@ -11,16 +11,27 @@ namespace cascade {
 /// Keeps images on the GPU as far as the budget allows. The others are uploaded for each scan.
 class DeviceImages {
  public:
-  explicit DeviceImages(size_t budgetBytes) : bytesLeft_(budgetBytes) {}
+  explicit DeviceImages(size_t budgetBytes)
+      : passingBytes_(budgetBytes / 8), bytesLeft_(budgetBytes - passingBytes_) {}
+
+  /// How many of the jobs one upload can take.
+  size_t countThatFits(std::span<const ScanJob> jobs) const {
+    size_t count = 0;
+    for (size_t bytes = 0; count < jobs.size(); ++count) {
+      bytes += missingBytes(jobs[count]);
+      if (count > 0 && bytes > std::max(bytesLeft_, passingBytes_)) break;
+    }
+    return count;
+  }
 
   /// Each job's image on the device, valid until the next call.
   std::vector<ImageView> upload(std::span<const ScanJob> jobs, const CudaStream& stream) {
-    size_t missingBytes = 0;
-    for (const ScanJob& job : jobs) missingBytes += kept_.contains(job.imageId) ? 0 : job.image.size.area();
-    const bool keep = missingBytes > 0 && missingBytes <= bytesLeft_;
-    if (keep) bytesLeft_ -= missingBytes;
+    size_t bytes = 0;
+    for (const ScanJob& job : jobs) bytes += missingBytes(job);
+    const bool keep = bytes > 0 && bytes <= bytesLeft_;
+    if (keep) bytesLeft_ -= bytes;
     DeviceBuffer<uint8_t>& buffer = keep ? buffers_.emplace_back() : passing_;
-    buffer.reserve(missingBytes);
+    buffer.reserve(bytes);
 
     std::vector<ImageView> views;
     for (size_t used = 0; const auto& [id, image, plan] : jobs) {
@@ -37,6 +48,11 @@ class DeviceImages {
   }
 
  private:
+  size_t missingBytes(const ScanJob& job) const {
+    return kept_.contains(job.imageId) ? 0 : job.image.size.area();
+  }
+
+  size_t passingBytes_;
   size_t bytesLeft_;
   std::vector<DeviceBuffer<uint8_t>> buffers_;
   std::unordered_map<uint32_t, const uint8_t*> kept_;

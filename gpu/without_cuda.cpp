@@ -2,9 +2,12 @@
 
 namespace cascade {
 
-Backend makeCudaBackend(int /*device*/, std::optional<CudaBudget> /*budget*/) {
-  throw CudaError("this build has no CUDA");
-}
+std::vector<size_t> freeBytesOfGpus() { return {}; }
+int emptiestGpu() { return 0; }
+
+size_t usableGpuBytes(int /*device*/, MemoryLimit /*limit*/) { throw CudaError("this build has no CUDA"); }
+
+Backend makeCudaBackend(int /*device*/, CudaBudget /*budget*/) { throw CudaError("this build has no CUDA"); }
 
 std::shared_ptr<DeviceQueue> makeCudaQueue(int /*device*/, std::optional<CUstream_st*> /*stream*/) {
   throw CudaError("this build has no CUDA");

@@ -25,6 +25,11 @@ void requireReplaceable(const fs::path& path) {
     throw Error("cannot write {}: it is there, and is not a plain file", path.string());
 }
 
+/// So that a power cut keeps renamings in their order. Not every file system can.
+void syncFolder(const fs::path& folder) {
+  if (const File opened(std::fopen((folder / ".").c_str(), "r")); opened) fsync(fileno(opened.get()));
+}
+
 }  // namespace
 
 bool isThere(const fs::path& path) { return fs::exists(statusOf(path)); }
@@ -83,6 +88,7 @@ void writeFileAtomically(const fs::path& path, const std::function<std::string_v
   const bool written = file && writePieces() && std::fflush(file.get()) == 0 &&
                        (durability == Durability::unsynced || fsync(fileno(file.get())) == 0) &&
                        std::rename(scratch.c_str(), path.c_str()) == 0;
+  if (written && durability == Durability::synced) syncFolder(path.parent_path());
   if (written) return;
   const std::string reason = systemReason();
   std::remove(scratch.c_str());

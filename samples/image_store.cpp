@@ -52,6 +52,7 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
                          options.window.width, options.window.height),
              set_.findings);
   }
+  pixelCount_ = bytes;
   if (bytes > options.budgetBytes) {
     spdlog::info("the images take {} MiB and {} MiB are set aside for them; the rest are decoded as needed",
                  bytes >> 20, options.budgetBytes >> 20);

@@ -11,7 +11,8 @@ namespace cascade {
 struct StoreOptions {
   Size window;
   size_t budgetBytes = SIZE_MAX;
-  int longestSide = 0;  ///< larger images are shrunk; 0 means none is
+  int longestSide = 0;             ///< larger images are shrunk; 0 means none is
+  size_t passingBytes = SIZE_MAX;  ///< how many users should hold at a time, of those that are not kept
 };
 
 /// Backgrounds, in grey: the readable images of a set or, of annotated ones, the parts without objects. They
@@ -37,7 +38,9 @@ class ImageStore {
   const std::vector<Background>& backgrounds() const { return backgrounds_; }
   std::vector<Size> sizes() const;
   Fingerprint fingerprint() const;
+  size_t pixelCount() const { return pixelCount_; }
   size_t cachedBytes() const;
+  size_t passingBytes() const { return options_.passingBytes; }
 
  private:
   Image cut(const ImageEntry& entry, const cv::Mat& image, cv::Rect part) const;
@@ -45,6 +48,7 @@ class ImageStore {
   ImageSet set_;  ///< its findings include those of decoding
   StoreOptions options_;
   std::vector<Background> backgrounds_;
+  size_t pixelCount_ = 0;
 };
 
 }  // namespace cascade

@@ -15,7 +15,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzz_parsers.cpp$")
 add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector
-                      OpenCV::videoio PkgConfig::highway Catch2::Catch2)
+                      cascade_opencv::videoio PkgConfig::highway Catch2::Catch2)
+target_compile_definitions(cascade-tests PRIVATE CASCADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(cascade-tests programs)

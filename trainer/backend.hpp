@@ -16,11 +16,9 @@ struct Backend {
   std::unique_ptr<Scanner> scanner;
   std::unique_ptr<FeatureScreen> screen;
   std::function<std::unique_ptr<Detector>(const FlatCascade&)> makeDetector;
+  bool isGpu = false;
 };
 
-/// The machine's memory, of which the caches take fixed shares.
-size_t hostMemoryBytes();
-
-Backend makeCpuBackend(size_t featureBudgetBytes = hostMemoryBytes() / 3);
+Backend makeCpuBackend(size_t featureBudgetBytes = SIZE_MAX);
 
 }  // namespace cascade

@@ -35,7 +35,8 @@ ClassicTrainer::ClassicTrainer(TrainingContext context, WindowSet positives, con
     : context_(std::move(context)),
       positives_(std::move(positives)),
       stream_(context_.backgrounds.sizes(), positives_.window()),
-      miner_(stream_, context_.backgrounds, *context_.backend.scanner, start.nextDraw),
+      miner_(stream_, context_.backgrounds, *context_.backend.scanner, start.nextDraw,
+             context_.budget.queueLength()),
       tables_(context_.pool),
       lastRatio_(start.acceptanceRatio) {}
 

@@ -7,11 +7,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "features/sample_tables.hpp"
 #include "samples/contact_sheet.hpp"
 #include "samples/files.hpp"
 #include "samples/negative_stream.hpp"
-#include "trainer/backend.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/recipe/extension.hpp"
 #include "trainer/resume.hpp"
@@ -105,26 +103,14 @@ TrainOptions classicOptions(const WindowSet& positives, TrainOptions options) {
   return options;
 }
 
-std::string reportMemory(const ImageStore& images, const TrainOptions& options, size_t positiveCount) {
-  const FeaturePool pool(options.params.features);
-  const bool classic = options.recipe.isClassic();
-  const int64_t featureCount =
-      classic ? pool.size() : std::min<int64_t>(pool.size(), options.recipe.featuresPerStage);
-  if (!classic) positiveCount = options.positiveCount;
-  const size_t samples =
-      roundUp<size_t>(std::min<size_t>(positiveCount, options.positiveCount) + options.negativeCount,
-                      SampleTables::blockSize);
-  const size_t tables =
-      SampleTables(pool).entriesPerBlock() * (samples / SampleTables::blockSize + 1) * sizeof(uint32_t);
-  const size_t features = featureCount * (samples + sizeof(GainRange));
-  size_t pixels = 0;
-  for (const Size size : images.sizes()) pixels += size.area();
+std::string reportMemory(const ImageStore& images, const StageSize& stage, const HostBudget& budget) {
+  const size_t all = images.pixelCount() + stage.workingBytes + stage.codeBytes();
   const auto mebibytes = [](size_t bytes) { return divideUp<size_t>(bytes, 1 << 20); };
   return fmt::format(
-      "memory: {} MiB, of which {} for backgrounds and {} for {} features; this machine has {} MiB{}\n",
-      mebibytes(pixels + tables + features), mebibytes(pixels), mebibytes(features), featureCount,
-      hostMemoryBytes() >> 20,
-      std::max(pixels, features) > hostMemoryBytes() / 3
+      "memory: {} MiB, of which {} for backgrounds and {} for {} features; the budget is {} MiB{}\n",
+      mebibytes(all), mebibytes(images.pixelCount()), mebibytes(stage.codeBytes()), stage.features,
+      budget.total() >> 20,
+      images.pixelCount() > budget.forImages() || all > budget.total()
           ? ", so on the CPU some will be recomputed, which is slower"
           : "");
 }
@@ -142,14 +128,15 @@ std::string checkInputs(const TrainOptions& given) {
   const WindowSet& windows = positives.crops.windows;
   TrainOptions options = withChoicesFrom(windows, given);
   if (saved) options.params = *saved;
-  const ImageStore images = readNegatives(options, positives).backgrounds;
+  const HostBudget budget(options.memory);
+  const ImageStore images = readNegatives(options, positives, budget).backgrounds;
 
   makeWritableFolder(options.folder);
   const std::filesystem::path sheet = options.folder / "contact-sheet.png";
   constexpr double enlargement = 2;
   const size_t shown = writeContactSheet(sheet, windows, enlargement);
   return reportPositives(positives) + reportBackgrounds(images, classicOptions(windows, options)) +
-         reportMemory(images, options, windows.size()) +
+         reportMemory(images, StageSize(options, windows.size()), budget) +
          fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);
 }
 

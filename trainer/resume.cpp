@@ -10,20 +10,6 @@
 namespace cascade {
 namespace {
 
-std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& params) {
-  const auto& [features, boosting] = params;
-  return {{"-featureType", nameOf(features.type)},
-          {"-w", fmt::to_string(features.window.width)},
-          {"-h", fmt::to_string(features.window.height)},
-          {"-mode", nameOf(features.mode)},
-          {"-bt", nameOf(boosting.type)},
-          {"-minHitRate", fmt::to_string(boosting.minHitRate)},
-          {"-maxFalseAlarmRate", fmt::to_string(boosting.maxFalseAlarmRate)},
-          {"-weightTrimRate", fmt::to_string(static_cast<float>(boosting.weightTrimRate))},
-          {"-maxDepth", fmt::to_string(boosting.maxDepth)},
-          {"-maxWeakCount", fmt::to_string(boosting.maxWeakCount)}};
-}
-
 void reportChange(std::string_view what, Fingerprint before, Fingerprint now) {
   if (before == now) return;
   const std::string how = before.count == now.count
@@ -38,6 +24,20 @@ void reportChange(std::string_view flag, int before, int now) {
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& params) {
+  const auto& [features, boosting] = params;
+  return {{"-featureType", nameOf(features.type)},
+          {"-w", fmt::to_string(features.window.width)},
+          {"-h", fmt::to_string(features.window.height)},
+          {"-mode", nameOf(features.mode)},
+          {"-bt", nameOf(boosting.type)},
+          {"-minHitRate", fmt::to_string(boosting.minHitRate)},
+          {"-maxFalseAlarmRate", fmt::to_string(boosting.maxFalseAlarmRate)},
+          {"-weightTrimRate", fmt::to_string(static_cast<float>(boosting.weightTrimRate))},
+          {"-maxDepth", fmt::to_string(boosting.maxDepth)},
+          {"-maxWeakCount", fmt::to_string(boosting.maxWeakCount)}};
+}
 
 void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved) {
   const auto asked = asFlags(options.params);

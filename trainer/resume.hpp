@@ -8,6 +8,9 @@
 
 namespace cascade {
 
+/// Each flag that params.xml records, with its value.
+std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& params);
+
 /// Warns of each flag that was given and that the folder's params.xml overrides.
 void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved);
 

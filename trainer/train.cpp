@@ -2,12 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include "features/vector_instructions.hpp"
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
+#include "samples/interruption.hpp"
 #include "samples/text.hpp"
 #include "trainer/classic_trainer.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/endings.hpp"
+#include "trainer/folder_lock.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/recipe/extension.hpp"
 #include "trainer/recipe/portable.hpp"
@@ -15,6 +18,7 @@
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/text_report.hpp"
 #include "trainer/resume.hpp"
+#include "trainer/time_estimate.hpp"
 #include "trainer/training_inputs.hpp"
 #include "trainer/validation/stage_check.hpp"
 
@@ -23,9 +27,9 @@ namespace {
 
 /// The samples, and the options with what was left to them.
 struct Inputs {
-  Inputs(const TrainOptions& given, Positives read, const std::stop_token& stop)
+  Inputs(const TrainOptions& given, Positives read, const HostBudget& budget, const std::stop_token& stop)
       : options(withChoicesFrom(read.crops.windows, given)),
-        negatives(readNegatives(given, read, stop)),
+        negatives(readNegatives(given, read, budget, stop)),
         positives(std::move(read.crops)) {
     warnOf(negatives.backgrounds.set().findings);
     if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);
@@ -61,6 +65,7 @@ class Run {
         stop_(std::move(stop)),
         folder_(options.folder),
         cascade_{options.params, {}} {
+    if (isFolder(options.folder)) lock_.emplace(options.folder);
     if (!options.recipe.baseModel.empty()) startFromBase();
     const WeightClues clues{options.threeBandWeight,
                             [&](Size window) { return positives(window).crops.windows; }};
@@ -86,34 +91,37 @@ class Run {
     if (saved_ && isComplete()) {
       announce();
       folder_.keepModelUnlessMadeOf({cascade_.params, saved_->stagesInFolder, cascade_.base});
-      return finish(StopReason::allStages, 0);
+      return finish(StopReason::allStages, 0, manifestOfExport());
     }
     Inputs inputs = timed(timings_.decoding, [&] {
       return Inputs(
           options_,
           std::move(positives(saved_ || cascade_.base ? std::optional(cascade_.params.features.window)
                                                       : std::nullopt)),
-          stop_);
+          budget_, stop_);
     });
     options_ = inputs.options;
     cascade_.params.features.window = options_.params.features.window;
     const FeaturePool pool(cascade_.params.features);
     Backend& backend = device();
-    makeWritableFolder(options_.folder);
-    if (options_.restart) folder_.clear();
+    plan(inputs, backend);
+    takeFolder();
     announce();
 
     Checkpoint checkpoint = describeRun(options_, cascade_.params, inputs);
     continueFromSaved(checkpoint);
     folder_.prepareToExtend(cascade_);
-    const std::unique_ptr<TrainingMethod> method =
-        methodFor({options_, folder_, pool, inputs.negatives.backgrounds, backend, emit_, timings_, stop_},
-                  inputs, checkpoint);
+    const std::unique_ptr<TrainingMethod> method = methodFor(
+        {options_, folder_, pool, inputs.negatives.backgrounds, backend, budget_, emit_, timings_, stop_},
+        inputs, checkpoint);
     if (heldOut_ && cascade_.base) emit_(checkStage(FlatCascade(*cascade_.base), *heldOut_, backend, stop_));
     std::optional<StopReason> reason;
     while (!isComplete() && !(reason = method->addStage(cascade_))) saveStage(*method, checkpoint);
     if (!cascade_.stages.empty() && reason != StopReason::noPositives) method->conclude(cascade_);
-    return finish(reason.value_or(StopReason::allStages), method->lastRatio());
+    const std::optional<ImageStore>& hard = inputs.negatives.hard;
+    return finish(reason.value_or(StopReason::allStages), method->lastRatio(),
+                  {options_, checkpoint.positives, checkpoint.backgrounds,
+                   hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get()});
   }
 
  private:
@@ -123,6 +131,42 @@ class Run {
     folder_.requireNotItsOwn(file);
     cascade_.base = std::make_shared<FinishedModel>(readRunnableModel(file));
     cascade_.params = paramsToExtend(*cascade_.base, options_);
+  }
+
+  /// Gives the features what memory is left, and speaks up if the run will be long.
+  void plan(const Inputs& inputs, const Backend& backend) const {
+    const size_t offered = inputs.positives.windows.size();
+    const size_t codeBytes = budget_.forCodes(StageSize(options_, offered));
+    backend.screen->limitHostMemory(codeBytes);
+    const std::string advice =
+        adviceOnLongRun(options_, {backend.isGpu, allowedThreads(), codeBytes, offered,
+                                   inputs.negatives.backgrounds.pixelCount(), loadedStages_});
+    if (!advice.empty()) spdlog::info("{}", advice);
+  }
+
+  /// A new folder is made only now, so that wrong inputs leave nothing behind.
+  void takeFolder() {
+    throwIfStopped(stop_);
+    makeWritableFolder(options_.folder);
+    if (!lock_) {
+      lock_.emplace(options_.folder);
+      if (folder_.hasStage(0))
+        throw Error("another train-cascade has trained in {} since this one started",
+                    options_.folder.string());
+    }
+    if (options_.restart) folder_.clear();
+  }
+
+  /// An export reads no inputs, so it goes by what the folder records.
+  Manifest manifestOfExport() {
+    const std::optional<Checkpoint>& last = saved_->checkpoint;
+    if (last) {
+      options_.positiveCount = last->positiveCount;
+      options_.negativeCount = last->negativeCount;
+      options_.seed = last->seed;
+    }
+    return {options_, last ? std::optional(last->positives) : std::nullopt,
+            last ? std::optional(last->backgrounds) : std::nullopt, std::nullopt, cascade_.base.get()};
   }
 
   void requirePortableStart() const {
@@ -209,7 +253,7 @@ class Run {
     }
   }
 
-  Timings finish(StopReason reason, double ratio) {
+  Timings finish(StopReason reason, double ratio, const Manifest& manifest) {
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
     const std::string why = explain(reason, options_, ratio);
@@ -217,8 +261,7 @@ class Run {
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     }
     if (heldOut_ && checks_) writeReport(*heldOut_, *checks_);
-    const auto model =
-        timed(timings_.saving, [&] { return folder_.saveModel(cascade_, options_.oldFormat); });
+    const auto model = timed(timings_.saving, [&] { return folder_.saveModel(cascade_, manifest); });
     if (saved_ && saved_->stagesInFolder.size() > stages) {
       spdlog::warn(
           "{} has more than -numStages {} stages, so nothing is left to train: the first ones are exported "
@@ -246,6 +289,8 @@ class Run {
   std::stop_token stop_;
   Stopwatch watch_;
   Timings timings_;
+  HostBudget budget_{options_.memory};
+  std::optional<FolderLock> lock_;
   TrainingFolder folder_;
   std::optional<SavedRun> saved_;
   Cascade cascade_;

@@ -7,6 +7,7 @@
 
 #include "samples/image_set.hpp"
 #include "trainer/checks/check_options.hpp"
+#include "trainer/memory_limit.hpp"
 #include "trainer/model/cascade.hpp"
 #include "trainer/recipe/recipe.hpp"
 
@@ -29,7 +30,8 @@ struct TrainOptions {
   double acceptanceRatioBreak = -1;  ///< off when negative
   bool oldFormat = false;
   bool restart = false;
-  uint64_t seed = 0;  ///< the classic method draws no random numbers
+  uint64_t seed = 0;   ///< the classic method draws no random numbers
+  MemoryLimit memory;  ///< of the host
   ModelParams params;
   Recipe recipe;
   /// The flags that the user gave, so that those which a resumed folder overrides can be reported.

@@ -21,6 +21,7 @@ constexpr const char* paramsName = "params.xml";
 constexpr const char* modelName = "cascade.xml";
 constexpr const char* reportName = "cascade-report.html";
 constexpr const char* partialName = "cascade-partial.xml";
+constexpr const char* manifestName = "cascade-manifest.json";
 constexpr const char* recipeName = "recipe.xml";
 constexpr const char* baseName = "recipe-base.xml";
 constexpr const char* stageStem = "stage";
@@ -160,7 +161,7 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
 }
 
 void TrainingFolder::clear() const {
-  for (const char* name : {modelName, partialName, reportName}) fs::remove(path_ / name);
+  for (const char* name : {modelName, manifestName, partialName, reportName}) fs::remove(path_ / name);
   for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
   for (const char* name : {paramsName, recipeName, baseName}) fs::remove(path_ / name);
   for (const char* extension : {"png", "csv"}) fs::remove(strongestNegatives(extension));
@@ -195,7 +196,7 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
     if (!isThere(path_ / paramsName) && isThere(path_ / name)) setAside(path_ / name);
   }
   keepModelUnlessMadeOf(cascade);
-  fs::remove(path_ / modelName);
+  for (const char* name : {modelName, manifestName}) fs::remove(path_ / name);
 }
 
 void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
@@ -215,17 +216,21 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
   const size_t number = cascade.stages.size() - 1;
   if (number == 0) writeFileAtomically(path_ / paramsName, paramsXml(cascade.params));
   writeFileAtomically(numbered(checkpointStem, number), checkpointXml(checkpoint));
+  writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
   writeFileAtomically(numbered(stageStem, number),
                       stageXml(cascade.stages.back(), number, cascade.params.features.type));
-  writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
   // They speak of fewer stages.
   for (const fs::path& file : {path_ / reportName, strongestNegatives("png"), strongestNegatives("csv")})
     fs::remove(file);
 }
 
-fs::path TrainingFolder::saveModel(const Cascade& cascade, bool oldFormat) const {
+fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manifest) const {
   const FinishedModel model = finishedModel(cascade);
-  writeFileAtomically(path_ / modelName, oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
+  const std::string text = manifest.options.oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model);
+  // The run that trained a model knew more of it than one that exports it again.
+  if (!isFile(path_ / manifestName) || !Manifest::isOfModel(readFile(path_ / manifestName), text))
+    writeFileAtomically(path_ / manifestName, manifest.json(text));
+  writeFileAtomically(path_ / modelName, text);
   if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
   return path_ / modelName;
 }

@@ -6,6 +6,7 @@
 
 #include "samples/window_set.hpp"
 #include "trainer/checkpoint.hpp"
+#include "trainer/manifest.hpp"
 #include "trainer/recipe/recipe_record.hpp"
 
 namespace cascade {
@@ -50,7 +51,7 @@ class TrainingFolder {
   /// Before the stages that it is to train.
   void saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const;
   void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
-  std::filesystem::path saveModel(const Cascade& cascade, bool oldFormat) const;
+  std::filesystem::path saveModel(const Cascade& cascade, const Manifest& manifest) const;
   /// The picture and the list of the strongest negatives.
   std::filesystem::path strongestNegatives(std::string_view extension) const;
   std::filesystem::path saveReport(const std::string& html) const;

@@ -7,7 +7,6 @@
 #include "samples/text.hpp"
 #include "samples/vec_file.hpp"
 #include "samples/window_choice.hpp"
-#include "trainer/backend.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -129,15 +128,15 @@ std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
   return files;
 }
 
-Negatives readNegatives(const TrainOptions& options, const Positives& positives,
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
                         const std::stop_token& stop) {
   const std::vector<fs::path> paths = options.allNegatives();
   const std::vector<fs::path>& hardPaths = options.recipe.hardNegatives;
   if (paths.empty() && hardPaths.empty() && positives.annotated.entries.empty()) {
     throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
   }
-  const StoreOptions store{positives.crops.windows.window(), hostMemoryBytes() / (hardPaths.empty() ? 3 : 6),
-                           options.maxImageSize};
+  const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
+                           options.maxImageSize, budget.forPassingImages()};
   ImageSet ordinary =
       paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds);
   if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};

@@ -5,7 +5,7 @@
 
 #include "samples/crops.hpp"
 #include "samples/image_store.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/host_budget.hpp"
 
 namespace cascade {
 
@@ -32,7 +32,7 @@ struct Negatives {
   std::optional<ImageStore> hard;
 };
 
-Negatives readNegatives(const TrainOptions& options, const Positives& positives,
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
                         const std::stop_token& stop = {});
 
 /// What the classic method takes for -numNeg when that is left to the data.

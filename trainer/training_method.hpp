@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "trainer/backend.hpp"
+#include "trainer/host_budget.hpp"
 #include "trainer/timings.hpp"
 #include "trainer/training_folder.hpp"
 
@@ -15,6 +16,7 @@ struct TrainingContext {
   const FeaturePool& pool;
   const ImageStore& backgrounds;
   const Backend& backend;
+  const HostBudget& budget;
   const EventSink& emit;
   Timings& timings;
   std::stop_token stop;

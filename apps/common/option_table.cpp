@@ -62,6 +62,11 @@ void OptionTable::addPaths(const std::string& flag, std::vector<std::filesystem:
       [this, &target](const std::string& text) { namedFiles_.push_back(target.emplace_back(text)); });
 }
 
+void OptionTable::addLog(const std::string& flag, std::filesystem::path& target, const std::string& help) {
+  add(flag, "FILE", help, [&target](const std::string& text) { target = text; });
+  logs_.push_back(&target);
+}
+
 void OptionTable::addInteger(const std::string& flag, int& target, const std::string& help, int least,
                              int most) {
   add(flag, target < least ? "N" : fmt::format("N={}", target), help,
@@ -110,7 +115,8 @@ void OptionTable::addDevice(DeviceChoice& target) {
   add("--device", "NAME=auto", "auto, cpu, cuda or cuda:N", [&target](const std::string& text) {
     const auto device = parseDevice(lowerCase(trimmed(text)));
     if (!device) throw UsageError("--device cannot be \"{}\"; it takes auto, cpu, cuda or cuda:N", text);
-    target = *device;
+    target.kind = device->kind;
+    target.index = device->index;
   });
 }
 
@@ -134,8 +140,7 @@ void OptionTable::addCommon() {
     parsed_.log.level =
         spdlog::level::from_str(std::string(names[parseName("--log-level", text, names, ignored)]));
   });
-  add("--log-file", "FILE", "Also append the diagnostics to this file",
-      [this](const std::string& text) { parsed_.log.file = text; });
+  addLog("--log-file", parsed_.log.file, "Also append the diagnostics to this file");
   add("--config", "FILE", "Read options from a file, one a line",
       [this](const std::string& text) { namedFiles_.emplace_back(text); });
   addSwitch("--help", "Print this help", [] {});
@@ -158,7 +163,9 @@ ParsedWords OptionTable::parse(const std::vector<std::string>& words, const Word
   for (const std::string& word : rewritten) applyWord(app_, word);
   if (rules.operands != nullptr)
     namedFiles_.insert(namedFiles_.end(), rules.operands->begin(), rules.operands->end());
-  if (isFile(parsed_.log.file)) requireNotAnInput(parsed_.log.file, namedFiles_);
+  for (const std::filesystem::path* log : logs_) {
+    if (isFile(*log)) requireNotAnInput(*log, namedFiles_);
+  }
   return parsed_;
 }
 

@@ -25,6 +25,8 @@ class OptionTable {
                const std::string& help);
   /// May be repeated, and takes all the paths that follow it.
   void addPaths(const std::string& flag, std::vector<std::filesystem::path>& target, const std::string& help);
+  /// A file to append to, which may be none of those that other options name.
+  void addLog(const std::string& flag, std::filesystem::path& target, const std::string& help);
   void addInteger(const std::string& flag, int& target, const std::string& help, int least = INT32_MIN,
                   int most = INT32_MAX);
 
@@ -57,7 +59,8 @@ class OptionTable {
 
   CLI::App app_;
   ParsedWords parsed_;
-  std::vector<std::filesystem::path> namedFiles_;  ///< which the log must not be appended to
+  std::vector<std::filesystem::path> namedFiles_;
+  std::vector<const std::filesystem::path*> logs_;
 };
 
 }  // namespace cascade

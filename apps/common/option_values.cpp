@@ -44,6 +44,23 @@ uint64_t parseSeed(const std::string& flag, const std::string& text) {
   return seed;
 }
 
+MemoryLimit parseMemory(const std::string& flag, const std::string& text) {
+  const std::string word = lowerCase(trimmed(text));
+  const size_t cut = std::min(word.find_first_not_of("0123456789."), word.size());
+  const double number = numberIn(word.substr(0, cut)).value_or(0);
+  const std::string_view unit = trimmed(std::string_view(word).substr(cut));
+  if (unit == "%" && number > 0 && number <= 100) return {.share = number / 100};
+  for (const auto& [letter, factor] : {std::pair("k", 0x1p10), {"m", 0x1p20}, {"g", 0x1p30}, {"t", 0x1p40}}) {
+    const bool isNamed =
+        (unit.empty() && factor == 0x1p20) ||
+        (unit.starts_with(letter) && (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib"));
+    if (isNamed && number > 0 && number * factor < 0x1p62)
+      return {.bytes = static_cast<size_t>(number * factor)};
+  }
+  throw UsageError("{} cannot be \"{}\"; it takes a size such as 512M or 4G, or a share such as 25%", flag,
+                   text);
+}
+
 Size parseSize(const std::string& flag, const std::string& text) {
   const auto refusal = [&] {
     return UsageError("{} cannot be \"{}\"; it takes WIDTHxHEIGHT, or one number for both, from 0 to {}",

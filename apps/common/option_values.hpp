@@ -10,6 +10,7 @@
 #include "features/geometry.hpp"
 #include "samples/errors.hpp"
 #include "samples/text.hpp"
+#include "trainer/memory_limit.hpp"
 
 namespace cascade {
 
@@ -23,6 +24,9 @@ uint64_t parseSeed(const std::string& flag, const std::string& text);
 
 /// Takes 30x40, 30,40 or, for a square, 30.
 Size parseSize(const std::string& flag, const std::string& text);
+
+/// Takes 4G, 1.5 GiB, 512M, a bare number of MiB, or 25%.
+MemoryLimit parseMemory(const std::string& flag, const std::string& text);
 
 template <class Names>
 size_t parseName(const std::string& flag, const std::string& text, const Names& names, Warnings& warnings) {

@@ -9,6 +9,8 @@
 
 #include "apps/common/parsed_words.hpp"
 #include "samples/errors.hpp"
+#include "samples/interruption.hpp"
+#include "trainer/machine_limits.hpp"
 
 namespace cascade {
 
@@ -35,7 +37,7 @@ void printResult(const std::string& text) {
 }
 
 tbb::global_control limitThreads(int count) {
-  const int cores = tbb::info::default_concurrency();
+  const int cores = std::min(tbb::info::default_concurrency(), readMachineLimits().allottedCores);
   return {tbb::global_control::max_allowed_parallelism,
           static_cast<size_t>(count < 0 ? cores : std::clamp(count, 1, cores))};
 }
@@ -63,6 +65,8 @@ int runProgram(const char* name, const std::function<void()>& work) {
   } catch (const GateFailure& error) {
     spdlog::error("{}", error.what());
     return 3;
+  } catch (const Interrupted&) {
+    return interruptedExitCode;
   } catch (const std::bad_alloc&) {
     spdlog::error("out of memory");
   } catch (const std::exception& error) {

@@ -25,7 +25,7 @@ void printNow(const std::string& text);
 /// The same for text that is the program's result, so it throws if that cannot be written.
 void printResult(const std::string& text);
 
-/// While the result lives. Negative means all cores.
+/// While the result lives. Negative means all the cores that the process may use.
 tbb::global_control limitThreads(int count);
 
 /// The work was done, and its result is not good enough.
@@ -34,7 +34,11 @@ class GateFailure : public Error {
   using Error::Error;
 };
 
-/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, 3 for a GateFailure, or otherwise 1.
+/// EX_TEMPFAIL: the same command will go on from here.
+inline constexpr int interruptedExitCode = 75;
+
+/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, 3 for a GateFailure,
+/// `interruptedExitCode`, or otherwise 1.
 int runProgram(const char* name, const std::function<void()>& work);
 
 }  // namespace cascade

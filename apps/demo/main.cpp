@@ -1,9 +1,8 @@
 // The two steps of scripts/demo that are not training.
 
-#include <opencv2/imgproc.hpp>
-
 #include "apps/common/program.hpp"
 #include "apps/demo/drawn_faces.hpp"
+#include "features/opencv_geometry.hpp"
 #include "features/opencv_view.hpp"
 #include "samples/errors.hpp"
 #include "samples/files.hpp"

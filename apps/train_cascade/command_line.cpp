@@ -50,8 +50,8 @@ void declareRun(OptionTable& table, TrainCommand& command) {
                   "Stop when at most this share of windows passes");
   table.addSwitch("-baseFormatSave", options.oldFormat, "Write cascade.xml in the old format (HAAR only)");
   table.addInteger("-numThreads", command.threadCount, "CPU threads; negative means all cores");
-  table.addInteger("-precalcValBufSize", command.buffers.valuesMiB, "Accepted; memory sizes itself", 0);
-  table.addInteger("-precalcIdxBufSize", command.buffers.indicesMiB, "Accepted; memory sizes itself", 0);
+  table.addInteger("-precalcValBufSize", command.buffers.valuesMiB, "Accepted and unused; see --memory", 0);
+  table.addInteger("-precalcIdxBufSize", command.buffers.indicesMiB, "Accepted and unused; see --memory", 0);
 }
 
 void declareModel(OptionTable& table, ModelParams& params) {
@@ -77,7 +77,14 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
   table.addPaths("--negatives", options.negatives, "A folder, list or video without the object");
   table.addReading(options.reading, options.maxImageSize);
   table.addSwitch("--check", command.checkOnly, "Report on the inputs, and train nothing");
+  table.addSwitch("--input-hashes", command.hashOnly,
+                  "Print hashes of the options and inputs, and train nothing");
   table.addDevice(command.device);
+  table.add("--memory", "SIZE", "The most host memory to take, such as 4G, 512M or 25%",
+            [&](const std::string& text) { options.memory = parseMemory("--memory", text); });
+  table.add("--gpu-memory", "SIZE", "The same for the GPU",
+            [&](const std::string& text) { command.device.memory = parseMemory("--gpu-memory", text); });
+  table.addLog("--log-json", command.jsonLog, "Append events to this file, as a JSON object a line");
   table.addPaths("--validate", options.validation, "Annotated images to measure each stage on");
   declareChecks(table, options.checks);
   table.addSwitch("--restart", options.restart, "Delete the stages in -data and train from scratch");
@@ -116,7 +123,8 @@ void declareRecipe(OptionTable& table, TrainOptions& options) {
 
 void requireFlags(const TrainCommand& command) {
   const TrainOptions& options = command.training;
-  if (options.folder.empty() && !command.checkOnly) throw UsageError("-data is required");
+  if (options.folder.empty() && !command.checkOnly && !command.hashOnly)
+    throw UsageError("-data is required");
   if (options.allPositives().empty()) throw UsageError("-vec is required, or --positives");
   if (options.allNegatives().empty() && options.positives.empty() && options.recipe.hardNegatives.empty())
     throw UsageError("-bg is required, or --negatives");

@@ -9,7 +9,7 @@
 
 namespace cascade {
 
-/// Only printed: memory sizes itself.
+/// Only printed: `--memory` is the budget.
 struct BufferHints {
   int valuesMiB = 1024;
   int indicesMiB = 1024;
@@ -21,6 +21,8 @@ struct TrainCommand {
   int threadCount = -1;  ///< all cores when negative
   DeviceChoice device;
   bool checkOnly = false;
+  bool hashOnly = false;
+  std::filesystem::path jsonLog;
   ParsedWords words;
 };
 

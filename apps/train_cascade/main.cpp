@@ -4,19 +4,19 @@
 #include <future>
 
 #include "apps/train_cascade/classic_report.hpp"
+#include "apps/train_cascade/json_log.hpp"
 #include "apps/train_cascade/progress_line.hpp"
+#include "apps/train_cascade/stop_watcher.hpp"
 #include "trainer/input_check.hpp"
+#include "trainer/manifest.hpp"
 #include "trainer/train.hpp"
 
 namespace cascade {
 namespace {
 
-void run(const TrainCommand& command) {
-  if (!startProgram(command.words)) return;
+void trainAndReport(const TrainCommand& command, JsonLog& json) {
   const LogOptions& log = command.words.log;
-  const auto threads = limitThreads(command.threadCount);
-  if (command.checkOnly) return printNow(checkInputs(command.training));
-
+  const StopWatcher watcher([&] { json.addExit(interruptedExitCode); });
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
   Backend backend;
 
@@ -27,17 +27,32 @@ void run(const TrainCommand& command) {
       [&](const Event& event) {
         if (showsProgress) progress.update(event);
         if (!log.quiet) printNow(classicReport(event, command.buffers));
-      });
+        json.add(event);
+      },
+      watcher.token());
+  json.add(timings);
   // cascade-bench reads this line.
   spdlog::debug("seconds: decoding {:.3f} mining {:.3f} evaluation {:.3f} search {:.3f} saving {:.3f}",
                 timings.decoding.count(), timings.mining.count(), timings.evaluation.count(),
                 timings.search.count(), timings.saving.count());
 }
 
+void run(const TrainCommand& command, JsonLog& json) {
+  if (command.words.reply.empty() && !command.jsonLog.empty()) json.open(command.jsonLog);
+  if (!startProgram(command.words)) return;
+  const auto threads = limitThreads(command.threadCount);
+  if (command.hashOnly) return printResult(inputHashes(command.training));
+  if (command.checkOnly) return printNow(checkInputs(command.training));
+  trainAndReport(command, json);
+}
+
 }  // namespace
 }  // namespace cascade
 
 int main(int argc, char** argv) {
-  return cascade::runProgram("train-cascade",
-                             [&] { cascade::run(cascade::parseTrainCommand({argv + 1, argv + argc})); });
+  cascade::JsonLog json;
+  const int code = cascade::runProgram(
+      "train-cascade", [&] { cascade::run(cascade::parseTrainCommand({argv + 1, argv + argc}), json); });
+  json.addExit(code);
+  return code;
 }

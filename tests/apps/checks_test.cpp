@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
-#include <opencv2/imgproc.hpp>
 
+#include "features/opencv_geometry.hpp"
 #include "samples/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"

@@ -28,11 +28,12 @@ TEST_CASE("A killed run has flushed its rows, leaves no cascade.xml, and resumes
 TEST_CASE("More stages extend a finished run, and fewer only export") {
   const Workspace workspace;
   const std::string two = workspace.model("out", "-numStages 2");
+  const std::string manifestOfTwo = readFile(workspace / "out/cascade-manifest.json");
   const std::string five = workspace.model("fresh", "-numStages 5");
   CHECK(workspace.model("out", "-numStages 5") == five);
 
   auto files = workspace.files("out");
-  CHECK(files.size() == 12);
+  CHECK(files.size() == 13);
   const ProcessResult again = workspace.train("out", "-numStages 5");
   CHECK_CONTAINS(again.output, "Stages 0-4 are loaded");
   CHECK_CONTAINS(again.errors, "nothing is left to train in out. Use --restart");
@@ -40,6 +41,7 @@ TEST_CASE("More stages extend a finished run, and fewer only export") {
 
   workspace.model("out", "-numStages 2");
   files["cascade.xml"] = two;
+  files["cascade-manifest.json"] = manifestOfTwo;
   CHECK((workspace.files("out") == files));
 }
 
@@ -72,7 +74,7 @@ TEST_CASE("A restart deletes only the trainer's files, and only once the inputs 
   }
   CHECK(workspace.model("out", "--restart -numStages 1 -bt LB") ==
         workspace.model("fresh", "-numStages 1 -bt LB"));
-  CHECK(workspace.files("out").size() == 5);
+  CHECK(workspace.files("out").size() == 6);
   CHECK(readFile(workspace / "out/stage1-notes.xml") == "mine");
 }
 

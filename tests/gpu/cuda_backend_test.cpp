@@ -11,7 +11,7 @@ namespace {
 
 Backend gpuOrSkip(std::optional<CudaBudget> budget = {}) {
   try {
-    return makeCudaBackend(0, budget);
+    return makeCudaBackend(0, budget.value_or(CudaBudget::within(usableGpuBytes(0, {}))));
   } catch (const CudaError& error) {
     skipTest(error.what());
   }
@@ -89,9 +89,17 @@ TEST_CASE("The GPU writes the CPU's files for a recipe, and either resumes the o
   }
 }
 
+TEST_CASE("The driver tells each GPU's free memory, and a limit leaves room for CUDA's own", "[gpu]") {
+  gpuOrSkip();
+  const std::vector<size_t> free = freeBytesOfGpus();
+  REQUIRE(!free.empty());
+  CHECK(free[0] > usableGpuBytes(0, {.share = 0.5}));
+  CHECK(usableGpuBytes(0, {.bytes = size_t{1} << 30}) < size_t{900} << 20);
+}
+
 TEST_CASE("A GPU that is not there is an error only when it was asked for") {
   CHECK_CONTAINS(errorOf([] { openBackend({DeviceChoice::Kind::cuda, 99}); }), "cannot use --device cuda:99");
-  CHECK_CONTAINS(openBackend({DeviceChoice::Kind::automatic, 99}).description, "no GPU");
+  CHECK_CONTAINS(openBackend({.memory = {.bytes = 1}}).description, "no GPU");
 }
 
 }  // namespace cascade::test

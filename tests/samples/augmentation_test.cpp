@@ -1,9 +1,9 @@
 #include <map>
-#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "apps/demo/drawn_faces.hpp"
 #include "features/exponential.hpp"
+#include "features/opencv_geometry.hpp"
 #include "features/opencv_view.hpp"
 #include "samples/augmentation/hold_out.hpp"
 #include "samples/augmentation/sheets.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "samples/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
@@ -10,12 +12,13 @@ namespace cascade::test {
 struct RecipeWorkspace : Workspace {
   RecipeWorkspace() : Workspace({12, 12}, 300, std::vector(20, Size{260, 120})) {}
 
+  static constexpr const char* cutDown =
+      "-numPos 600 -numNeg 600 --mine 4 -maxWeakCount 60 --stage-features 600 --stump-features 256 "
+      "--stump-samples 500 --device cpu";
+
   ProcessResult cook(const std::string& data, const std::string& flags) const {
-    return runIn(
-        path(),
-        "train-cascade --positives positives.vec --negatives bg -numPos 600 -numNeg 600 --mine 4 "
-        "-maxWeakCount 60 --stage-features 600 --stump-features 256 --stump-samples 500 --device cpu -data " +
-            data + " " + flags);
+    return runIn(path(), fmt::format("train-cascade --positives positives.vec --negatives bg {} -data {} {}",
+                                     cutDown, data, flags));
   }
 
   /// Requires success, and returns cascade.xml.

@@ -42,6 +42,8 @@ class CpuScreen final : public FeatureScreen {
  public:
   explicit CpuScreen(size_t budgetBytes) : budgetBytes_(budgetBytes) {}
 
+  void limitHostMemory(size_t bytes) override { budgetBytes_ = std::min(budgetBytes_, bytes); }
+
   void load(const SampleTables& tables, const std::stop_token& stop) override {
     tables_ = &tables;
     gains_.resize(roundUp(tables.featureCount(), slabSize));

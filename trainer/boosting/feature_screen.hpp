@@ -41,6 +41,9 @@ class FeatureScreen {
  public:
   virtual ~FeatureScreen() = default;
 
+  /// For what it keeps of the features on the host, from the next load on.
+  virtual void limitHostMemory(size_t /*bytes*/) {}
+
   /// Evaluates the features on a stage's samples. `tables` must stay as it is until the next load.
   virtual void load(const SampleTables& tables, const std::stop_token& stop) = 0;
 

@@ -1,7 +1,5 @@
 #include "trainer/checks/copy_match.hpp"
-
-#include <opencv2/calib3d.hpp>
-#include <opencv2/imgproc.hpp>
+#include "features/opencv_geometry.hpp"
 
 namespace cascade {
 namespace {

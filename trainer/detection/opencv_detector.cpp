@@ -1,6 +1,11 @@
 #include "trainer/detection/opencv_detector.hpp"
 
+#include <opencv2/core/version.hpp>
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/xobjdetect.hpp>
+#else
 #include <opencv2/objdetect.hpp>
+#endif
 
 #include "features/opencv_view.hpp"
 #include "samples/errors.hpp"

@@ -55,14 +55,18 @@ void makePlans(std::span<Tour> tours, Size window) {
   }
 }
 
-size_t batchLength(std::span<const Tour> tours) {
+size_t batchLength(std::span<const Tour> tours, const ImageStore& images) {
   size_t length = 0;
-  for (uint64_t levelPixels = 0, sourcePixels = 0;
-       length < tours.size() && levelPixels < levelPixelsPerBatch && sourcePixels < sourcePixelsPerBatch;
-       ++length) {
-    levelPixels += tours[length].plan->pixelCount();
-    sourcePixels += tours[length].size.area();
-  }
+  uint64_t levelPixels = 0;
+  uint64_t sourcePixels = 0;
+  uint64_t decodedPixels = 0;
+  do {
+    const Tour& tour = tours[length++];
+    levelPixels += tour.plan->pixelCount();
+    sourcePixels += tour.size.area();
+    if (!images.backgrounds()[tour.image].cached.owner) decodedPixels += tour.size.area();
+  } while (length < tours.size() && levelPixels < levelPixelsPerBatch &&
+           sourcePixels < sourcePixelsPerBatch && decodedPixels <= images.passingBytes());
   return length;
 }
 
@@ -99,7 +103,7 @@ std::optional<std::vector<StreamPosition>> StreamSweep::run(uint64_t firstVisit,
     std::vector<Tour> planned(group.begin(), group.end());
     makePlans(planned, stream.window());
     for (std::span<const Tour> rest = planned; !rest.empty();) {
-      const size_t length = batchLength(rest);
+      const size_t length = batchLength(rest, images);
       if (!scanBatch(*this, rest.first(length), limit, found)) return std::nullopt;
       rest = rest.subspan(length);
     }

@@ -1,0 +1,81 @@
+#include <nlohmann/json.hpp>
+
+#include "samples/text.hpp"
+#include "tests/support/recipes.hpp"
+
+namespace cascade::test {
+namespace {
+
+using Json = nlohmann::json;
+
+std::map<std::string, std::vector<Json>> eventsIn(const std::filesystem::path& log) {
+  std::map<std::string, std::vector<Json>> events;
+  for (const TextLine& line : readTextLines(log)) {
+    const Json event = Json::parse(line.text);
+    CHECK(event.at("time") > 1e9);
+    events[event.at("event")].push_back(event);
+  }
+  return events;
+}
+
+}  // namespace
+
+TEST_CASE("The JSON log has the stages, their rates, the warnings and the ending") {
+  const Workspace workspace;
+  const ProcessResult result = workspace.train("a\"b", "-numPos 501 -numStages 2 --log-json new/log");
+  auto events = eventsIn(workspace / "new/log");
+  CHECK(events["start"].at(0).at("folder") == "a\"b");
+  CHECK(events["stage_saved"].size() == 2);
+  const Json& negatives = events["negatives"].at(1);
+  CHECK(negatives.at("stage") == 1);
+  CHECK_CONTAINS(result.output, fmt::format("acceptanceRatio    300 : {:g}\n",
+                                            negatives.at("acceptance_ratio").get<double>()));
+  CHECK(events["rates"].back().at("false_alarm_rate") <= 0.5);
+  CHECK_CONTAINS(events["warning"].at(0).at("text").get<std::string>(), "positives ran out");
+  CHECK(events["stop"].at(0).at("reason") == "all_stages");
+  CHECK(events["timings"].at(0).at("search") > 0);
+
+  workspace.train("other", "-bg missing.txt --log-json new/log");
+  events = eventsIn(workspace / "new/log");
+  CHECK_CONTAINS(events["error"].at(0).at("text").get<std::string>(), "missing.txt");
+  CHECK((events["exit"].at(0).at("code") == 0 && events["exit"].at(1).at("code") == 1));
+  CHECK_CONTAINS(workspace.train("other", "--log-json bg.txt").errors, "bg.txt is an input");
+}
+
+TEST_CASE("The manifest's options train the model again, and its hashes are the checkpoint's") {
+  const RecipeWorkspace workspace;
+  workspace.model("classic", "-mode CORE -bt DAB -minHitRate 0.99");
+  workspace.cooked("recipe", "--recipe fast --seed 18446744073709551615 -numStages 2 --no-mirror");
+  for (const std::string name : {"classic", "recipe"}) {
+    const Json manifest = Json::parse(readFile(workspace / name / "cascade-manifest.json"));
+    CHECK(manifest.at("version") == CASCADE_VERSION);
+    CHECK(manifest.at("seed") == (name == "recipe" ? "18446744073709551615" : "0"));
+    std::string command = "train-cascade --device cpu --restart -data again";
+    for (const Json& flag : manifest.at("options")) command += " " + flag.get<std::string>();
+    for (const auto& [flag, key] :
+         {std::pair(" --positives ", "positives"), {" --negatives ", "backgrounds"}}) {
+      const Json& input = manifest.at("inputs").at(key);
+      command += flag + input.at("paths").at(0).get<std::string>();
+      CHECK_CONTAINS(readFile(workspace / name / "checkpoint1.xml"), input.at("hash").get<std::string>());
+    }
+    CHECK(runIn(workspace.path(), command).exitCode == 0);
+    CHECK(readFile(workspace / "again/cascade.xml") == readFile(workspace / name / "cascade.xml"));
+  }
+}
+
+TEST_CASE("Input hashes change with whatever can change the model, and with nothing else") {
+  const Workspace workspace;
+  const auto hashes = [&](const std::string& flags) {
+    return workspace.train("out", "--input-hashes " + flags).output;
+  };
+  const std::string first = hashes("");
+  CHECK(first.starts_with("training "));
+  CHECK(hashes("-numThreads 1 --memory 1G --restart") == first);
+  for (const char* flags : {"-numNeg 301", "-bt DAB", "--recipe fast", "--max-image-size 100"})
+    CHECK(hashes(flags) != first);
+  writeFileAtomically(workspace / "bg/0.png", readFile(workspace / "bg/1.png"));
+  CHECK(hashes("") != first);
+  CHECK(!isThere(workspace / "out"));
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,113 @@
+#include <nlohmann/json.hpp>
+
+#include "samples/image_file.hpp"
+#include "tests/support/recipes.hpp"
+
+namespace cascade::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+constexpr const char* awkward = R"(it's "a" {1} $(set) & é)";
+
+/// A data set, and the folder of results, have names that a shell or GNU parallel could misread.
+struct SweepWorkspace : Workspace {
+  SweepWorkspace() {
+    writeTrainingSet(path() / awkward, {{12, 12}, 400, std::vector(3, Size{120, 100})});
+    cv::RNG random(3);
+    const Scene scene = drawScene(random);
+    writeImage(path() / "scene.png", scene.image);
+    std::string truth = fmt::format("scene.png {}", scene.faces.size());
+    for (const cv::Rect& face : scene.faces)
+      truth += fmt::format(" {} {} {} {}", face.x, face.y, face.width, face.height);
+    writeFileAtomically(path() / "truth.dat", truth);
+  }
+
+  fs::path out() const { return path() / fmt::format("{}{{= 1 =}}out", awkward); }
+
+  ProcessResult sweep(const Words& options, const Words& environment = {}) const {
+    Words command{"env", fmt::format("PATH={}:{}", programPath("").string(), std::getenv("PATH"))};
+    for (const Words& words :
+         {environment,
+          {CASCADE_SOURCE_DIR "/scripts/sweep", "--out", out(), "--truth", "truth.dat",
+           "--validate-option=--min-size=24", "--validate-option=--frame-size=64"},
+          options,
+          wordsOf("-- -vec {}/positives.vec -bg {}/bg.txt --device cpu -featureType LBP " +
+                  withDefaults(""))})
+      std::ranges::copy(words, std::back_inserter(command));
+    return ChildProcess(command, path()).wait();
+  }
+
+  Json ranking() const { return Json::parse(readFile(out() / "ranking.json")); }
+};
+
+size_t countOf(const std::string& text, const std::string& part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("A sweep ranks its jobs, outlives a failure, and redoes only what has changed") {
+  const SweepWorkspace workspace;
+  const Words options{"--jobs", "2", "--sets", ".", awkward, "missing", "--grid", "-numStages=3,5"};
+  const ProcessResult first = workspace.sweep(options);
+  CAPTURE(first.errors);
+  CHECK(first.exitCode == 1);
+  CHECK(countOf(first.errors, ": done\n") == 4);
+  CHECK_CONTAINS(first.output, fmt::format("  {} -numStages 5\n", awkward));
+  CHECK_CONTAINS(first.output, "missing -numStages 3: failed: train-cascade: error: ");
+  const Json ranking = workspace.ranking();
+  REQUIRE(ranking.size() == 6);
+  for (int i = 0; i < 3; ++i) CHECK(ranking[i].at("mean_recall") >= ranking[i + 1].at("mean_recall"));
+  CHECK(ranking[0].at("mean_recall") > ranking[3].at("mean_recall"));
+  const auto modelOf = [&](const Json& job) {
+    return readFile(workspace.out() / "jobs" / job.at("job").get<std::string>() / "model/cascade.xml");
+  };
+  CHECK(readFile(workspace.out() / "best.xml") == modelOf(ranking[0]));
+
+  writeFileAtomically(workspace / "bg/0.png", readFile(workspace / "bg/1.png"));
+  const ProcessResult second = workspace.sweep({"--sets", ".", awkward, "--grid", "-numStages=3"});
+  CHECK(second.exitCode == 0);
+  CHECK((countOf(second.errors, ": done\n") == 1 && countOf(second.errors, ": skipped\n") == 1));
+  for (const Json& job : workspace.ranking()) {
+    const bool isChanged = job.at("options") == ". -numStages 3";
+    CHECK((modelOf(job) == workspace.model("direct", "-featureType LBP -numStages 3")) == isChanged);
+  }
+}
+
+TEST_CASE("A sweep gives each GPU its share of the jobs") {
+  const SweepWorkspace workspace;
+  // Each job notes its GPU, and waits until all four have one.
+  makeWritableFolder(workspace / "spy");
+  writeFileAtomically(workspace / "spy/train-cascade", R"sh(#!/bin/sh
+case "$*" in *--input-hashes) exit ;; esac
+echo "$CUDA_VISIBLE_DEVICES" >>taken
+timeout 60 sh -c 'until [ "$(wc -l <taken)" = 4 ]; do sleep 0.05; done'
+exit 1
+)sh");
+  fs::permissions(workspace / "spy/train-cascade", fs::perms::owner_all);
+  workspace.sweep({"--sets", ".", "--grid", "--seed=1,2,3,4", "--jobs-per-gpu", "2"},
+                  {"CUDA_VISIBLE_DEVICES=5,7", fmt::format("PATH={}:{}:{}", (workspace / "spy").string(),
+                                                           programPath("").string(), std::getenv("PATH"))});
+  const std::string taken = readFile(workspace / "taken");
+  CHECK((countOf(taken, "5\n") == 2 && countOf(taken, "7\n") == 2));
+}
+
+TEST_CASE("A sweep refuses wrong options before any work") {
+  const SweepWorkspace workspace;
+  for (const auto& [words, cause] : {std::pair("--grid -bt", "--grid takes FLAG=A,B"),
+                                     {"--jobs 0", "a whole number from 1"},
+                                     {"--grid --restart=on", "--restart cannot be given"},
+                                     {"-numPos 5", "follow --"}}) {
+    const ProcessResult result = workspace.sweep(wordsOf(words));
+    CHECK(result.exitCode == 2);
+    CHECK_CONTAINS(result.errors, cause);
+  }
+  CHECK(!isThere(workspace.out()));
+}
+
+}  // namespace cascade::test

@@ -1,0 +1,108 @@
+#include "trainer/time_estimate.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <map>
+
+#include "trainer/classic_trainer.hpp"
+#include "trainer/host_budget.hpp"
+
+namespace cascade {
+namespace {
+
+/// Nanoseconds, from the runs in docs/performance.md. A cell is one feature of one sample.
+struct Pace {
+  double encodingACell;
+  double searchingACell;
+  double scanningAWindow;
+};
+
+Pace paceOf(const Means& means) {
+  const auto threads = static_cast<double>(means.threads);
+  return means.gpu ? Pace{0.02, 0.004, 1.5} : Pace{1.2 / threads, 0.25 / threads, 35 / threads};
+}
+
+double secondsFor(const TrainOptions& options, const Means& means) {
+  const StageSize stage(options, means.positivesOffered);
+  const Pace pace = paceOf(means);
+  const double left = 1 - static_cast<double>(means.loadedStages) / options.stageCount;
+  if (!options.recipe.isClassic()) {
+    constexpr double scansOfAWindow = 3;
+    return left * options.recipe.minedMillions * 1e-3 * scansOfAWindow * pace.scanningAWindow;
+  }
+  const BoostParams& boosting = options.params.boosting;
+  // More samples take more trees to tell apart, and an LBP tree does the work of two.
+  const double samplesPerTree = options.params.features.type == FeatureType::haar ? 250 : 500;
+  const double trees =
+      std::min<double>(3 + static_cast<double>(stage.samples) / samplesPerTree, boosting.maxWeakCount);
+  const double searches = trees * std::min(boosting.maxDepth, 10);
+  const auto cells = static_cast<double>(stage.codeBytes());
+  const double uncached = means.gpu ? 0 : std::max(0., cells - static_cast<double>(means.codeBytes));
+  const double ofAStage =
+      (cells + searches * uncached) * pace.encodingACell + searches * cells * pace.searchingACell;
+  constexpr double windowsOfAPixel = 5;
+  const double windows = std::min(options.negativeCount / std::max(targetRatio(boosting, options.stageCount),
+                                                                   options.acceptanceRatioBreak),
+                                  windowsOfAPixel * static_cast<double>(means.backgroundPixels));
+  return 1e-9 * left * (options.stageCount * ofAStage + windows * pace.scanningAWindow);
+}
+
+std::string inWords(double seconds) {
+  for (const auto& [unit, name] : {std::pair(86400, "days"), {3600, "hours"}, {60, "minutes"}}) {
+    if (seconds >= 2 * unit) return fmt::format("{:.0f} {}", seconds / unit, name);
+  }
+  return fmt::format("{:.0f} seconds", std::max(2., seconds));
+}
+
+/// By the seconds that the run would then take.
+std::multimap<double, std::string> remediesFor(const TrainOptions& options, const Means& means) {
+  std::multimap<double, std::string> remedies;
+  const auto consider = [&](const std::string& remedy, const auto& change) {
+    std::pair changed(options, means);
+    change(changed.first, changed.second);
+    remedies.emplace(secondsFor(changed.first, changed.second), remedy);
+  };
+  consider("on a GPU", [](TrainOptions&, Means& other) { other.gpu = true; });
+  if (!options.recipe.isClassic()) {
+    const int fewer = divideUp(options.recipe.minedMillions, 4);
+    consider(fmt::format("with --mine {}", fewer),
+             [&](TrainOptions& other, Means&) { other.recipe.minedMillions = fewer; });
+    return remedies;
+  }
+  const StageSize stage(options, means.positivesOffered);
+  consider(fmt::format("with {} GiB more --memory",
+                       divideUp<size_t>(stage.codeBytes() - means.codeBytes, 1 << 30)),
+           [](TrainOptions&, Means& other) { other.codeBytes = SIZE_MAX; });
+  consider("with -acceptanceRatioBreakValue 1e-5",
+           [](TrainOptions& other, Means&) { other.acceptanceRatioBreak = 1e-5; });
+  // A folder's features are fixed.
+  if (means.loadedStages > 0) return remedies;
+  consider("with -featureType LBP",
+           [](TrainOptions& other, Means&) { other.params.features.type = FeatureType::lbp; });
+  consider("with -mode BASIC",
+           [](TrainOptions& other, Means&) { other.params.features.mode = HaarMode::basic; });
+  const Size window = options.params.features.window;
+  constexpr int usefulSide = 16;
+  if (const Size half{window.width / 2, window.height / 2}; half.holds({usefulSide, usefulSide})) {
+    consider(fmt::format("with samples of -w {} -h {}", half.width, half.height),
+             [&](TrainOptions& other, Means&) { other.params.features.window = half; });
+  }
+  return remedies;
+}
+
+}  // namespace
+
+std::string adviceOnLongRun(const TrainOptions& options, const Means& means) {
+  constexpr double longRun = 120;
+  const double seconds = secondsFor(options, means);
+  if (seconds < longRun) return "";
+  std::vector<std::string> better;
+  for (const auto& [shorter, remedy] : remediesFor(options, means)) {
+    if (shorter < seconds / 1.8) better.push_back(fmt::format("{} {}", inWords(shorter), remedy));
+  }
+  return fmt::format("by a rough estimate this run will take {}{}{}", inWords(seconds),
+                     better.empty() ? "" : ". It would take ", fmt::join(better, ", or "));
+}
+
+}  // namespace cascade
