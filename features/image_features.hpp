@@ -30,7 +30,8 @@ enum class Memory : uint8_t {
 /// The CPU, or a stream of work on one GPU. Copies share it.
 class Device {
  public:
-  /// `name` is auto, cpu, cuda or cuda:N.
+  /// `name` is auto, cpu, cuda or cuda:N. `auto` takes a GPU if there is one, but keeps filters on the CPU
+  /// where that is faster. For GPU memory that this library did not allocate, name the GPU.
   explicit Device(const std::string& name = "auto");
   /// The work goes to `stream`, which must outlive this and all that is made on it.
   Device(int gpu, CUstream_st* stream);

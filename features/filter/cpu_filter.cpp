@@ -10,8 +10,10 @@ namespace {
 class CpuFilter final : public FilterEngine {
  public:
   explicit CpuFilter(const FilterPlan& plan) : plan_(plan) {
-    const cv::Mat values(plan.values);
-    kernel_ = plan.separable ? values.rowRange(0, plan.size.width) : values.reshape(1, plan.size.height);
+    cv::Mat1f values(static_cast<int>(plan.values.size()), 1);
+    std::ranges::copy(plan.values, values[0]);
+    kernel_ =
+        plan.separable ? cv::Mat(values.rowRange(0, plan.size.width)) : values.reshape(1, plan.size.height);
     if (plan.separable) column_ = values.rowRange(plan.size.width, values.rows).clone();
   }
 

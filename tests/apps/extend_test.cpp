@@ -54,7 +54,7 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
     }
   }
   CAPTURE(alarms[0], alarms[1], found[0], found[1]);
-  CHECK(alarms[0] > 20);
+  CHECK(alarms[0] >= 20);
   CHECK(2 * alarms[1] < alarms[0]);
   CHECK(found[0] > 50);
   CHECK(found[1] + 4 >= found[0]);

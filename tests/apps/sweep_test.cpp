@@ -1,7 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "samples/image_file.hpp"
-#include "tests/support/recipes.hpp"
+#include "tests/support/scenes.hpp"
 
 namespace cascade::test {
 namespace {
@@ -13,17 +12,8 @@ using Words = std::vector<std::string>;
 constexpr const char* awkward = R"(it's "a" {1} $(set) & é)";
 
 /// A data set, and the folder of results, have names that a shell or GNU parallel could misread.
-struct SweepWorkspace : Workspace {
-  SweepWorkspace() {
-    writeTrainingSet(path() / awkward, {{12, 12}, 400, std::vector(3, Size{120, 100})});
-    cv::RNG random(3);
-    const Scene scene = drawScene(random);
-    writeImage(path() / "scene.png", scene.image);
-    std::string truth = fmt::format("scene.png {}", scene.faces.size());
-    for (const cv::Rect& face : scene.faces)
-      truth += fmt::format(" {} {} {} {}", face.x, face.y, face.width, face.height);
-    writeFileAtomically(path() / "truth.dat", truth);
-  }
+struct SweepWorkspace : Scenes {
+  SweepWorkspace() { writeTrainingSet(path() / awkward, {{12, 12}, 400, std::vector(3, Size{120, 100})}); }
 
   fs::path out() const { return path() / fmt::format("{}{{= 1 =}}out", awkward); }
 
@@ -32,10 +22,9 @@ struct SweepWorkspace : Workspace {
     for (const Words& words :
          {environment,
           {CASCADE_SOURCE_DIR "/scripts/sweep", "--out", out(), "--truth", "truth.dat",
-           "--validate-option=--min-size=24", "--validate-option=--frame-size=64"},
+           "--validate-option=--frame-size=64"},
           options,
-          wordsOf("-- -vec {}/positives.vec -bg {}/bg.txt --device cpu -featureType LBP " +
-                  withDefaults(""))})
+          wordsOf("-- -vec {}/positives.vec -bg {}/bg.txt --device cpu " + withDefaults(flags))})
       std::ranges::copy(words, std::back_inserter(command));
     return ChildProcess(command, path()).wait();
   }
@@ -53,12 +42,12 @@ size_t countOf(const std::string& text, const std::string& part) {
 
 TEST_CASE("A sweep ranks its jobs, outlives a failure, and redoes only what has changed") {
   const SweepWorkspace workspace;
-  const Words options{"--jobs", "2", "--sets", ".", awkward, "missing", "--grid", "-numStages=3,5"};
+  const Words options{"--jobs", "2", "--sets", ".", awkward, "missing", "--grid", "-numStages=3,9"};
   const ProcessResult first = workspace.sweep(options);
   CAPTURE(first.errors);
   CHECK(first.exitCode == 1);
   CHECK(countOf(first.errors, ": done\n") == 4);
-  CHECK_CONTAINS(first.output, fmt::format("  {} -numStages 5\n", awkward));
+  CHECK_CONTAINS(first.output, fmt::format("  {} -numStages 9\n", awkward));
   CHECK_CONTAINS(first.output, "missing -numStages 3: failed: train-cascade: error: ");
   const Json ranking = workspace.ranking();
   REQUIRE(ranking.size() == 6);
@@ -69,13 +58,15 @@ TEST_CASE("A sweep ranks its jobs, outlives a failure, and redoes only what has 
   };
   CHECK(readFile(workspace.out() / "best.xml") == modelOf(ranking[0]));
 
-  writeFileAtomically(workspace / "bg/0.png", readFile(workspace / "bg/1.png"));
+  writeTrainingSet(workspace / "other", {{12, 12}, 480, {{50, 50}}, 9});
+  writeFileAtomically(workspace / "positives.vec", readFile(workspace / "other/positives.vec"));
   const ProcessResult second = workspace.sweep({"--sets", ".", awkward, "--grid", "-numStages=3"});
   CHECK(second.exitCode == 0);
   CHECK((countOf(second.errors, ": done\n") == 1 && countOf(second.errors, ": skipped\n") == 1));
   for (const Json& job : workspace.ranking()) {
     const bool isChanged = job.at("options") == ". -numStages 3";
-    CHECK((modelOf(job) == workspace.model("direct", "-featureType LBP -numStages 3")) == isChanged);
+    CHECK((modelOf(job) == workspace.model("direct", fmt::format("{} -numStages 3", Scenes::flags))) ==
+          isChanged);
   }
 }
 

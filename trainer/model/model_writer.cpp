@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "trainer/model/names.hpp"
 #include "trainer/model/xml_document.hpp"
@@ -12,13 +13,32 @@ namespace {
 
 using Storage = cv::FileStorage;
 
-/// OpenCV 3 writes an f32 with 17 digits and OpenCV 4 with 9. Widened, it comes out as the former.
-double asStored(double value) { return static_cast<float>(value); }
+/// A number as OpenCV 3 spells it, which later releases do otherwise. OpenCV would put quotes around that
+/// text, so it gets a ~ at the start in place of its point, and `modelDocument` moves that back.
+std::string spelt(double value) {
+  const bool isWhole = std::abs(value) <= INT32_MAX && value == std::trunc(value);
+  std::string text = isWhole ? fmt::format("~{}", static_cast<int>(value)) : fmt::format("~{:.16e}", value);
+  std::erase(text, '.');
+  return text;
+}
+
+std::string asStored(double value) { return spelt(static_cast<float>(value)); }
+
+std::string modelDocument(const std::string& root, const std::function<void(Storage&)>& fill,
+                          const std::string& typeName = {}) {
+  std::string text = xmlDocument(root, fill, typeName);
+  for (size_t mark = text.find('~'); mark != std::string::npos; mark = text.find('~', mark)) {
+    const size_t end = text.find_first_not_of("-0123456789", mark + 1);
+    const size_t wholeLength = end - mark - 1 - (text[end] == 'e' ? 16 : 0);
+    text.replace(mark, wholeLength + 1, text.substr(mark + 1, wholeLength) + ".");
+  }
+  return text;
+}
 
 void writeBoosting(Storage& out, const BoostParams& boosting) {
   out << "boostType" << nameOf(boosting.type) << "minHitRate" << asStored(boosting.minHitRate);
   out << "maxFalseAlarm" << asStored(boosting.maxFalseAlarmRate) << "weightTrimRate"
-      << boosting.weightTrimRate;
+      << spelt(boosting.weightTrimRate);
   out << "maxDepth" << boosting.maxDepth;
 }
 
@@ -84,7 +104,7 @@ void writeOldFormatTree(Storage& out, const std::vector<Feature>& features, cons
       if (children[side] > 0) {
         out << name + "_node" << children[side];
       } else {
-        out << name + "_val" << tree.leaves[-children[side]];
+        out << name + "_val" << spelt(tree.leaves[-children[side]]);
       }
     }
     out << "}";
@@ -95,11 +115,11 @@ void writeOldFormatTree(Storage& out, const std::vector<Feature>& features, cons
 }  // namespace
 
 std::string paramsXml(const ModelParams& params) {
-  return xmlDocument("params", [&](Storage& out) { writeParams(out, params); });
+  return modelDocument("params", [&](Storage& out) { writeParams(out, params); });
 }
 
 std::string stageXml(const Stage& stage, size_t number, FeatureType type) {
-  return xmlDocument(fmt::format("stage{}", number), [&](Storage& out) { writeStage(out, stage, type); });
+  return modelDocument(fmt::format("stage{}", number), [&](Storage& out) { writeStage(out, stage, type); });
 }
 
 std::string cascadeXml(const FinishedModel& model) {
@@ -110,7 +130,7 @@ std::string cascadeXml(const FinishedModel& model) {
     params.boosting.maxWeakCount =
         std::max(params.boosting.maxWeakCount, static_cast<int>(stage.trees.size()));
   }
-  return xmlDocument("cascade", [&](Storage& out) {
+  return modelDocument("cascade", [&](Storage& out) {
     writeParams(out, params, model.knowsTraining);
     out << "stageNum" << static_cast<int>(model.stages.size()) << "stages" << "[";
     for (size_t i = 0; i < model.stages.size(); ++i) {
@@ -136,7 +156,7 @@ std::string oldFormatCascadeXml(const FinishedModel& model) {
     }
     out << "]";
   };
-  return xmlDocument("cascade", fill, "opencv-haar-classifier");
+  return modelDocument("cascade", fill, "opencv-haar-classifier");
 }
 
 }  // namespace cascade
