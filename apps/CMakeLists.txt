@@ -29,5 +29,6 @@ add_library(cascade_drawn_faces STATIC demo/drawn_faces.cpp)
 target_link_libraries(cascade_drawn_faces PUBLIC cascade cascade_inside)
 add_executable(demo-helper demo/main.cpp)
 target_link_libraries(demo-helper PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector)
-set_target_properties(demo-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/demo)
+set_target_properties(demo-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/demo
+                                             INSTALL_RPATH "$ORIGIN/../../${CMAKE_INSTALL_LIBDIR}")
 install(TARGETS demo-helper DESTINATION libexec/train-cascade)
