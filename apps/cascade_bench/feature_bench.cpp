@@ -61,7 +61,11 @@ void benchHog(const std::string& picture, const Device& device) {
   cv::resize(firstFrameOf(picture), frame, {1024, 414});
   printTableHead({"HOG, ms", "device", "frames", "median", "99th percentile", "maximum", "OpenCV",
                   "its threads", "ratio", "boxes"});
-  for (const cv::Mat& image : {asGrey(frame), frame}) {
+  std::vector<std::pair<std::string, cv::Mat>> frames{{"grey", asGrey(frame)}, {"colour", frame}};
+  if (device.description() != Device("cpu").description())
+    frames.emplace_back("colour, pinned", copyIn(device, frame, Memory::pinned));
+  for (const auto& named : frames) {
+    const cv::Mat& image = named.second;
     const std::vector images{image};
     std::vector<HogDetection> ours;
     std::vector<HogDetection> theirs;
@@ -70,8 +74,8 @@ void benchHog(const std::string& picture, const Device& device) {
     if (!std::ranges::is_permutation(ours, theirs, {}, &HogDetection::box, &HogDetection::box))
       throw Error("OpenCV's HOG finds other boxes");
     printNow(fmt::format("| {} | {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.1f} | {} | {:.1f}× | {} |\n",
-                         image.channels() == 1 ? "grey" : "colour", device.description(), times.count(),
-                         times.median(), times.percentile99(), times.longest(), peerTime, cv::getNumThreads(),
+                         named.first, device.description(), times.count(), times.median(),
+                         times.percentile99(), times.longest(), peerTime, cv::getNumThreads(),
                          peerTime / times.median(), ours.size()));
   }
 }
