@@ -93,15 +93,15 @@ struct SampledAxis {
   std::vector<ResizeTap> taps;  ///< into `positions`
 };
 
-cv::Rect framedPart(const Quad& corners, Size object, Framing framing, cv::Size target) {
+cv::Rect framedPart(const Quad& corners, Size object, PasteFit fit, cv::Size target) {
   cv::Rect box(object.width / 2, object.height / 2, object.width, object.height);
-  if (framing == Framing::whole) {
+  if (fit == PasteFit::whole) {
     box.x = static_cast<int>(std::min(corners[0].x, corners[3].x));
     box.y = static_cast<int>(std::min(corners[0].y, corners[1].y));
     box.width = static_cast<int>(std::trunc(std::max(corners[1].x, corners[2].x) + 0.5)) - box.x;
     box.height = static_cast<int>(std::trunc(std::max(corners[2].y, corners[3].y) + 0.5)) - box.y;
     // Turned by more than a right angle, the corners change sides.
-    if (box.empty()) return framedPart(corners, object, Framing::upright, target);
+    if (box.empty()) return framedPart(corners, object, PasteFit::upright, target);
   }
   const cv::Rect2f inner = box;
   const cv::Size2f size = cv::Size2f(target) * std::max(inner.width / static_cast<float>(target.width),
@@ -158,12 +158,11 @@ struct Warped {
 
 }  // namespace
 
-void pasteCutout(const Cutout& cutout, const Pose& pose, int backgroundGrey, Framing framing,
-                 cv::Mat target) {
+void pasteCutout(const Cutout& cutout, const Pose& pose, int backgroundGrey, PasteFit fit, cv::Mat target) {
   const Size object = cutout.size();
   const Quad corners = projectCorners(pose, object);
   const cv::Rect canvas(0, 0, object.width + object.width / 2 * 2, object.height + object.height / 2 * 2);
-  const cv::Rect part = framedPart(corners, object, framing, target.size()) & canvas;
+  const cv::Rect part = framedPart(corners, object, fit, target.size()) & canvas;
   if (part.empty()) return;
   const SampledAxis across(part.x, part.width, canvas.width, target.cols);
   const SampledAxis down(part.y, part.height, canvas.height, target.rows);

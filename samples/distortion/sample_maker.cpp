@@ -113,7 +113,7 @@ WindowSet makeDistortedSamples(const std::vector<Cutout>& objects, Backdrops* ba
       } else {
         resizePart(asView(background.image), background.level, background.box, target.data);
       }
-      pasteCutout(objects[index % objects.size()], pose, request.distortion.backgroundGrey, Framing::upright,
+      pasteCutout(objects[index % objects.size()], pose, request.distortion.backgroundGrey, PasteFit::upright,
                   target);
     }
   });
@@ -150,7 +150,7 @@ size_t makeTestPictures(const std::vector<Cutout>& objects, Backdrops& backdrops
   const size_t count = std::min<size_t>(request.count, std::max<size_t>(1, backdrops.size()));
   try {
     planThenMake(count, plan, [&](const TestPicture& picture) {
-      pasteCutout(*picture.object, picture.pose, request.distortion.backgroundGrey, Framing::whole,
+      pasteCutout(*picture.object, picture.pose, request.distortion.backgroundGrey, PasteFit::whole,
                   picture.pixels(picture.box));
       writeImage(picture.file, picture.pixels);
     });
