@@ -83,8 +83,12 @@ TEST_CASE("`auto` gives a running GPU the filters that repay their transfers") {
 
 TEST_CASE("`auto` starts a GPU once filters have cost the CPU many times as much") {
   const Automatic automatic;
-  int calls = 1;
-  while (calls < 1000 && !automatic.filtersOnGpu({3840, 2160}, Memory::host)) ++calls;
+  Filter filter(cv::Mat1f(3, 3, 1.F), {}, automatic.device);
+  const std::vector<cv::Mat> images{cv::Mat1b(2160, 3840, 1)};
+  std::vector<cv::Mat> results;
+  int calls = 0;
+  for (; calls < 1000 && automatic.gpu->starts == 0; ++calls) filter.applyAsync(images, results);
+  CHECK(automatic.gpu->filters == 1);
   CHECK((calls > 100 && calls < 1000));
 }
 
