@@ -5,7 +5,7 @@ add_library(cascade_apps STATIC ${common} train_cascade/classic_report.cpp train
             detect_objects/picture_saver.cpp validate_cascade/gates.cpp image_features/kernel_text.cpp)
 target_link_libraries(cascade_apps PUBLIC cascade cascade_inside CLI11::CLI11)
 # Nothing here is hot, and CLI11 takes long to optimise.
-target_compile_options(cascade_apps PUBLIC $<$<CONFIG:Release>:-O1>)
+target_compile_options(cascade_apps PUBLIC $<$<CONFIG:Release>:-O$<NOT:$<BOOL:${CASCADE_SANITIZE}>>>)
 
 add_custom_target(programs)
 foreach(program train-cascade create-samples convert-cascade detect-objects validate-cascade image-features

@@ -22,4 +22,5 @@ set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 add_dependencies(cascade-tests programs)
 
 include(Catch)
-catch_discover_tests(cascade-tests PROPERTIES SKIP_RETURN_CODE 77)
+catch_discover_tests(cascade-tests TEST_SPEC "~[long]~[.]" PROPERTIES SKIP_RETURN_CODE 77)
+catch_discover_tests(cascade-tests TEST_SPEC "[long]" PROPERTIES SKIP_RETURN_CODE 77 LABELS long)

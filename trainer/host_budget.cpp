@@ -18,7 +18,8 @@ size_t programBytes() { return (64 + 8 * allowedThreads()) * mebibyte; }
 
 size_t totalFor(MemoryLimit limit, MachineLimits machine) {
   const auto part = [](size_t bytes, double share) {
-    return static_cast<size_t>(static_cast<double>(bytes / 2) * share) * 2;
+    // SIZE_MAX, for no limit, would round up to a double that size_t cannot hold.
+    return static_cast<size_t>(static_cast<double>(std::min(bytes, SIZE_MAX / 2)) * share);
   };
   if (limit.share) return part(std::min(machine.freeBytes, machine.allottedBytes), *limit.share);
   // An allotment is this job's own, but the machine has other users.

@@ -91,7 +91,7 @@ class Run {
     if (saved_ && isComplete()) {
       announce();
       folder_.keepModelUnlessMadeOf({cascade_.params, saved_->stagesInFolder, cascade_.base});
-      return finish(StopReason::allStages, 0, manifestOfExport());
+      return finish(StopReason::allStages, 0, manifestOfExport(saved_->checkpoint));
     }
     Inputs inputs = timed(timings_.decoding, [&] {
       return Inputs(
@@ -158,8 +158,7 @@ class Run {
   }
 
   /// An export reads no inputs, so it goes by what the folder records.
-  Manifest manifestOfExport() {
-    const std::optional<Checkpoint>& last = saved_->checkpoint;
+  Manifest manifestOfExport(const std::optional<Checkpoint>& last) {
     if (last) {
       options_.positiveCount = last->positiveCount;
       options_.negativeCount = last->negativeCount;

@@ -3,8 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include <atomic>
+#include <memory>
 #include <mutex>
-#include <optional>
 
 #include "gpu/costs.hpp"
 #include "gpu/device.hpp"
@@ -41,7 +41,7 @@ class PictureWorkers {
   void move() {
     std::call_once(moving_, [this] {
       spdlog::info("device for the rest: {}", openDevice({}).description());
-      moved_.emplace([this] { return make_(openDevice({})); });
+      moved_ = std::make_unique<WorkerPool<Worker>>([this] { return make_(openDevice({})); });
       hasMoved_ = true;
     });
   }
@@ -50,7 +50,7 @@ class PictureWorkers {
   DeviceChoice first_;
   std::function<Worker(const Device&)> make_;
   WorkerPool<Worker> unmoved_{[this] { return make_(openDevice(first_)); }};
-  std::optional<WorkerPool<Worker>> moved_;
+  std::unique_ptr<WorkerPool<Worker>> moved_;
   std::once_flag moving_;
   std::atomic<bool> hasMoved_ = false;
   std::atomic<size_t> pixels_ = 0;

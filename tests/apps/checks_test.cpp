@@ -49,7 +49,7 @@ TEST_CASE("The SVM puts its margin on two points") {
   CHECK(cv::norm(weights, std::vector<float>{1, 0, -2}) < 0.05);
 }
 
-TEST_CASE("The HOG check finds unlabelled objects, and its model runs in OpenCV and loads again") {
+TEST_CASE("The HOG check finds unlabelled objects, and its model runs in OpenCV and loads again", "[long]") {
   const Scenes scenes;
   put(scenes / "partial.dat", "scenes/0.png 0\n" + scenes.truth.substr(scenes.truth.find('\n') + 1));
   const std::string measure = "--model model --truth partial.dat ";
@@ -83,7 +83,7 @@ TEST_CASE("The HOG check finds unlabelled objects, and its model runs in OpenCV 
   }
 }
 
-TEST_CASE("The leakage check finds changed copies, and no others") {
+TEST_CASE("The leakage check finds changed copies, and no others", "[long]") {
   requireSurf();
   const Scenes scenes;
   const std::vector<cv::Mat>& images = scenes.images;
@@ -132,7 +132,7 @@ TEST_CASE("Filled corners and a caption hide no copy, and a shared logo makes no
   CHECK(!matchCopies({other, surf}, {original, surf}));
 }
 
-TEST_CASE("train-cascade runs the checks after training, and the model stays the same") {
+TEST_CASE("train-cascade runs the checks after training, and the model stays the same", "[long]") {
   requireSurf();
   const Scenes scenes;
   const std::string flags = std::string(Scenes::flags) + " --validate truth.dat ";

@@ -55,7 +55,7 @@ TEST_CASE("A folder or a cascade converts to either format, whole or in part") {
   CHECK((rawHits(workspace / "converted.xml", image) == rawHits(workspace / "out/cascade.xml", image)));
 }
 
-TEST_CASE("OpenCV's own cascades find the same after conversion") {
+TEST_CASE("OpenCV's own cascades find the same after conversion", "[long]") {
   const ScratchFolder folder;
   cv::RNG random(1);
   const cv::Mat image = resized(drawScene(random).image, {200, 150});
@@ -127,7 +127,7 @@ TEST_CASE("A folder of a large window converts without listing its features") {
   CHECK_CONTAINS(converted(inputs.path(), "out"), "91 110 1 2 -1.");
 }
 
-TEST_CASE("The three-band weight is recorded, worked out or asked for") {
+TEST_CASE("The three-band weight is recorded, worked out or asked for", "[long]") {
   const Workspace workspace;
   for (const std::string weight : {"2", "3"}) {
     CAPTURE(weight);

@@ -102,7 +102,7 @@ TEST_CASE("Diagnostics go to standard error and the log file, and --quiet leaves
   CHECK_CONTAINS(readFile(workspace / "{0}.log"), "info: success");
 }
 
-TEST_CASE("cascade-bench reports where a run's time went") {
+TEST_CASE("cascade-bench reports where a run's time went", "[long]") {
   const Workspace workspace({24, 24}, 60);
   const auto bench = [&](const std::string& data) {
     return ChildProcess({programPath("cascade-bench").string(), "--data", data, "--workload", "quick-lbp",

@@ -23,7 +23,7 @@ bool startsWith(const FinishedModel& longer, FinishedModel base) {
 
 }  // namespace
 
-TEST_CASE("Extending a model removes false alarms on new pictures and keeps the objects") {
+TEST_CASE("Extending a model removes false alarms on new pictures and keeps the objects", "[long]") {
   const Scenes scenes;
   const ProcessResult result = scenes.run(
       std::string(extending) + "--extend model --hard-negatives bg -data out --validate truth.dat");
@@ -60,7 +60,8 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
   CHECK(found[1] + 4 >= found[0]);
 }
 
-TEST_CASE("A model of trees, tilted features and another window is extended, resumed and converted") {
+TEST_CASE("A model of trees, tilted features and another window is extended, resumed and converted",
+          "[long]") {
   const RecipeWorkspace workspace;
   writeTrainingSet(workspace / "larger", {{15, 15}, 300, {{200, 200}}});
   REQUIRE(runIn(workspace / "larger",

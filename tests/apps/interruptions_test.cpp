@@ -1,5 +1,4 @@
 #include <csignal>
-#include <random>
 #include <thread>
 
 #include "tests/support/recipes.hpp"
@@ -38,13 +37,13 @@ void checkKills(const Workspace& workspace, const std::string& flags, int kills)
   const ProcessResult whole = start().wait();
   REQUIRE(whole.exitCode == 0);
   const std::string expected = readFile(workspace / "cut/cascade.xml");
-  std::mt19937 random(1);
+  cv::RNG random(1);
   for (int killed = 0; killed < kills;) {
     fs::remove_all(workspace / "cut");
     // Each run but the last is killed, so most kills meet a run that is itself resuming.
     for (int exitCode = -1; exitCode != 0;) {
       ChildProcess child = start();
-      std::this_thread::sleep_for(whole.wallTime * std::uniform_real_distribution()(random));
+      std::this_thread::sleep_for(whole.wallTime * random.uniform(0., 1.));
       if (killed < kills) kill(child.id(), SIGKILL);
       const ProcessResult result = child.wait();
       exitCode = result.exitCode;
@@ -67,13 +66,13 @@ void checkKillsOfBothMethods(int kills) {
 
 }  // namespace
 
-TEST_CASE("After kill -9 at random moments the same command gives the same model") {
+TEST_CASE("After kill -9 at random moments the same command gives the same model", "[long]") {
   checkKillsOfBothMethods(6);
 }
 
 TEST_CASE("The same at 200 moments for each method", "[.soak]") { checkKillsOfBothMethods(200); }
 
-TEST_CASE("A signal stops training with the code that means resume") {
+TEST_CASE("A signal stops training with the code that means resume", "[long]") {
   const Workspace workspace({16, 16});
   const std::string expected = workspace.model("whole", slowFlags);
   for (const int signal : {SIGINT, SIGTERM}) {
@@ -100,7 +99,7 @@ TEST_CASE("A closed pipe stops training, and so does a signal while it is stuck"
             .exitCode == 75);
 }
 
-TEST_CASE("A second trainer is refused, and the first is not disturbed") {
+TEST_CASE("A second trainer is refused, and the first is not disturbed", "[long]") {
   const Workspace workspace({16, 16});
   ChildProcess first = startSlowRun(workspace);
   waitForThirdStage(first);
@@ -113,7 +112,7 @@ TEST_CASE("A second trainer is refused, and the first is not disturbed") {
   CHECK(readFile(workspace / "cut/cascade.xml") == workspace.model("whole", slowFlags));
 }
 
-TEST_CASE("When a file cannot be written, the finished stages stay") {
+TEST_CASE("When a file cannot be written, the finished stages stay", "[long]") {
   const Workspace workspace({16, 16});
   const ProcessResult result = slowRunInShell(workspace, R"(ulimit -f 6; "$@" --quiet)");
   CHECK(result.exitCode == 1);

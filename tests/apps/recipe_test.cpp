@@ -50,7 +50,8 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
   }
 }
 
-TEST_CASE("The seed fixes a recipe's files across threads and resumes, and the printed flags repeat them") {
+TEST_CASE("The seed fixes a recipe's files across threads and resumes, and the printed flags repeat them",
+          "[long]") {
   const RecipeWorkspace workspace;
   for (const std::string kind : {"--recipe fast -numStages 10",
                                  "--recipe best -featureType HAAR -mode ALL --no-mirror -numStages 4"}) {
@@ -116,7 +117,8 @@ TEST_CASE("A portable model is upright zero-sum stumps within small devices' ran
   }
 }
 
-TEST_CASE("A recipe on annotated pictures finds new faces, and points out a face that has no label") {
+TEST_CASE("A recipe on annotated pictures finds new faces, and points out a face that has no label",
+          "[long]") {
   const Inputs inputs;
   cv::RNG random(5);
   std::string info;

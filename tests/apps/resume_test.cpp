@@ -9,7 +9,8 @@ namespace cascade::test {
 
 namespace fs = std::filesystem;
 
-TEST_CASE("A killed run has flushed its rows, leaves no cascade.xml, and resumes to the same model") {
+TEST_CASE("A killed run has flushed its rows, leaves no cascade.xml, and resumes to the same model",
+          "[long]") {
   const Workspace workspace({16, 16});
   const std::string flags = "-numStages 8 -numThreads 1";
   const std::string expected = workspace.model("whole", flags);

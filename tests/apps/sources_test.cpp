@@ -14,7 +14,7 @@ namespace cascade::test {
 
 namespace fs = std::filesystem;
 
-TEST_CASE("Folders of crops and backgrounds give the model of the .vec and the list") {
+TEST_CASE("Folders of crops and backgrounds give the model of the .vec and the list", "[long]") {
   const Workspace workspace;
   const std::string expected = workspace.model("classic", "");
   REQUIRE(runIn(workspace.path(), "create-samples -vec positives.vec --unpack crops/a").exitCode == 0);
@@ -39,7 +39,7 @@ TEST_CASE("Folders of crops and backgrounds give the model of the .vec and the l
   CHECK_CONTAINS(alone.errors, "--negatives or -bg is required");
 }
 
-TEST_CASE("Annotated pictures alone train a detector that finds new faces") {
+TEST_CASE("Annotated pictures alone train a detector that finds new faces", "[long]") {
   const Inputs inputs;
   cv::RNG random(5);
   for (int i = 0; i < 40; ++i) {

@@ -21,7 +21,7 @@ struct SweepWorkspace : Scenes {
     Words command{"env", fmt::format("PATH={}:{}", programPath("").string(), std::getenv("PATH"))};
     for (const Words& words :
          {environment,
-          {CASCADE_SOURCE_DIR "/scripts/sweep", "--out", out(), "--truth", "truth.dat",
+          {fs::path(CASCADE_SOURCE_DIR) / "scripts/sweep", "--out", out(), "--truth", "truth.dat",
            "--validate-option=--frame-size=64"},
           options,
           wordsOf("-- -vec {}/positives.vec -bg {}/bg.txt --device cpu " + withDefaults(flags))})
@@ -40,7 +40,7 @@ size_t countOf(const std::string& text, const std::string& part) {
 
 }  // namespace
 
-TEST_CASE("A sweep ranks its jobs, outlives a failure, and redoes only what has changed") {
+TEST_CASE("A sweep ranks its jobs, outlives a failure, and redoes only what has changed", "[long]") {
   const SweepWorkspace workspace;
   const Words options{"--jobs", "2", "--sets", ".", awkward, "missing", "--grid", "-numStages=3,9"};
   const ProcessResult first = workspace.sweep(options);

@@ -62,8 +62,8 @@ TEST_CASE("The GPU's packed pixels give SURF the CPU's samples, also past the bo
       for (int x = 0; x < window.side(); ++x) {
         const TurnedWindow::Position at = window.positionOf(row, x);
         const TurnedWindow::Place place = window.placeOf(at, window.reachAt(at));
-        differing +=
-            window.sample(row, x, quads.data()) != place.blend(window.pixelsAt(place.offset, place.reach));
+        if (window.sample(row, x, quads.data()) != place.blend(window.pixelsAt(place.offset, place.reach)))
+          ++differing;
       }
     }
   }

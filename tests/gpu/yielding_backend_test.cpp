@@ -59,7 +59,7 @@ std::string trainWith(const Workspace& workspace, const std::string& flags,
 
 }  // namespace
 
-TEST_CASE("A device that keeps running out of memory gives the same model") {
+TEST_CASE("A device that keeps running out of memory gives the same model", "[long]") {
   const RecipeWorkspace workspace;
   for (const std::string& flags :
        {workspace.withDefaults(""), fmt::format("--recipe fast {}", RecipeWorkspace::cutDown)}) {

@@ -50,7 +50,8 @@ TEST_CASE("A budget is what the flag says, within what is allotted") {
     CHECK_CONTAINS(errorOf([&] { totalOf(text, {}); }), "it takes a size");
 }
 
-TEST_CASE("With no memory for any cache the model is the same, and too low a limit in bytes is refused") {
+TEST_CASE("With no memory for any cache the model is the same, and too low a limit in bytes is refused",
+          "[long]") {
   const RecipeWorkspace workspace;
   CHECK(workspace.model("tight", "--memory 0.001%") == workspace.model("roomy", ""));
   CHECK(workspace.cooked("tight", "--restart -numStages 3 --memory 0.001%") ==

@@ -5,7 +5,7 @@
 
 namespace cascade::test {
 
-TEST_CASE("The CPU detector equals OpenCV's with random models") {
+TEST_CASE("The CPU detector equals OpenCV's with random models", "[long]") {
   checkDetectorOnRandomModels(makeCpuBackend(), 24);
   forEachInstructionSet([] { checkDetectorOnRandomModels(makeCpuBackend(), 4); });
 }

@@ -36,7 +36,7 @@ std::string trainHere(
 
 }  // namespace
 
-TEST_CASE("The model is the same for any thread count and instruction set") {
+TEST_CASE("The model is the same for any thread count and instruction set", "[long]") {
   const Workspace workspace({9, 9});
   for (const FeatureParams& features : featureKinds({9, 9})) {
     const TrainOptions options = optionsFor(workspace, features);
@@ -49,7 +49,7 @@ TEST_CASE("The model is the same for any thread count and instruction set") {
   }
 }
 
-TEST_CASE("A run that is stopped at any event resumes to the same files") {
+TEST_CASE("A run that is stopped at any event resumes to the same files", "[long]") {
   const Workspace workspace({9, 9}, 500, {{40, 30}, {25, 50}});
   for (const FeatureParams& features : featureKinds({9, 9})) {
     TrainOptions options = optionsFor(workspace, features);
@@ -83,7 +83,7 @@ TEST_CASE("A run that is stopped at any event resumes to the same files") {
   }
 }
 
-TEST_CASE("Stock OpenCV loads both formats and finds faces with them") {
+TEST_CASE("Stock OpenCV loads both formats and finds faces with them", "[long]") {
   const Workspace workspace({16, 16});
   writeTrainingSet(workspace.path(), {{16, 16}, 900, std::vector(20, Size{320, 240})});
   cv::RNG random(9);
