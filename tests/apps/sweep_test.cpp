@@ -88,6 +88,28 @@ exit 1
   CHECK((countOf(taken, "5\n") == 2 && countOf(taken, "7\n") == 2));
 }
 
+TEST_CASE("Before its time limit, a Slurm task is requeued only if it has finished a stage") {
+  const ScratchFolder folder;
+  put(folder / "bin/scontrol", "#!/bin/sh\necho \"$@\"\n");
+  fs::permissions(folder / "bin/scontrol", fs::perms::owner_all);
+  put(folder / "jobs/stuck/model/stage0.xml", "");
+  fs::last_write_time(folder / "jobs/stuck/model/stage0.xml",
+                      fs::file_time_type::clock::now() - std::chrono::hours(1));
+  put(folder / "jobs/stuck/run", "kill -USR1 $PPID");
+  put(folder / "jobs/moving/run", "sleep 0.1; touch jobs/moving/stage1.xml; kill -USR1 $PPID");
+  const auto outputOf = [&](int task) {
+    return ChildProcess(
+               {"env", fmt::format("PATH={}:{}", (folder / "bin").string(), std::getenv("PATH")),
+                "SLURM_JOB_ID=7", fmt::format("SLURM_ARRAY_TASK_ID={}", task),
+                fs::path(CASCADE_SOURCE_DIR) / "scripts/sweep", "--array-task", ".", "stuck", "moving"},
+               folder.path())
+        .wait()
+        .output;
+  };
+  CHECK(outputOf(0).empty());
+  CHECK(outputOf(1) == "requeue 7\n");
+}
+
 TEST_CASE("A sweep refuses wrong options before any work") {
   const SweepWorkspace workspace;
   for (const auto& [words, cause] : {std::pair("--grid -bt", "--grid takes FLAG=A,B"),
