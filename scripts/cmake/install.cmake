@@ -21,6 +21,7 @@ install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(CASCADE_OPENCV_NAMES)
+  file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   foreach(program train-cascade create-samples)
     string(REPLACE - "" joined ${program})
     file(CREATE_LINK ${program} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/opencv_${joined} SYMBOLIC)
