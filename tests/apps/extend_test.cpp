@@ -37,7 +37,7 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
   cv::RNG random(99);
   size_t alarms[2] = {};
   size_t found[2] = {};
-  for (int i = 0; i < 6; ++i) {
+  for (int i = 0; i < 24; ++i) {
     const cv::Mat clutter = drawClutter({240, 180}, random);
     Scene scene = drawScene(random);
     for (const int after : {0, 1}) {
@@ -54,10 +54,10 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
     }
   }
   CAPTURE(alarms[0], alarms[1], found[0], found[1]);
-  CHECK(alarms[0] >= 20);
+  CHECK(alarms[0] > 50);
   CHECK(2 * alarms[1] < alarms[0]);
-  CHECK(found[0] > 50);
-  CHECK(found[1] + 4 >= found[0]);
+  CHECK(found[0] > 200);
+  CHECK(found[1] + 16 >= found[0]);
 }
 
 TEST_CASE("A model of trees, tilted features and another window is extended, resumed and converted",
