@@ -41,12 +41,12 @@ std::string DetectionList::entry(const Picture& picture, std::span<const Detecti
 }
 
 std::string DetectionList::jsonEntry(const Picture& picture, std::span<const Detection> detections) const {
-  using Json = nlohmann::ordered_json;
-  Json entry{{"image", set_.entries[picture.entry].file.string()}};
+  using nlohmann::ordered_json;
+  ordered_json entry{{"image", set_.entries[picture.entry].file.string()}};
   if (picture.frame) entry["frame"] = *picture.frame;
   entry["width"] = picture.grey.cols;
   entry["height"] = picture.grey.rows;
-  Json& list = entry["detections"] = Json::array();
+  ordered_json& list = entry["detections"] = ordered_json::array();
   for (const Detection& found : detections) {
     list.push_back({{"x", found.box.x},
                     {"y", found.box.y},
@@ -54,7 +54,7 @@ std::string DetectionList::jsonEntry(const Picture& picture, std::span<const Det
                     {"height", found.box.height},
                     {"score", found.score()}});
   }
-  return entry.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return entry.dump(-1, ' ', false, ordered_json::error_handler_t::replace);
 }
 
 std::string DetectionList::infoEntry(const Picture& picture, std::span<const Detection> detections) const {

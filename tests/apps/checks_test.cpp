@@ -12,7 +12,7 @@
 
 namespace cascade::test {
 
-TEST_CASE("The robustness check counts what OpenCV finds in images that OpenCV filters") {
+TEST_CASE("The robustness check counts what OpenCV finds in images that OpenCV filters", "[long]") {
   const Scenes scenes;
   const auto model = scenes.figures("--model model --truth truth.dat --robustness")["models"][0];
   const auto& changes = model["robustness"]["changes"];

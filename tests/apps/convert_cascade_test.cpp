@@ -37,7 +37,7 @@ void stripToStages(const fs::path& folder) {
 
 }  // namespace
 
-TEST_CASE("A folder or a cascade converts to either format, whole or in part") {
+TEST_CASE("A folder or a cascade converts to either format, whole or in part", "[long]") {
   const Workspace workspace;
   const std::string two = workspace.model("out", "-numStages 2 -mode ALL -maxDepth 2 -maxFalseAlarmRate 0.2");
   const std::string oldFormat = workspace.model("out", "-baseFormatSave");

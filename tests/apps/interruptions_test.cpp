@@ -88,7 +88,7 @@ TEST_CASE("A signal stops training with the code that means resume", "[long]") {
   }
 }
 
-TEST_CASE("A closed pipe stops training, and so does a signal while it is stuck") {
+TEST_CASE("A closed pipe stops training, and so does a signal while it is stuck", "[long]") {
   const Workspace workspace({16, 16});
   const ProcessResult piped = slowRunInShell(workspace, R"("$@" | grep -q 'TRAINING 2-stage')");
   CHECK(piped.exitCode == 75);

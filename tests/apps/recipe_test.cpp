@@ -73,7 +73,7 @@ TEST_CASE("The seed fixes a recipe's files across threads and resumes, and the p
   }
 }
 
-TEST_CASE("A folder goes on only by the method that started it") {
+TEST_CASE("A folder goes on only by the method that started it", "[long]") {
   const RecipeWorkspace workspace;
   workspace.cooked("out", "-numStages 1");
   const auto before = workspace.files("out");
@@ -90,7 +90,7 @@ TEST_CASE("A folder goes on only by the method that started it") {
   CHECK_CONTAINS(workspace.cook("out", "").errors, "out was started with --recipe classic");
 }
 
-TEST_CASE("A portable model is upright zero-sum stumps within small devices' ranges") {
+TEST_CASE("A portable model is upright zero-sum stumps within small devices' ranges", "[long]") {
   const RecipeWorkspace workspace;
   workspace.cooked("recipe",
                    "--portable -maxWeakCount 255 --first-stage 120 --shrinkage 1 --early-hit-rate 0.5 "

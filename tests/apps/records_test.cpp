@@ -42,7 +42,7 @@ TEST_CASE("The JSON log has the stages, their rates, the warnings and the ending
   CHECK_CONTAINS(workspace.train("other", "--log-json bg.txt").errors, "bg.txt is an input");
 }
 
-TEST_CASE("The manifest's options train the model again, and its hashes are the checkpoint's") {
+TEST_CASE("The manifest's options train the model again, and its hashes are the checkpoint's", "[long]") {
   const RecipeWorkspace workspace;
   workspace.model("classic", "-mode CORE -bt DAB -minHitRate 0.99");
   workspace.cooked("recipe", "--recipe fast --seed 18446744073709551615 -numStages 2 --no-mirror");

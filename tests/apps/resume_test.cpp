@@ -26,7 +26,7 @@ TEST_CASE("A killed run has flushed its rows, leaves no cascade.xml, and resumes
   CHECK(!fs::exists(workspace / "cut/cascade-partial.xml"));
 }
 
-TEST_CASE("More stages extend a finished run, and fewer only export") {
+TEST_CASE("More stages extend a finished run, and fewer only export", "[long]") {
   const Workspace workspace;
   const std::string two = workspace.model("out", "-numStages 2");
   const std::string manifestOfTwo = readFile(workspace / "out/cascade-manifest.json");
@@ -64,7 +64,7 @@ TEST_CASE("A resumed run says what changed, and goes on") {
   CHECK_CONTAINS(readFile(workspace / "out/cascade.xml"), "<stageNum>3<");
 }
 
-TEST_CASE("A restart deletes only the trainer's files, and only once the inputs are good") {
+TEST_CASE("A restart deletes only the trainer's files, and only once the inputs are good", "[long]") {
   const Workspace workspace;
   workspace.model("out", "");
   writeFileAtomically(workspace / "out/stage1-notes.xml", "mine");

@@ -10,7 +10,7 @@
 
 namespace cascade::test {
 
-TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighbors and length") {
+TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighbors and length", "[long]") {
   const Scenes scenes;
   const auto figures = scenes.figures("--model model --truth truth.dat");
   CHECK((figures["images"] == 4 && figures["objects"] == 48));
@@ -36,7 +36,8 @@ TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighb
   CHECK(model["stages"][0]["mean_recall"].is_null());
 }
 
-TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes on negatives as wrong") {
+TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes on negatives as wrong",
+          "[long]") {
   const Scenes scenes;
   const auto clean = scenes.figures("--model model --truth truth.dat")["models"][0];
   put(scenes / "whole.jpg", scenes.images[0]);
@@ -88,7 +89,7 @@ TEST_CASE("A true box counts once, however often it is listed") {
         scenes.figures("--model model --truth truth.dat")["models"][0]["curve"]);
 }
 
-TEST_CASE("No gate passes while a labelled image or the end of a video is missing") {
+TEST_CASE("No gate passes while a labelled image or the end of a video is missing", "[long]") {
   const Scenes scenes;
   put(scenes / "set/images/a.png", scenes.images[0]);
   put(scenes / "set/labels/a.txt", "0 0.5 0.5 0.1 0.1\n");
@@ -133,7 +134,7 @@ TEST_CASE("validate-cascade writes over no annotation") {
   }
 }
 
-TEST_CASE("validate-cascade's gates have an exit code of their own") {
+TEST_CASE("validate-cascade's gates have an exit code of their own", "[long]") {
   const Scenes scenes;
   REQUIRE(runIn(scenes.path(), "convert-cascade model weak.xml --stages 2").exitCode == 0);
   const auto exitCode = [&](const std::string& words) {

@@ -65,9 +65,9 @@ TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]
         "-featureType LBP -bt LB", "-mode BASIC", "-mode CORE -bt DAB", "-mode ALL -bt RAB -maxDepth 3",
         "-mode ALL -bt LB -weightTrimRate 1"}) {
     CAPTURE(flags);
-    const std::string deep = flags + " --restart -numStages 14";
-    const std::string expected = workspace.model("cpu", deep);
-    CHECK_CONTAINS(workspace.train("gpu", deep + " --device cuda").errors, "device: cuda:0");
+    const std::string longer = flags + " --restart -numStages 14";
+    const std::string expected = workspace.model("cpu", longer);
+    CHECK_CONTAINS(workspace.train("gpu", longer + " --device cuda").errors, "device: cuda:0");
     CHECK((workspace.files("gpu") == workspace.files("cpu")));
     workspace.model("mixed", flags + " --restart -numStages 2");
     CHECK(workspace.model("mixed", flags + " -numStages 14 --device cuda:0") == expected);

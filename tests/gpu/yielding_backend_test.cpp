@@ -72,7 +72,7 @@ TEST_CASE("A device that keeps running out of memory gives the same model", "[lo
   }
 }
 
-TEST_CASE("A failing GPU or a vanished image ends the run, and its stages stay") {
+TEST_CASE("A failing GPU or a vanished image ends the run, and its stages stay", "[long]") {
   const Workspace workspace;
   const std::string flags = workspace.withDefaults("--memory 0.001%");
   CHECK(errorOf([&] {

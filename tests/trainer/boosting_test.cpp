@@ -102,7 +102,7 @@ struct PlainBooster {
 
 }  // namespace
 
-TEST_CASE("Each DAB and RAB stump is as good as brute force finds, with the textbook's leaves") {
+TEST_CASE("Each DAB and RAB stump is as good as brute force finds, with the textbook's leaves", "[long]") {
   cv::RNG random(1);
   const Backend backend = makeCpuBackend();
   for (const FeatureParams& params :

@@ -4,7 +4,7 @@
 
 namespace cascade::test {
 
-TEST_CASE("The CPU scanner finds what brute force finds") {
+TEST_CASE("The CPU scanner finds what brute force finds", "[long]") {
   forEachInstructionSet([] { checkScanner(*makeCpuBackend().scanner); });
 }
 
@@ -12,7 +12,7 @@ TEST_CASE("The CPU screen never loses the best split") {
   forEachInstructionSet([] { checkScreen(*makeCpuBackend().screen); });
 }
 
-TEST_CASE("The CPU screen works with little or no memory for features") {
+TEST_CASE("The CPU screen works with little or no memory for features", "[long]") {
   for (const size_t budget : {0, 300'000}) checkScreen(*makeCpuBackend(budget).screen);
 }
 
