@@ -128,8 +128,9 @@ set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/cuda_q
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS CASCADE_SURF=$<BOOL:${CASCADE_SURF}>)
 # Highway includes each of these once for every instruction set.
 set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
-                            trainer/boosting/histogram_gains.cpp samples/distortion/warp_row.cpp
-                            trainer/detection/detection_row.cpp features/hog/hog_rows.cpp
+                            trainer/boosting/histogram_gains.cpp trainer/boosting/code_rows.cpp
+                            trainer/boosting/coarse_bounds.cpp samples/distortion/warp_row.cpp
+                            trainer/detection/detection_row.cpp trainer/model/window_judge.cpp features/hog/hog_rows.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)

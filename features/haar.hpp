@@ -30,8 +30,8 @@ HOST_DEVICE HaarTaps haarTaps(const HaarFeature& feature, IntegralLayout layout)
   return taps;
 }
 
-template <class Taps>
-HOST_DEVICE float haarSum(const Taps& taps, const uint32_t* table) {
+template <class Taps, class Table>
+HOST_DEVICE float haarSum(const Taps& taps, Table table) {
   const auto box = [&](int i) {
     return taps.weights[i] * static_cast<float>(static_cast<int32_t>(boxSum(table, taps.boxes[i])));
   };
@@ -46,12 +46,6 @@ HOST_DEVICE Rect contrastBox(Size window) { return {1, 1, window.width - 2, wind
 HOST_DEVICE double contrast(Rect box, uint32_t sum, uint32_t squares) {
   const double total = static_cast<int32_t>(sum);
   return std::sqrt(static_cast<double>(box.width * box.height) * squares - total * total);
-}
-
-HOST_DEVICE double windowContrast(const uint32_t* table, IntegralLayout layout, Size window) {
-  const Rect box = contrastBox(window);
-  const BoxCorners corners = boxCorners(box, false, layout);
-  return contrast(box, boxSum(table, corners), boxSum(table + layout.squares, corners));
 }
 
 HOST_DEVICE double windowContrast(const uint8_t* pixels, Size window) {

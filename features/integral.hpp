@@ -111,27 +111,4 @@ struct IntegralSweeps {
   }
 };
 
-/// Fills all (width + 1) × (height + 1) entries of each plane that `layout` has.
-HOST_DEVICE void integrateWindow(const uint8_t* pixels, Size size, uint32_t* table, IntegralLayout layout) {
-  for (int y = 0; y <= size.height; ++y) {
-    uint32_t sum = 0;
-    uint32_t squares = 0;
-    for (int x = 0; x <= size.width; ++x) {
-      const uint32_t pixel = x > 0 && y > 0 ? *pixels++ : 0;
-      uint32_t* entry = table + layout.at(x, y);
-      entry[layout.squares] = squares += pixel * pixel;  // overwritten below when there is no such plane
-      entry[0] = sum += pixel;
-    }
-  }
-  const IntegralSweeps sweeps{table, layout, size};
-  if (layout.tilted != 0) {
-    for (int d = 0; d < sweeps.diagonalCount(); ++d) sweeps.risingDiagonal(d);
-    for (int d = 0; d < sweeps.diagonalCount(); ++d) sweeps.fallingDiagonal(d);
-  }
-  for (int x = 1; x <= size.width; ++x) {
-    sweeps.column(x, 0);
-    if (layout.squares != 0) sweeps.column(x, layout.squares);
-  }
-}
-
 }  // namespace cascade

@@ -32,8 +32,8 @@ HOST_DEVICE LbpTaps lbpTaps(const LbpFeature& feature, IntegralLayout layout) {
 }
 
 /// One bit for each outer cell that is at least as bright as the centre, clockwise from the top left.
-template <class Taps>
-HOST_DEVICE int lbpCode(const Taps& taps, const uint32_t* table) {
+template <class Taps, class Table>
+HOST_DEVICE int lbpCode(const Taps& taps, Table table) {
   const auto sum = [&](int column, int row) {
     return static_cast<int32_t>(boxSum(table, taps.cell(column, row)));
   };

@@ -35,14 +35,4 @@ HOST_DEVICE int mirrored(int position, int length, bool repeatsEdge = false) {
   return phase < length ? phase : period - phase - (repeatsEdge ? 1 : 0);
 }
 
-/// As `resizedPixel`, for one channel of 8 bits.
-HOST_DEVICE int resizedSample(Raster source, ResizeTap x, ResizeTap y, int channel) {
-  const int left = x.first * source.channels + channel;
-  const int right = x.second() * source.channels + channel;
-  const uint8_t* upper = source.row(y.first);
-  const uint8_t* lower = source.row(y.second());
-  return roundBlended(blend(blend(upper[left], upper[right], x.weight),
-                            blend(lower[left], lower[right], x.weight), y.weight));
-}
-
 }  // namespace cascade

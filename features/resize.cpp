@@ -13,8 +13,16 @@ void resizePart(ImageView source, Size level, Rect part, uint8_t* target) {
   const int first = columns.front().first;
   const int span = columns.back().second() - first + 1;
   std::vector<uint16_t> blended(span <= 4 * part.width ? span + 1 : 0);
+  std::vector<ResizeTap> rows(part.height);
   for (int y = 0; y < part.height; ++y) {
-    const ResizeTap row = resizeTap(part.y + y, stepY, source.size.height);
+    rows[y] = resizeTap(part.y + y, stepY, source.size.height);
+    // A window's rows are short and far apart, so the processor would wait for each in turn.
+    for (const int row : {rows[y].first, rows[y].second()}) {
+      __builtin_prefetch(source.row(row) + first);
+      __builtin_prefetch(source.row(row) + first + span - 1);
+    }
+  }
+  for (const ResizeTap row : rows) {
     if (blended.empty()) {
       for (const ResizeTap column : columns) *target++ = resizedPixel(source, column, row);
       continue;

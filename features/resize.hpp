@@ -45,11 +45,15 @@ HOST_DEVICE int blend(int first, int second, int weight) { return first * 256 + 
 /// Brings a value that was blended along both axes back to 8 bits.
 HOST_DEVICE int roundBlended(int value) { return (value + 32768) >> 16; }
 
-HOST_DEVICE int resizedPixel(ImageView source, ResizeTap x, ResizeTap y) {
+/// Of one of `channels` interleaved ones. `source` is an ImageView or a Raster.
+template <class Rows>
+HOST_DEVICE int resizedPixel(Rows source, ResizeTap x, ResizeTap y, int channel = 0, int channels = 1) {
+  const int left = x.first * channels + channel;
+  const int right = x.second() * channels + channel;
   const uint8_t* upper = source.row(y.first);
   const uint8_t* lower = source.row(y.second());
-  return roundBlended(blend(blend(upper[x.first], upper[x.second()], x.weight),
-                            blend(lower[x.first], lower[x.second()], x.weight), y.weight));
+  return roundBlended(blend(blend(upper[left], upper[right], x.weight),
+                            blend(lower[left], lower[right], x.weight), y.weight));
 }
 
 /// The vertical half of resizing, for part of one row. It leaves 16 bits a pixel, and is inlined to be

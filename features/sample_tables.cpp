@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "features/vector_instructions.hpp"
+#include "features/window_tables.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "features/sample_tables.cpp"
@@ -77,23 +77,23 @@ void SampleTables::load(std::span<const uint8_t> pixels) {
   normalisers_.resize(paddedCount() + blockSize);
 
   // Samples go through a small table, sixteen at a time, so that the large one is written in whole lines.
-  const IntegralLayout small = rowLayout(window.width + 1, {.tilted = layout_.tilted != 0}, maxLanes);
   const size_t entryCount = entriesPerBlock() / blockSize;
   tbb::parallel_for(tbb::blocked_range<size_t>(0, normalisers_.size() / maxLanes), [&](const auto& groups) {
-    std::vector<uint32_t> table(entryCount * maxLanes);
+    WindowTables small(window, {.tilted = layout_.tilted != 0});
+    WindowTables::Windows windows;
     for (size_t first = groups.begin() * maxLanes; first < groups.end() * maxLanes; first += maxLanes) {
       for (size_t slot = first; slot < first + maxLanes; ++slot) {
         const size_t sample = slot < paddedCount()
                                   ? std::min(slot, sampleCount_ - 1)
                                   : (slot - paddedCount()) % probeCount * sampleCount_ / probeCount;
-        const uint8_t* source = pixels.data() + sample * window.area();
-        integrateWindow(source, window, table.data() + slot - first, small);
+        const uint8_t* source = windows[slot - first] = pixels.data() + sample * window.area();
         normalisers_[slot] = TrainingRules::normaliser(windowContrast(source, window));
       }
+      small.load(windows);
       uint32_t* target =
           storage_.data() + alignment_ + first / blockSize * entriesPerBlock() + first % blockSize;
       for (size_t i = 0; i < entryCount; ++i)
-        std::copy_n(&table[i * maxLanes], maxLanes, target + i * blockSize);
+        std::copy_n(&small.entries()[i * maxLanes], maxLanes, target + i * blockSize);
     }
   });
 }
@@ -115,22 +115,22 @@ void SampleTables::haarValues(int32_t feature, float* values) const {
 }
 
 void SampleTables::codes(int32_t feature, uint8_t* codes) const {
-  const FeatureShape shape = pool_.shape(feature);
-  const BinScale scale = binScaleOf(shape);
-  for (size_t i = 0; i < blockCount(); ++i) encode(shape, scale, i, codes + i * blockSize);
+  const Encoder encoder = encoderOf(pool_.shape(feature));
+  for (size_t i = 0; i < blockCount(); ++i) encode(encoder, i, codes + i * blockSize);
 }
 
-BinScale SampleTables::binScaleOf(const FeatureShape& shape) const {
-  if (shape.pattern == Pattern::lbp) return {};
-  return HWY_DYNAMIC_DISPATCH(probeScale)(tapsOf(shape), block(blockCount()), &normalisers_[paddedCount()]);
+SampleTables::Encoder SampleTables::encoderOf(const FeatureShape& shape) const {
+  if (shape.pattern == Pattern::lbp) return {{}, {}, lbpTaps(shape.lbp(), layout_)};
+  const HaarTaps taps = tapsOf(shape);
+  return {
+      taps, HWY_DYNAMIC_DISPATCH(probeScale)(taps, block(blockCount()), &normalisers_[paddedCount()]), {}};
 }
 
-void SampleTables::encode(const FeatureShape& shape, BinScale scale, size_t blockIndex,
-                          uint8_t* codes) const {
-  if (shape.pattern == Pattern::lbp) {
-    HWY_DYNAMIC_DISPATCH(blockCodes)(lbpTaps(shape.lbp(), layout_), block(blockIndex), codes);
+void SampleTables::encode(const Encoder& encoder, size_t blockIndex, uint8_t* codes) const {
+  if (pool_.params().type == FeatureType::lbp) {
+    HWY_DYNAMIC_DISPATCH(blockCodes)(encoder.lbp, block(blockIndex), codes);
   } else {
-    HWY_DYNAMIC_DISPATCH(blockBins)(tapsOf(shape), scale, block(blockIndex),
+    HWY_DYNAMIC_DISPATCH(blockBins)(encoder.haar, encoder.scale, block(blockIndex),
                                     &normalisers_[blockIndex * blockSize], codes);
   }
 }

@@ -44,9 +44,16 @@ class SampleTables {
   void haarValues(int32_t feature, float* values) const;
   void codes(int32_t feature, uint8_t* codes) const;
 
-  BinScale binScaleOf(const FeatureShape& shape) const;
+  /// A feature, ready to be evaluated.
+  struct Encoder {
+    HaarTaps haar;
+    BinScale scale;
+    LbpTaps lbp;
+  };
+
+  Encoder encoderOf(const FeatureShape& shape) const;
   /// Writes one block's LBP codes or Haar bins.
-  void encode(const FeatureShape& shape, BinScale scale, size_t blockIndex, uint8_t* codes) const;
+  void encode(const Encoder& encoder, size_t blockIndex, uint8_t* codes) const;
 
  private:
   const uint32_t* block(size_t index) const {

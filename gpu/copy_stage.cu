@@ -99,6 +99,11 @@ void CopyStage::uploadAsync(std::span<const ImageCopy> copies, std::span<const u
   });
 }
 
+void CopyStage::uploadByFastestWayAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
+  if (isFasterFor(copies)) return uploadAsync(copies, scratch);
+  for (const ImageCopy& copy : copies) copyDirectlyAsync(copy, stream_);
+}
+
 void CopyStage::download(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
   const auto deliver = [](Buffer& buffer) {
     if (buffer.outward.empty()) return;

@@ -26,6 +26,7 @@ class CopyStage {
 
   /// From pageable memory to the GPU. Neighbours in `scratch` travel as one, with the padding between them.
   void uploadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
+  void uploadByFastestWayAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
   /// And back. It returns when they have arrived.
   void download(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
 

@@ -6,58 +6,21 @@
 
 #include "gpu/cuda_detector.cuh"
 #include "gpu/detection_kernels.cuh"
+#include "gpu/tile_batch.cuh"
 
 namespace cascade {
 namespace {
 
-using namespace detection;
-
-/// The cascade on the device, placed in the tiles of one step.
-class DeviceCascade {
- public:
-  TileShape upload(const FlatCascade& cascade, int step, const CudaStream& stream) {
-    const CascadeView flat = cascade.view();
-    // Odd, so that the windows of a column spread over the banks of shared memory.
-    const int pitch = ((tileColumns - 1) * step + flat.window.width + 1) | 1;
-    const IntegralLayout layout = rowLayout(pitch, {.tilted = flat.planes.tilted});
-    PlacedCascade placed;
-    placed.place(flat, layout, step == 2 ? pitch : 0);
-    const auto copied = [&](auto& buffer, const auto& items) {
-      buffer.upload(items, stream);
-      return buffer.data();
-    };
-    PlacedView view = placed.view();
-    view.haar = copied(haar_, placed.haar);
-    view.lbp = copied(lbp_, placed.lbp);
-    view.branches = copied(branches_, placed.branches);
-    view.nodes = copied(nodes_, cascade.nodes());
-    view.roots = copied(roots_, placed.roots);
-    view.stages = copied(stages_, placed.stages);
-    return {view, layout, pitch, mostTileRows / step};
-  }
-
- private:
-  DeviceBuffer<HaarTest> haar_;
-  DeviceBuffer<LbpTest> lbp_;
-  DeviceBuffer<Branches> branches_;
-  DeviceBuffer<FlatNode> nodes_;
-  DeviceBuffer<int> roots_;
-  DeviceBuffer<PlacedStage> stages_;
-};
-
-/// What all images have in common.
-struct Program {
-  Launch launch;
-  IntegralPlanes planes;
-  void (*kernel)(Launch) = nullptr;
-  bool inSharedMemory = true;
-  size_t integralBytes = 0;
-};
+float flatFromOf(const TiledCascade& cascade) {
+  const PlacedView& view = cascade.shapes[0].cascade;
+  return view.type == FeatureType::haar ? DetectionRules::flatFrom(view.window) : INFINITY;
+}
 
 /// The stream and the memory for one image at a time.
 class Workspace {
  public:
-  Workspace(int device, const Program& program) : stream_(device), program_(program) {}
+  Workspace(int device, const TiledCascade& cascade, size_t integralBytes)
+      : stream_(device), batch_(device, cascade, integralBytes), flatFrom_(flatFromOf(cascade)) {}
 
   WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) {
     stream_.activate();
@@ -77,7 +40,7 @@ class Workspace {
   }
 
  private:
-  Outputs prepareOutputs(const DetectionPlan& plan, Detail detail) {
+  Detecting prepareOutputs(const DetectionPlan& plan, Detail detail) {
     size_t words = 0;
     for (const DetectionLevel& level : plan.levels)
       words += static_cast<size_t>(divideUp(level.grid.x.count, tileColumns)) * level.grid.y.count;
@@ -87,69 +50,44 @@ class Workspace {
     candidates_.reserve(capacity_);
     hits_.reserve(capacity_);
     counts_.clearAsync(2, stream_);
-    return {words_.data(), detail == Detail::depths ? depths_.data() : nullptr, candidates_.data(),
-            counts_.data(), capacity_};
+    return {words_.data(),      detail == Detail::depths ? depths_.data() : nullptr,
+            candidates_.data(), counts_.data(),
+            capacity_,          flatFrom_};
   }
 
   void scanAsync(ImageView image, const DetectionPlan& plan, Detail detail) {
-    const Outputs outputs = prepareOutputs(plan, detail);
-    clearBatch();
+    const Detecting job = prepareOutputs(plan, detail);
+    batch_.clear();
     size_t firstWord = 0;
     // The coarsest first: their tiles take longest, and would otherwise be left running alone.
     for (int number = static_cast<int>(plan.levels.size()) - 1; number >= 0; --number) {
       const DetectionLevel& level = plan.levels[number];
-      if (batch_.bytesWith(level.size) > program_.integralBytes) scanBatchAsync(outputs);
-      const LevelBatch::Level& placed = batch_.add(image, level.size);
       const ScanGrid& grid = level.grid;
-      levels_.push_back({placed.layout, placed.firstEntry, level.firstWindow, firstWord, grid.x.count,
-                         grid.y.count, grid.x.step, number, tileCount_});
-      const int across = levels_.back().wordsPerRow();
-      firstWord += static_cast<size_t>(across) * grid.y.count;
-      tileCount_ += across * divideUp(grid.y.count, program_.launch.shapes[grid.x.step - 1].rows);
+      if (!batch_.hasRoomFor(level.size)) scanBatchAsync(job);
+      Detecting::Level& tiled = batch_.add(image, level.size, {grid.x.count, grid.y.count}, grid.x.step);
+      tiled.number = number;
+      tiled.firstWindow = level.firstWindow;
+      tiled.firstWord = firstWord;
+      firstWord += static_cast<size_t>(tiled.tilesAcross()) * tiled.rows;
     }
-    scanBatchAsync(outputs);
-    stream_.launch(dropSkipped, 64, threadsPerTile, outputs, hits_.data());
+    scanBatchAsync(job);
+    stream_.launch(dropSkipped, 64, threadsPerTile, job, hits_.data());
   }
 
-  void scanBatchAsync(const Outputs& outputs) {
-    if (levels_.empty()) return;
-    Launch launch = program_.launch;
-    launch.tables = batch_.integrateAsync(program_.integralBytes, stream_);
-    deviceLevels_.upload(levels_, stream_);
-    launch.levels = deviceLevels_.data();
-    launch.levelCount = static_cast<int>(levels_.size());
-    launch.outputs = outputs;
-
-    constexpr uint32_t spareTileCount = 256;
-    const bool shared = program_.inSharedMemory;
-    if (!shared) spareTiles_.reserve(spareTileCount * launch.tileEntries);
-    launch.spareTiles = spareTiles_.data();
-    for (const uint32_t atOnce = shared ? tileCount_ : spareTileCount; launch.firstTile < tileCount_;
-         launch.firstTile += atOnce) {
-      stream_.launchWithSharedMemory(program_.kernel, std::min(atOnce, tileCount_ - launch.firstTile),
-                                     threadsPerTile, shared ? launch.tileEntries * sizeof(uint32_t) : 0,
-                                     launch);
-    }
-    const int rows = std::ranges::max(levels_, {}, &TiledLevel::rows).rows;
-    stream_.launch(findSkips, dim3(divideUp(rows, 2 * lanesPerWarp), launch.levelCount), 2 * lanesPerWarp,
-                   launch.levels, outputs);
-    clearBatch();
-  }
-
-  void clearBatch() {
-    batch_.clear(program_.planes);
-    levels_.clear();
-    tileCount_ = 0;
+  void scanBatchAsync(const Detecting& job) {
+    if (batch_.levels().empty()) return;
+    batch_.runAsync(job, stream_);
+    constexpr int rowsPerBlock = 2 * lanesPerWarp;
+    const int rows = std::ranges::max(batch_.levels(), {}, &TiledLevel::rows).rows;
+    stream_.launch(findSkips, dim3(divideUp(rows, rowsPerBlock), batch_.levels().size()), rowsPerBlock,
+                   batch_.deviceLevels(), job);
+    batch_.clear();
   }
 
   CudaStream stream_;
-  const Program& program_;
+  TileBatch<Detecting> batch_;
+  float flatFrom_;
   DeviceBuffer<uint8_t> pixels_;
-  LevelBatch batch_;
-  std::vector<TiledLevel> levels_;
-  uint32_t tileCount_ = 0;
-  DeviceBuffer<TiledLevel> deviceLevels_;
-  DeviceBuffer<uint32_t> spareTiles_;
   DeviceBuffer<uint32_t> words_;
   DeviceBuffer<Depth> depths_;
   size_t capacity_ = 1 << 14;
@@ -158,39 +96,17 @@ class Workspace {
   DeviceBuffer<Counter> counts_;
 };
 
-template <FeatureType type>
-void chooseKernel(int device, Program& program) {
-  int mostBytes = 0;
-  check(cudaDeviceGetAttribute(&mostBytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "starting");
-  mostBytes -= sizeof(Survivors) + 64;
-  program.inSharedMemory = program.launch.tileEntries * sizeof(uint32_t) <= static_cast<size_t>(mostBytes);
-  program.kernel = program.inSharedMemory ? detectInTiles<type, true> : detectInTiles<type, false>;
-  // The most that there is, since this setting is shared with every other detector.
-  check(
-      cudaFuncSetAttribute(detectInTiles<type, true>, cudaFuncAttributeMaxDynamicSharedMemorySize, mostBytes),
-      "starting");
-}
-
 class CudaDetector final : public Detector {
  public:
   CudaDetector(int device, size_t integralBytes, const FlatCascade& cascade) {
     const CudaStream stream(device);
-    const CascadeView flat = cascade.view();
-    Launch& launch = program_.launch;
-    for (const int step : {1, 2}) {
-      const TileShape shape = launch.shapes[step - 1] = cascades_[step - 1].upload(cascade, step, stream);
-      launch.tileEntries = std::max<size_t>(
-          launch.tileEntries, shape.layout.at(0, (shape.rows - 1) * step + flat.window.height + 1));
-    }
+    cascade_.upload(cascade, Detecting::largestStep, stream);
     stream.wait();
-    launch.flatFrom = DetectionRules::flatFrom(flat.window);
-    program_.planes = flat.planes;
-    program_.integralBytes = integralBytes / 2;
-    flat.type == FeatureType::lbp ? chooseKernel<FeatureType::lbp>(device, program_)
-                                  : chooseKernel<FeatureType::haar>(device, program_);
     // One image uploads while another is searched and a third downloads.
-    for (int i = 0; i < 3; ++i)
-      idle_.push_back(workspaces_.emplace_back(std::make_unique<Workspace>(device, program_)).get());
+    for (int i = 0; i < 3; ++i) {
+      workspaces_.push_back(std::make_unique<Workspace>(device, cascade_, integralBytes / 2));
+      idle_.push_back(workspaces_.back().get());
+    }
   }
 
   WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) override {
@@ -212,8 +128,7 @@ class CudaDetector final : public Detector {
     return workspace;
   }
 
-  DeviceCascade cascades_[2];
-  Program program_;
+  TiledCascade cascade_;
   std::vector<std::unique_ptr<Workspace>> workspaces_;
   std::vector<Workspace*> idle_;
   std::mutex mutex_;

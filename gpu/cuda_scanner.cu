@@ -3,72 +3,77 @@
 
 #include "gpu/cuda_scanner.cuh"
 #include "gpu/device_images.cuh"
-#include "gpu/level_batch.cuh"
+#include "gpu/tile_batch.cuh"
 #include "samples/interruption.hpp"
 
 namespace cascade {
 namespace {
 
-constexpr int threadsPerBlock = 128;
+/// Tiles cover every position of a level, and the windows of its grids enter.
+struct Scanning {
+  using Rules = TrainingRules;
+  static constexpr int largestStep = 1;
+  static constexpr int firstStage = 0;
 
-struct PlacedGrid {
-  ScanGrid grid;
-  IntegralLayout layout;
-  size_t firstEntry = 0;
-  uint32_t job = 0;
-  uint32_t level = 0;
-  uint32_t firstBlock = 0;
-};
+  struct Level : TiledLevel {
+    uint32_t job = 0;
+    uint32_t number = 0;
+    uint32_t firstGrid = 0;
+    uint32_t endGrid = 0;
+  };
 
-struct HitList {
+  const ScanGrid* grids = nullptr;
   ScanHit* hits = nullptr;
   Counter* count = nullptr;  ///< goes on past the capacity
   size_t capacity = 0;
-};
 
-__global__ void scanWindows(CascadeView cascade, const PlacedGrid* grids, int gridCount,
-                            const uint32_t* __restrict__ tables, HitList list) {
-  const PlacedGrid& placed = itemOfBlock(grids, gridCount, &PlacedGrid::firstBlock);
-  const ScanGrid grid = placed.grid;
-  const uint32_t index = (blockIdx.x - placed.firstBlock) * threadsPerBlock + threadIdx.x;
-  if (index >= grid.windowCount()) return;
-  const int x = grid.x.at(index % grid.x.count);
-  const int y = grid.y.at(index / grid.x.count);
-  IntegralLayout layout = placed.layout;
-  layout.x = 1;  // as it always is; a constant saves a multiplication for each box
-  if (!cascade.accepts<TrainingRules>(tables + placed.firstEntry + layout.at(x, y), layout)) return;
-  if (const Counter slot = atomicAdd(list.count, 1); slot < list.capacity)
-    list.hits[slot] = {placed.job, placed.level, x, y};
-}
+  /// Each warp notes the columns that some of the grids have in each row.
+  __device__ void prepare(const auto& tile, auto& wanted) const {
+    uint32_t inRow = 0;
+    for (uint32_t i = tile.level().firstGrid + tile.warp(); i < tile.level().endGrid; i += warpsPerTile) {
+      const ScanGrid grid = grids[i];
+      const uint32_t columns = __ballot_sync(allLanes, grid.x.has(tile.firstColumn() + tile.lane()));
+      if (grid.y.has(tile.firstRow() + tile.lane())) inRow |= columns;
+    }
+    wanted[tile.lane()][tile.warp()] = inRow;
+  }
 
-size_t windowCount(std::span<const ScanJob> jobs) {
-  size_t count = 0;
-  for (const ScanJob& job : jobs) {
-    for (const ScanLevel& level : *job.plan) {
-      for (const ScanGrid& grid : level.grids) count += grid.windowCount();
+  __device__ Verdict admit(const auto& tile, const auto& wanted, int place,
+                           const PlacedStage& /*first*/) const {
+    uint32_t columns = 0;
+    for (const uint32_t ofWarp : wanted) columns |= ofWarp;
+    if ((columns >> tile.columnOf(place) & 1) == 0) return {};
+    tile.normalise(place);
+    return {true};
+  }
+
+  __device__ void noteRejected(const auto& /*tile*/, int /*place*/, int /*stage*/) const {}
+
+  __device__ void noteAccepted(const auto& tile, int place, int /*sum*/) const {
+    if (const Counter slot = atomicAdd(count, 1); slot < capacity) {
+      hits[slot] = {tile.level().job, tile.level().number, tile.firstColumn() + tile.columnOf(place),
+                    tile.firstRow() + tile.rowOf(place)};
     }
   }
-  return count;
-}
+};
 
 class CudaScanner final : public Scanner {
  public:
   CudaScanner(int device, CudaBudget budget)
-      : stream_(device), images_(budget.images), integralBytes_(budget.integrals) {}
+      : stream_(device), images_(budget.images, stream_), batch_(device, cascade_, budget.integrals) {}
 
   std::optional<std::vector<ScanHit>> scan(const FlatCascade& cascade, std::span<const ScanJob> jobs,
                                            size_t hitLimit, const std::stop_token& stop) override {
     stream_.activate();
-    start(cascade, std::min(hitLimit, windowCount(jobs)));
+    const Scanning scanning = start(cascade, jobs, hitLimit);
     for (uint32_t job = 0; job < jobs.size();) {
       const std::span<const ScanJob> rest = jobs.subspan(job);
-      for (const ImageView image : images_.upload(rest.first(images_.countThatFits(rest)), stream_)) {
+      for (const ImageView image : images_.upload(rest.first(images_.countThatFits(rest)))) {
         throwIfStopped(stop);
-        const ScanPlan& plan = *jobs[job].plan;
-        for (uint32_t level = 0; level < plan.size(); ++level) add(image, plan[level], job, level);
+        addLevels(scanning, image, *jobs[job].plan, job);
         ++job;
       }
-      scanBatchAsync();
+      runAsync(scanning);
     }
     const Counter count = hitCount_.downloadFirst(stream_);
     if (count > hitLimit) return std::nullopt;
@@ -78,56 +83,62 @@ class CudaScanner final : public Scanner {
   }
 
  private:
-  void start(const FlatCascade& cascade, size_t mostHits) {
-    nodes_.upload(cascade.nodes(), stream_);
-    stages_.upload(cascade.stages(), stream_);
-    cascade_ = cascade.view();
-    cascade_.nodes = nodes_.data();
-    cascade_.stages = stages_.data();
+  Scanning start(const FlatCascade& cascade, std::span<const ScanJob> jobs, size_t hitLimit) {
+    cascade_.upload(cascade, Scanning::largestStep, stream_);
+    batch_.clear();
+    const size_t mostHits = std::min(hitLimit, uploadGrids(jobs));
     hits_.reserve(std::bit_ceil(mostHits));
     hitCount_.clearAsync(1, stream_);
-    hitList_ = {hits_.data(), hitCount_.data(), mostHits};
-    clearBatch();
+    return {deviceGrids_.data(), hits_.data(), hitCount_.data(), mostHits};
   }
 
-  void add(ImageView image, const ScanLevel& level, uint32_t job, uint32_t levelIndex) {
-    if (levels_.bytesWith(level.size) > integralBytes_) scanBatchAsync();
-    const LevelBatch::Level& placed = levels_.add(image, level.size);
-    for (const ScanGrid& grid : level.grids) {
-      grids_.push_back({grid, placed.layout, placed.firstEntry, job, levelIndex, blockCount_});
-      blockCount_ += divideUp<size_t>(grid.windowCount(), threadsPerBlock);
-    }
-  }
-
-  void scanBatchAsync() {
-    if (blockCount_ > 0) {
-      const uint32_t* tables = levels_.integrateAsync(integralBytes_, stream_);
-      deviceGrids_.upload(grids_, stream_);
-      stream_.launch(scanWindows, blockCount_, threadsPerBlock, cascade_, deviceGrids_.data(),
-                     static_cast<int>(grids_.size()), tables, hitList_);
-    }
-    clearBatch();
-  }
-
-  void clearBatch() {
-    levels_.clear(cascade_.planes);
+  /// Neighbouring jobs with one plan share them. Returns how many windows the jobs have.
+  size_t uploadGrids(std::span<const ScanJob> jobs) {
     grids_.clear();
-    blockCount_ = 0;
+    firstGrids_.clear();
+    size_t windows = 0;
+    size_t ofPlan = 0;
+    for (size_t i = 0; i < jobs.size(); ++i, windows += ofPlan) {
+      const bool isShared = i > 0 && jobs[i].plan == jobs[i - 1].plan;
+      firstGrids_.push_back(isShared ? firstGrids_.back() : grids_.size());
+      if (isShared) continue;
+      ofPlan = windowCount(*jobs[i].plan);
+      for (const ScanLevel& level : *jobs[i].plan)
+        grids_.insert(grids_.end(), level.grids.begin(), level.grids.end());
+    }
+    deviceGrids_.upload(grids_, stream_);
+    return windows;
+  }
+
+  void addLevels(const Scanning& scanning, ImageView image, const ScanPlan& plan, uint32_t job) {
+    const Size window = cascade_.shapes[0].cascade.window;
+    uint32_t grid = firstGrids_[job];
+    for (uint32_t number = 0; number < plan.size(); ++number) {
+      const Size size = plan[number].size;
+      if (!batch_.hasRoomFor(size)) runAsync(scanning);
+      Scanning::Level& level =
+          batch_.add(image, size, {size.width - window.width + 1, size.height - window.height + 1}, 1);
+      level.job = job;
+      level.number = number;
+      level.firstGrid = grid;
+      level.endGrid = grid += plan[number].grids.size();
+    }
+  }
+
+  void runAsync(const Scanning& scanning) {
+    batch_.runAsync(scanning, stream_);
+    batch_.clear();
   }
 
   CudaStream stream_;
   DeviceImages images_;
-  size_t integralBytes_;
-  DeviceBuffer<FlatNode> nodes_;
-  DeviceBuffer<FlatStage> stages_;
-  CascadeView cascade_;
-  LevelBatch levels_;
-  std::vector<PlacedGrid> grids_;
-  uint32_t blockCount_ = 0;
-  DeviceBuffer<PlacedGrid> deviceGrids_;
+  TiledCascade cascade_;
+  TileBatch<Scanning> batch_;
+  std::vector<ScanGrid> grids_;
+  std::vector<uint32_t> firstGrids_;  ///< by job
+  DeviceBuffer<ScanGrid> deviceGrids_;
   DeviceBuffer<ScanHit> hits_;
   DeviceBuffer<Counter> hitCount_;
-  HitList hitList_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "gpu/copy_stage.cuh"
 #include "gpu/cuda_screen.cuh"
 #include "gpu/screen_kernels.cuh"
 #include "samples/interruption.hpp"
@@ -14,8 +15,7 @@ class CudaScreen final : public FeatureScreen {
   void load(const SampleTables& tables, const std::stop_token& /*stop*/) override {
     stream_.activate();
     if (params_ != tables.pool().params() || chosen_ != tables.chosen()) loadFeatures(tables);
-    entries_.reserve(tables.entries().size());
-    entries_.uploadAt(0, tables.entries(), stream_);
+    uploadEntries(tables.entries());
     normalisers_.upload(tables.normalisers(), stream_);
     samples_ = {entries_.data(),
                 normalisers_.data(),
@@ -28,7 +28,7 @@ class CudaScreen final : public FeatureScreen {
     const size_t tiles = divideUp(featureCount_, tileFeatures());
     const size_t others =
         tables.entries().size_bytes() +
-        featureCount_ * (sizeof(FeatureShape) + sizeof(BinScale) + sizeof(float) + sizeof(FeatureBound));
+        featureCount_ * (sizeof(FeatureShape) + sizeof(BinScale) + sizeof(float) + 2 * sizeof(FeatureBound));
     const size_t forCodes = std::max(budgetBytes_ - std::min(budgetBytes_, others), budgetBytes_ / 8);
     const size_t room = std::clamp<size_t>(forCodes / (tileWords() * sizeof(uint32_t)), 1, tiles);
     const size_t passingTiles = room < tiles ? divideUp<size_t>(room, 8) : 0;
@@ -45,35 +45,41 @@ class CudaScreen final : public FeatureScreen {
   int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) override {
     stream_.activate();
     rows_.upload(weights.rows, stream_);
-    counter_.clearAsync(1, stream_);
-    const Survey survey{rows_.data(),
-                        static_cast<uint32_t>(weights.upCount),
-                        static_cast<uint32_t>(weights.rows.size()),
-                        weights.rule,
-                        samples_.paddedCount,
-                        bounds_.data(),
-                        counter_.data()};
+    counters_.clearAsync(2, stream_);
+    survey_ = {rows_.data(),
+               static_cast<uint32_t>(weights.upCount),
+               static_cast<uint32_t>(weights.rows.size()),
+               weights.rule,
+               samples_.paddedCount,
+               bounds_.data(),
+               counters_.data()};
     const auto start = static_cast<uint32_t>(range.first);
     const auto end = static_cast<uint32_t>(std::min<size_t>(range.end, featureCount_));
     const uint32_t keptEnd = std::clamp(keptFeatures_, start, end);
-    surveyAsync(survey, runOf(start, keptEnd));
+    surveyAsync(runOf(start, keptEnd));
     for (uint32_t first = keptEnd; first < end; first += passingFeatures_) {
       throwIfStopped(stop);
       const FeatureRun run = runOf(first, std::min(first + passingFeatures_, end));
       encodeAsync(run);
-      surveyAsync(survey, run);
+      surveyAsync(run);
     }
-    return static_cast<int32_t>(~static_cast<uint32_t>(counter_.downloadFirst(stream_)));
+    return static_cast<int32_t>(~static_cast<uint32_t>(counters_.downloadFirst(stream_)));
   }
 
   std::vector<FeatureBound> shortlist(float floor) override {
     stream_.activate();
-    counter_.clearAsync(1, stream_);
+    counters_.clearAsync(2, stream_);
+    const BoundList listed{listed_.data(), counters_.data(), floor};
+    const BoundList rough = isHaar() ? BoundList{rough_.data(), counters_.data() + 1, floor} : listed;
     stream_.launch(listBounds, divideUp<uint32_t>(featureCount_, screenThreads), screenThreads,
-                   bounds_.data(), featureCount_, floor, listed_.data(), counter_.data());
-    std::vector<FeatureBound> listed(counter_.downloadFirst(stream_));
-    listed_.download(listed, stream_);
-    return listed;
+                   bounds_.data(), featureCount_, rough);
+    constexpr uint32_t refinedAtOnce = 1024;
+    if (isHaar())
+      stream_.launch(refineBounds, refinedAtOnce, screenThreads, samples_, runOf(0, 0), survey_, rough,
+                     listed);
+    std::vector<FeatureBound> result(counters_.downloadFirst(stream_));
+    listed_.download(result, stream_);
+    return result;
   }
 
  private:
@@ -89,6 +95,16 @@ class CudaScreen final : public FeatureScreen {
             codes_.data() + std::min(first, keptFeatures_) / tileFeatures() * tileWords()};
   }
 
+  void uploadEntries(std::span<const uint32_t> entries) {
+    entries_.reserve(entries.size());
+    const auto asRows = [&](const uint32_t* first) {
+      return cv::Mat(static_cast<int>(entries.size() / SampleTables::blockSize), SampleTables::blockSize,
+                     CV_32S, const_cast<uint32_t*>(first));
+    };
+    const ImageCopy copy{asRows(entries.data()), asRows(entries_.data())};
+    stage_.uploadByFastestWayAsync({&copy, 1}, {});
+  }
+
   void loadFeatures(const SampleTables& tables) {
     params_ = tables.pool().params();
     chosen_ = tables.chosen();
@@ -96,6 +112,7 @@ class CudaScreen final : public FeatureScreen {
     shapes_.reserve(featureCount_);
     scales_.reserve(featureCount_);
     bounds_.reserve(featureCount_);
+    rough_.reserve(featureCount_);
     listed_.reserve(featureCount_);
     constexpr uint32_t shapesAtOnce = 1 << 20;
     for (uint32_t first = 0; first < featureCount_; first += shapesAtOnce) {
@@ -110,12 +127,13 @@ class CudaScreen final : public FeatureScreen {
                    dim3(tileCount(run), samples_.paddedCount / screenThreads), screenThreads, samples_, run);
   }
 
-  void surveyAsync(const Survey& survey, FeatureRun run) const {
+  void surveyAsync(FeatureRun run) const {
     stream_.launch(isHaar() ? surveyTiles<FeatureType::haar> : surveyTiles<FeatureType::lbp>, tileCount(run),
-                   screenThreads, survey, run);
+                   screenThreads, survey_, run);
   }
 
   CudaStream stream_;
+  CopyStage stage_{stream_};
   size_t budgetBytes_;
   std::optional<FeatureParams> params_;
   std::vector<int32_t> chosen_;
@@ -130,8 +148,10 @@ class CudaScreen final : public FeatureScreen {
   DeviceBuffer<uint32_t> codes_;
   DeviceBuffer<WeightedSample> rows_;
   DeviceBuffer<float> bounds_;
+  Survey survey_;
+  DeviceBuffer<FeatureBound> rough_;
   DeviceBuffer<FeatureBound> listed_;
-  DeviceBuffer<Counter> counter_;
+  DeviceBuffer<Counter> counters_;
 };
 
 }  // namespace

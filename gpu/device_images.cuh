@@ -3,7 +3,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "gpu/cuda_support.cuh"
+#include "features/opencv_view.hpp"
+#include "gpu/copy_stage.cuh"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {
@@ -11,8 +12,8 @@ namespace cascade {
 /// Keeps images on the GPU as far as the budget allows. The others are uploaded for each scan.
 class DeviceImages {
  public:
-  explicit DeviceImages(size_t budgetBytes)
-      : passingBytes_(budgetBytes / 8), bytesLeft_(budgetBytes - passingBytes_) {}
+  DeviceImages(size_t budgetBytes, const CudaStream& stream)
+      : stage_(stream), passingBytes_(budgetBytes / 8), bytesLeft_(budgetBytes - passingBytes_) {}
 
   /// How many of the jobs one upload can take.
   size_t countThatFits(std::span<const ScanJob> jobs) const {
@@ -25,7 +26,7 @@ class DeviceImages {
   }
 
   /// Each job's image on the device, valid until the next call.
-  std::vector<ImageView> upload(std::span<const ScanJob> jobs, const CudaStream& stream) {
+  std::vector<ImageView> upload(std::span<const ScanJob> jobs) {
     size_t bytes = 0;
     for (const ScanJob& job : jobs) bytes += missingBytes(job);
     const bool keep = bytes > 0 && bytes <= bytesLeft_;
@@ -34,24 +35,27 @@ class DeviceImages {
     buffer.reserve(bytes);
 
     std::vector<ImageView> views;
+    std::vector<ImageCopy> copies;
     for (size_t used = 0; const auto& [id, image, plan] : jobs) {
       if (const auto found = kept_.find(id); found != kept_.end()) {
         views.push_back({found->second, image.size});
         continue;
       }
-      buffer.uploadAt(used, {image.pixels, image.size.area()}, stream);
       views.push_back({buffer.data() + used, image.size});
+      copies.push_back({asMat(image), asMat(views.back())});
       if (keep) kept_[id] = views.back().pixels;
-      used += image.size.area();
+      used += roundUp(image.size.area(), copyAlignment);
     }
+    stage_.uploadByFastestWayAsync(copies, {buffer.data(), bytes});
     return views;
   }
 
  private:
   size_t missingBytes(const ScanJob& job) const {
-    return kept_.contains(job.imageId) ? 0 : job.image.size.area();
+    return kept_.contains(job.imageId) ? 0 : roundUp(job.image.size.area(), copyAlignment);
   }
 
+  CopyStage stage_;
   size_t passingBytes_;
   size_t bytesLeft_;
   std::vector<DeviceBuffer<uint8_t>> buffers_;

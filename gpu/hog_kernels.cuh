@@ -50,7 +50,7 @@ static __global__ void resizeLevels(PlacedFields fields) {
   const ResizeTap column = resizeTap(x, placed->resizeStepX, source.size.width);
   const ResizeTap row = resizeTap(y, placed->resizeStepY, source.size.height);
   for (int channel = 0; channel < level.channels; ++channel)
-    level.row(y)[x * level.channels + channel] = resizedSample(source, column, row, channel);
+    level.row(y)[x * level.channels + channel] = resizedPixel(source, column, row, channel, source.channels);
 }
 
 static __global__ void castVotes(PlacedFields fields, HogRules rules) {

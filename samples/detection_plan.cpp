@@ -50,6 +50,17 @@ Rect DetectionLevel::boxAt(int column, int row) const {
           box.height};
 }
 
+void DetectionPlan::cutWindow(ImageView image, size_t number, Size window, uint8_t* pixels) const {
+  const DetectionLevel& level =
+      *std::prev(std::ranges::upper_bound(levels, number, {}, &DetectionLevel::firstWindow));
+  const size_t place = number - level.firstWindow;
+  const ScanGrid& grid = level.grid;
+  resizePart(image, level.size,
+             {grid.x.at(static_cast<int>(place % grid.x.count)),
+              grid.y.at(static_cast<int>(place / grid.x.count)), window.width, window.height},
+             pixels);
+}
+
 DetectionPlan detectionPlan(Size image, Size window, const PyramidOptions& options) {
   DetectionPlan plan;
   int stripes = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "features/resize.hpp"
 #include "samples/scan_plan.hpp"
 
 namespace cascade {
@@ -31,6 +32,9 @@ struct DetectionLevel {
 struct DetectionPlan {
   std::vector<DetectionLevel> levels;
   size_t windowCount = 0;
+
+  /// Writes the pixels that the detector sees in the window of that number.
+  void cutWindow(ImageView image, size_t number, Size window, uint8_t* pixels) const;
 };
 
 DetectionPlan detectionPlan(Size image, Size window, const PyramidOptions& options);

@@ -40,6 +40,7 @@ class ImageStore {
   Fingerprint fingerprint() const;
   size_t pixelCount() const { return pixelCount_; }
   size_t cachedBytes() const;
+  bool keepsAll() const { return pixelCount_ <= options_.budgetBytes; }
   size_t passingBytes() const { return options_.passingBytes; }
 
  private:

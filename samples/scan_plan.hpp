@@ -14,6 +14,11 @@ struct ScanAxis {
   int count = 0;
 
   HOST_DEVICE int at(int index) const { return origin + index / run * step + index % run; }
+  HOST_DEVICE bool has(int position) const {
+    const auto offset = static_cast<unsigned>(position - origin);
+    const auto inRun = static_cast<int>(offset % step);
+    return position >= origin && inRun < run && static_cast<int>(offset / step) * run + inRun < count;
+  }
 };
 
 /// All positions of that pattern up to and including `last`.
@@ -30,12 +35,20 @@ struct ScanGrid {
   HOST_DEVICE size_t windowCount() const { return static_cast<size_t>(x.count) * y.count; }
 };
 
-/// One resized copy of an image, and the windows to look at in it.
+/// One resized copy of an image, and the windows to look at in it. No window is in two grids.
 struct ScanLevel {
   Size size;
   std::vector<ScanGrid> grids;
 };
 
 using ScanPlan = std::vector<ScanLevel>;
+
+inline size_t windowCount(const ScanPlan& plan) {
+  size_t count = 0;
+  for (const ScanLevel& level : plan) {
+    for (const ScanGrid& grid : level.grids) count += grid.windowCount();
+  }
+  return count;
+}
 
 }  // namespace cascade

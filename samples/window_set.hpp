@@ -21,6 +21,7 @@ class WindowSet {
   const uint8_t* operator[](size_t index) const { return pixels_.data() + index * window_.area(); }
   uint8_t* operator[](size_t index) { return pixels_.data() + index * window_.area(); }
 
+  void reserve(size_t count) { pixels_.reserve(window_.area() * count); }
   /// `window` must have the same area.
   void reshape(Size window) { window_ = window; }
   void append(const uint8_t* window) { pixels_.insert(pixels_.end(), window, window + window_.area()); }

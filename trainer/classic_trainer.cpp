@@ -1,11 +1,11 @@
 #include "trainer/classic_trainer.hpp"
 
 #include <spdlog/spdlog.h>
-#include <tbb/parallel_for.h>
 
 #include <cmath>
 
 #include "trainer/boosting/split_search.hpp"
+#include "trainer/model/window_judge.hpp"
 
 namespace cascade {
 namespace {
@@ -72,16 +72,14 @@ WindowSet ClassicTrainer::takePositives(const FlatCascade& earlier) {
   const size_t stage = earlier.stages().size();
   const WindowSet& offered = positives_;
   const size_t wanted = context_.options.positiveCount;
+  const WindowJudge judge(earlier, JudgeAs::trainer);
   WindowSet taken(offered.window());
+  taken.reserve(std::min(wanted, offered.size()) + context_.options.negativeCount);
   size_t consumed = 0;
   while (taken.size() < wanted && consumed < offered.size()) {
-    std::vector<uint8_t> accepted(std::min(wanted - taken.size(), offered.size() - consumed));
-    tbb::parallel_for(size_t{0}, accepted.size(),
-                      [&](size_t i) { accepted[i] = earlier.accepts(offered[consumed + i]) ? 1 : 0; });
-    for (size_t i = 0; i < accepted.size(); ++i) {
-      if (accepted[i] != 0) taken.append(offered[consumed + i]);
-    }
-    consumed += accepted.size();
+    const size_t count = std::min(wanted - taken.size(), offered.size() - consumed);
+    judge.appendAccepted(offered, consumed, count, taken);
+    consumed += count;
   }
   if (taken.size() == 0) return taken;
   const bool countIsChosen =

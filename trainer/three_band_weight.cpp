@@ -1,12 +1,9 @@
 #include "trainer/three_band_weight.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
-#include <numeric>
 
 #include "features/sample_tables.hpp"
-#include "trainer/model/flat_cascade.hpp"
+#include "trainer/model/window_judge.hpp"
 
 namespace cascade {
 namespace {
@@ -56,29 +53,21 @@ int countThatDivide(const Cascade& cascade, int weight, const WindowSet& positiv
 /// Of the stages with three-band features, the share that fit the positives under this weight.
 double shareThatFits(const Cascade& cascade, int weight, const WindowSet& positives) {
   const FeaturePool pool = poolWithWeight(cascade, weight);
-  std::vector<size_t> alive(std::min(positives.size(), mostPositivesTried));
-  std::iota(alive.begin(), alive.end(), 0);
+  WindowSet alive(positives.window());
+  for (size_t i = 0; i < std::min(positives.size(), mostPositivesTried); ++i) alive.append(positives[i]);
   double telling = 0;
   double fitting = 0;
   for (const Stage& stage : cascade.stages) {
     const FlatCascade asItIs(pool, {stage});
     const FlatCascade raised(pool, {{stage.trees, stage.threshold + 2e-5F}});
-    std::vector<uint8_t> passes(alive.size());
-    std::vector<uint8_t> onThreshold(alive.size());
-    tbb::parallel_for(size_t{0}, alive.size(), [&](size_t i) {
-      passes[i] = asItIs.accepts(positives[alive[i]]) ? 1 : 0;
-      onThreshold[i] = passes[i] != 0 && !raised.accepts(positives[alive[i]]) ? 1 : 0;
-    });
-    std::vector<size_t> survivors;
-    for (size_t i = 0; i < alive.size(); ++i) {
-      if (passes[i] != 0) survivors.push_back(alive[i]);
-    }
+    WindowSet survivors = WindowJudge(asItIs, JudgeAs::trainer).accepted(alive);
     if (!threeBandSplits(pool, {&stage, 1}).empty()) {
       ++telling;
       const double hitRate =
           static_cast<double>(survivors.size()) / static_cast<double>(std::max<size_t>(1, alive.size()));
-      if (hitRate >= cascade.params.boosting.minHitRate - 0.05 && std::ranges::count(onThreshold, 1) > 0)
-        ++fitting;
+      const bool oneIsOnThreshold =
+          WindowJudge(raised, JudgeAs::trainer).accepted(survivors).size() < survivors.size();
+      if (hitRate >= cascade.params.boosting.minHitRate - 0.05 && oneIsOnThreshold) ++fitting;
     }
     alive = std::move(survivors);
   }

@@ -8,6 +8,7 @@
 #include "apps/cascade_bench/detection_bench.hpp"
 #include "apps/cascade_bench/feature_bench.hpp"
 #include "apps/cascade_bench/measuring.hpp"
+#include "apps/cascade_bench/scan_bench.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
 #include "samples/errors.hpp"
@@ -36,6 +37,7 @@ struct BenchOptions {
   int runs = 3;
   std::string peer;
   Words models;
+  Words scanned;
   std::string frame;
   Words features;
 };
@@ -99,10 +101,12 @@ void benchInProcess(const BenchOptions& options) {
   const auto threads = limitThreads(options.threads);
   cv::setNumThreads(options.threads);
   if (!options.models.empty()) benchDetection(options.models, options.frame, *device);
+  const std::string backgrounds = (fs::path(options.data) / "bg.txt").string();
+  if (!options.scanned.empty()) benchScan(options.scanned, backgrounds, *device, options.runs);
   for (const std::string& name : options.features) {
     printNow("\n");
     if (name == "hog") benchHog(options.frame, openDevice(*device));
-    if (name == "surf") benchSurf((fs::path(options.data) / "bg.txt").string(), openDevice(*device));
+    if (name == "surf") benchSurf(backgrounds, openDevice(*device));
     if (name == "filter") benchFilters(openDevice(*device), Device(options.device == "cpu" ? "cpu" : "auto"));
   }
 }
@@ -118,6 +122,9 @@ void run(int argc, char** argv) {
   app.add_option("--detect", options.models, "Time detection with these models instead, in milliseconds")
       ->needs(frame)
       ->excludes(data);
+  app.add_option("--scan", options.scanned,
+                 "Time a dense scan of --data's backgrounds with these models instead")
+      ->needs(data);
   app.add_option("--features", options.features,
                  "Time these instead: hog, on --frame; surf, on --data; filter")
       ->check(CLI::IsMember({"hog", "surf", "filter"}));
@@ -138,7 +145,8 @@ void run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }
-  if (!options.models.empty() || !options.features.empty()) return benchInProcess(options);
+  if (!options.models.empty() || !options.scanned.empty() || !options.features.empty())
+    return benchInProcess(options);
   if (options.data.empty()) throw UsageError("--data is required, or --detect or --features");
   printTableHead({"workload", "device", "total", "range", "start-up and exit", "decoding", "mining",
                   "feature evaluation", "search", "saving", "peak MiB", "peer", "ratio"});

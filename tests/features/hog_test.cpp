@@ -69,7 +69,7 @@ TEST_CASE("The GPU's colour resize equals OpenCV's, when run on the CPU") {
       const ResizeTap x = resizeTap(at[1], resizeStep(image.cols, size.width), image.cols);
       const ResizeTap y = resizeTap(at[0], resizeStep(image.rows, size.height), image.rows);
       for (int channel = 0; channel < 3; ++channel)
-        pixel[channel] = resizedSample(asRaster(image), x, y, channel);
+        pixel[channel] = resizedPixel(asRaster(image), x, y, channel, image.channels());
     });
     CHECK(areIdentical(ours, resized(image, size)));
   }

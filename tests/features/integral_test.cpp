@@ -66,7 +66,9 @@ TEST_CASE("Box sums stay right where the tables wrap") {
   const BoxCorners box = boxCorners({0, 0, 256, 256}, false, band.layout());
   CHECK(boxSum(corner, box) == 255U * 65536);
   CHECK(boxSum(corner + band.layout().squares, box) == 255U * 255 * 65536);
-  CHECK(windowContrast(corner, band.layout(), {256, 256}) == 0);
+  const Rect inner = contrastBox({256, 256});
+  const BoxCorners corners = boxCorners(inner, false, band.layout());
+  CHECK(contrast(inner, boxSum(corner, corners), boxSum(corner + band.layout().squares, corners)) == 0);
 }
 
 }  // namespace cascade::test

@@ -5,10 +5,13 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <array>
+#include <atomic>
+#include <optional>
 
+#include "features/vector_instructions.hpp"
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
+#include "trainer/boosting/coarse_bounds.hpp"
 #include "trainer/boosting/histogram_gains.hpp"
 
 namespace cascade {
@@ -38,6 +41,41 @@ class LargeBuffer {
   std::unique_ptr<uint8_t, Unmap> bytes_;
 };
 
+/// Looks at groups of features, on any number of threads. Haar features get a histogram only if their coarse
+/// bound reaches the best likely gain so far, so the favourite always gets one.
+class Survey {
+ public:
+  Survey(const SampleTables& tables, const ScreenWeights& weights)
+      : type_(tables.pool().params().type), weights_(weights) {
+    if (type_ == FeatureType::haar) coarse_.emplace(weights, blankRow(tables));
+  }
+
+  /// Of the group's first `count` features. Returns the best likely gain among them.
+  float lookAt(const uint8_t* group, size_t count, GainRange* gains) {
+    uint64_t wanted = ~uint64_t{0} >> (featuresPerGroup - count);
+    if (coarse_) {
+      float bounds[featuresPerGroup];
+      coarseBounds(group, *coarse_, bounds);
+      const float least = best_.load(std::memory_order_relaxed) - gainRounding;
+      for (size_t i = 0; i < count; ++i) {
+        gains[i] = {0, bounds[i]};
+        if (bounds[i] < least) wanted &= ~(uint64_t{1} << i);
+      }
+    }
+    groupGains(type_, group, wanted, weights_, gains);
+    const float likely = std::ranges::max(std::span(gains, count), {}, &GainRange::likely).likely;
+    for (float best = best_; best < likely && !best_.compare_exchange_weak(best, likely);) {
+    }
+    return likely;
+  }
+
+ private:
+  FeatureType type_;
+  const ScreenWeights& weights_;
+  std::optional<CoarseSurvey> coarse_;
+  std::atomic<float> best_ = 0;
+};
+
 class CpuScreen final : public FeatureScreen {
  public:
   explicit CpuScreen(size_t budgetBytes) : budgetBytes_(budgetBytes) {}
@@ -46,35 +84,36 @@ class CpuScreen final : public FeatureScreen {
 
   void load(const SampleTables& tables, const std::stop_token& stop) override {
     tables_ = &tables;
-    gains_.resize(roundUp(tables.featureCount(), slabSize));
-    keptSlabs_ = std::min(slabCount(), budgetBytes_ / slabBytes());
-    codes_.reserve(keptSlabs_ * slabBytes());
-    tbb::parallel_for(size_t{0}, keptSlabs_, [&](size_t slab) {
+    const size_t groups = divideUp(tables.featureCount(), featuresPerGroup);
+    gains_.resize(groups * featuresPerGroup);
+    bestOfGroup_.resize(groups);
+    keptGroups_ = std::min(groups, budgetBytes_ / groupBytes(tables));
+    codes_.reserve(keptGroups_ * groupBytes(tables));
+    // The more features take their turn on a block of samples, the less often it is fetched.
+    const size_t atOnce = std::clamp<size_t>(keptGroups_ / (16 * allowedThreads()), 1, 32);
+    tbb::parallel_for(size_t{0}, keptGroups_, atOnce, [&](size_t first) {
       throwIfStopped(stop);
-      encodeSlab(slab, codes_.data() + slab * slabBytes());
+      encode(first, std::min(first + atOnce, keptGroups_), codes_.data() + first * groupBytes(tables));
     });
   }
 
   int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) override {
-    ScreenWeights located = weights;
-    for (WeightedSample& row : located.rows) row.sample = codeOffset(row.sample);
-    const size_t end = std::min(range.end, tables_->featureCount());
-    const bool isShort = end - range.first <= 16 * slabSize;
-    tbb::parallel_for(range.first / slabSize, divideUp(end, slabSize), [&](size_t slab) {
+    const size_t first = range.first / featuresPerGroup;
+    const size_t end = std::min(range.end / featuresPerGroup, bestOfGroup_.size());
+    const std::vector<Groups> turns = turnsFor(first, end);
+    Survey survey(*tables_, weights);
+    std::atomic<size_t> next = 0;
+    tbb::parallel_for(size_t{0}, turns.size(), [&](size_t) {
       throwIfStopped(stop);
-      const uint8_t* codes = codesOf(slab);
-      const auto surveyGroup = [&](size_t group) {
-        const size_t first = group * featuresPerGroup;
-        groupGains(tables_->pool().params().type, codes + first * tables_->paddedCount(), located,
-                   &gains_[slab * slabSize + first]);
-      };
-      const size_t groups = divideUp<size_t>(featuresIn(slab), featuresPerGroup);
-      // A few slabs would leave threads idle. One in a thread's scratch cannot be shared.
-      if (isShort && slab < keptSlabs_) return tbb::parallel_for(size_t{0}, groups, surveyGroup);
-      for (size_t group = 0; group < groups; ++group) surveyGroup(group);
+      const Groups groups = turns[next++];
+      const uint8_t* codes = codesOf(groups);
+      for (size_t group = groups.first; group < groups.end; ++group, codes += groupBytes(*tables_))
+        bestOfGroup_[group] = survey.lookAt(codes, featuresIn(group, group + 1), gainsOf(group).data());
     });
-    const auto features = std::span(gains_).first(end).subspan(range.first);
-    return static_cast<int32_t>(&*std::ranges::max_element(features, {}, &GainRange::likely) - gains_.data());
+    const size_t group =
+        &*std::ranges::max_element(std::span(bestOfGroup_).first(end).subspan(first)) - bestOfGroup_.data();
+    return static_cast<int32_t>(&*std::ranges::max_element(gainsOf(group), {}, &GainRange::likely) -
+                                gains_.data());
   }
 
   std::vector<FeatureBound> shortlist(float floor) override {
@@ -86,44 +125,48 @@ class CpuScreen final : public FeatureScreen {
   }
 
  private:
-  /// Features that are evaluated together, on one block of samples after another.
-  static constexpr size_t slabSize = FeatureRange::granule;
+  struct Groups {
+    size_t first = 0;
+    size_t end = 0;
+  };
 
-  size_t slabCount() const { return gains_.size() / slabSize; }
-  size_t slabBytes() const { return slabSize * tables_->paddedCount(); }
-  size_t featuresIn(size_t slab) const {
-    return std::min(slabSize, tables_->featureCount() - slab * slabSize);
+  size_t featuresIn(size_t firstGroup, size_t endGroup) const {
+    return std::min(endGroup * featuresPerGroup, tables_->featureCount()) - firstGroup * featuresPerGroup;
+  }
+  std::span<GainRange> gainsOf(size_t group) {
+    return std::span(gains_).subspan(group * featuresPerGroup, featuresIn(group, group + 1));
   }
 
-  const uint8_t* codesOf(size_t slab) {
-    if (slab < keptSlabs_) return codes_.data() + slab * slabBytes();
+  /// Those that did well the last time come first, so that the gain to beat is soon high.
+  std::vector<Groups> turnsFor(size_t first, size_t end) const {
+    constexpr size_t encodedAtOnce = FeatureRange::granule / featuresPerGroup;
+    std::vector<Groups> turns;
+    for (size_t group = first; group < end; group = turns.back().end)
+      turns.push_back({group, std::min(end, group + (group < keptGroups_ ? 1 : encodedAtOnce))});
+    std::ranges::stable_sort(turns, std::greater(),
+                             [&](Groups groups) { return bestOfGroup_[groups.first]; });
+    return turns;
+  }
+
+  const uint8_t* codesOf(Groups groups) {
+    if (groups.first < keptGroups_) return codes_.data() + groups.first * groupBytes(*tables_);
     LargeBuffer& scratch = scratch_.local();
-    scratch.reserve(slabBytes());
-    encodeSlab(slab, scratch.data());
+    scratch.reserve((groups.end - groups.first) * groupBytes(*tables_));
+    encode(groups.first, groups.end, scratch.data());
     return scratch.data();
   }
 
-  void encodeSlab(size_t slab, uint8_t* codes) const {
-    std::array<FeatureShape, slabSize> shapes;
-    std::array<BinScale, slabSize> scales;
-    const size_t count = featuresIn(slab);
-    tables_->listFeatures(slab * slabSize, std::span(shapes).first(count));
-    for (size_t i = 0; i < count; ++i) scales[i] = tables_->binScaleOf(shapes[i]);
-    for (size_t block = 0; block < tables_->blockCount(); ++block) {
-      for (size_t i = 0; i < count; ++i) {
-        uint8_t* group = codes + (i - i % featuresPerGroup) * tables_->paddedCount();
-        tables_->encode(shapes[i], scales[i], block,
-                        group + (block * featuresPerGroup + i % featuresPerGroup) * SampleTables::blockSize);
-      }
-    }
+  void encode(size_t firstGroup, size_t endGroup, uint8_t* codes) const {
+    encodeGroups(*tables_, firstGroup * featuresPerGroup, featuresIn(firstGroup, endGroup), codes);
   }
 
   size_t budgetBytes_;
   const SampleTables* tables_ = nullptr;
-  size_t keptSlabs_ = 0;
+  size_t keptGroups_ = 0;
   LargeBuffer codes_;
   tbb::enumerable_thread_specific<LargeBuffer> scratch_;
   std::vector<GainRange> gains_;
+  std::vector<float> bestOfGroup_;  ///< likely gain, in the last survey that looked at it
 };
 
 }  // namespace

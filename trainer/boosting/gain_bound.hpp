@@ -15,6 +15,9 @@ namespace cascade {
 /// The weights of a node's samples add up to about this.
 inline constexpr int32_t weightUnit = 1 << 30;
 
+/// More than f32 arithmetic can move a gain.
+inline constexpr float gainRounding = 1e-5F * weightUnit;
+
 struct Pull {
   int32_t up = 0;
   int32_t down = 0;

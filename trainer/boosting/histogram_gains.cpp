@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/boosting/histogram_gains.cpp"
@@ -12,28 +13,28 @@ HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
 namespace {
 
-template <int binCount>
+/// Of a few columns of a group.
+template <size_t count>
 struct Histograms {
+  using Columns = std::array<size_t, count>;
   /// The padding keeps the same bin of two features from lying a whole page apart, which stalls loads.
-  using Side = int32_t[featuresPerGroup][binCount + 16];
+  using Side = int32_t[count][UINT8_MAX + 1 + 16];
 
-  Histograms(const uint8_t* group, const ScreenWeights& weights) {
+  HWY_INLINE Histograms(const uint8_t* group, Columns columns, const ScreenWeights& weights) {
     const std::span rows(weights.rows);
-    add(group, rows.first(weights.upCount), up);
-    add(group, rows.subspan(weights.upCount), down);
+    add(group, columns, rows.first(weights.upCount), up);
+    add(group, columns, rows.subspan(weights.upCount), down);
   }
 
-  static HWY_NOINLINE void add(const uint8_t* HWY_RESTRICT group, std::span<const WeightedSample> rows,
-                               Side& side) {
-    constexpr size_t blockSize = SampleTables::blockSize;
-    for (const auto [offset, weight] : rows) {
-      const uint8_t* codes = group + offset;
-      // Eight short runs in each block defeat the hardware's prefetcher; this sweeps two blocks ahead.
-      __builtin_prefetch(codes + offset % blockSize * (featuresPerGroup - 1) +
-                         2 * blockSize * featuresPerGroup);
-      uint8_t bins[featuresPerGroup];
-      for (size_t i = 0; i < featuresPerGroup; ++i) bins[i] = codes[i * blockSize];
-      for (size_t i = 0; i < featuresPerGroup; ++i) side[i][bins[i]] += weight;
+  static HWY_INLINE void add(const uint8_t* HWY_RESTRICT group, Columns columns,
+                             std::span<const WeightedSample> rows, Side& side) {
+    for (const auto [sample, weight] : rows) {
+      const uint8_t* row = group + sample * featuresPerGroup;
+      constexpr size_t rowsAhead = 32;
+      __builtin_prefetch(row + rowsAhead * featuresPerGroup);
+      uint8_t codes[count];
+      for (size_t i = 0; i < count; ++i) codes[i] = row[columns[i]];
+      for (size_t i = 0; i < count; ++i) side[i][codes[i]] += weight;
     }
   }
 
@@ -48,8 +49,8 @@ HWY_INLINE GainRange orderedGain(Pull total, const int32_t* up, const int32_t* d
   int32_t downBefore[binCount + 1];
   upBefore[0] = downBefore[0] = 0;
   for (int bin = 0; bin < binCount; ++bin) {
-    upBefore[bin + 1] = upBefore[bin] + up[bin];
-    downBefore[bin + 1] = downBefore[bin] + down[bin];
+    upBefore[bin + 1] = upBefore[bin] + up[labelOfBin[bin]];
+    downBefore[bin + 1] = downBefore[bin] + down[labelOfBin[bin]];
   }
   // Gains are never negative, so their bits order as they do, and a maximum of integers vectorises.
   const GainRule rule{total, countsErrors};
@@ -65,18 +66,34 @@ HWY_INLINE GainRange orderedGain(Pull total, const int32_t* up, const int32_t* d
   return {std::bit_cast<float>(likely), std::bit_cast<float>(bound)};
 }
 
-void haarGains(const uint8_t* group, const ScreenWeights& weights, GainRange* gains) {
-  const Histograms<SampleTables::haarBinCount> sums(group, weights);
-  for (int i = 0; i < featuresPerGroup; ++i) {
-    gains[i] = weights.rule.countsErrors ? orderedGain<true>(weights.rule.total, sums.up[i], sums.down[i])
-                                         : orderedGain<false>(weights.rule.total, sums.up[i], sums.down[i]);
+/// Takes `count` features off `wanted`.
+template <size_t count>
+HWY_NOINLINE void someHaarGains(const uint8_t* group, uint64_t& wanted, const ScreenWeights& weights,
+                                GainRange* gains) {
+  std::array<size_t, count> columns;
+  for (size_t& column : columns) column = std::countr_zero(std::exchange(wanted, wanted & (wanted - 1)));
+  const Histograms<count> sums(group, columns, weights);
+  const Pull total = weights.rule.total;
+  for (size_t i = 0; i < count; ++i) {
+    gains[columns[i]] = weights.rule.countsErrors ? orderedGain<true>(total, sums.up[i], sums.down[i])
+                                                  : orderedGain<false>(total, sums.up[i], sums.down[i]);
   }
 }
 
-void lbpGains(const uint8_t* group, const ScreenWeights& weights, GainRange* gains) {
-  const Histograms<lbpCodeCount> sums(group, weights);
-  for (int i = 0; i < featuresPerGroup; ++i) {
-    gains[i] = subsetGain(weights.rule, [&](int code) { return Pull{sums.up[i][code], sums.down[i][code]}; });
+void haarGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weights, GainRange* gains) {
+  while (std::popcount(wanted) >= 4) someHaarGains<4>(group, wanted, weights, gains);
+  if (std::popcount(wanted) >= 2) someHaarGains<2>(group, wanted, weights, gains);
+  if (wanted != 0) someHaarGains<1>(group, wanted, weights, gains);
+}
+
+void lbpGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weights, GainRange* gains) {
+  constexpr size_t count = 8;
+  for (size_t first = 0; first < featuresPerGroup && wanted >> first != 0; first += count) {
+    const Histograms<count> sums(group + first, {0, 1, 2, 3, 4, 5, 6, 7}, weights);
+    for (size_t i = 0; i < count; ++i) {
+      gains[first + i] =
+          subsetGain(weights.rule, [&](int code) { return Pull{sums.up[i][code], sums.down[i][code]}; });
+    }
   }
 }
 
@@ -90,9 +107,10 @@ namespace cascade {
 HWY_EXPORT(haarGains);
 HWY_EXPORT(lbpGains);
 
-void groupGains(FeatureType type, const uint8_t* group, const ScreenWeights& weights, GainRange* gains) {
+void groupGains(FeatureType type, const uint8_t* group, uint64_t wanted, const ScreenWeights& weights,
+                GainRange* gains) {
   (type == FeatureType::haar ? HWY_DYNAMIC_DISPATCH(haarGains) : HWY_DYNAMIC_DISPATCH(lbpGains))(
-      group, weights, gains);
+      group, wanted, weights, gains);
 }
 
 }  // namespace cascade

@@ -51,7 +51,7 @@ GainScale::GainScale(const NodeSamples& node) : ceiling_(node.perfectQuality()) 
   slope_ = (state.classifies() ? node.weight / 2 : node.weight * extreme * extreme) / weightUnit;
   // A sample's weights are off by at most one unit, and a unit moves the gain by at most 3. The fixed part
   // covers the screens' f32 arithmetic, and qualities that tie once rounded to f32.
-  margin_ = 1e-5 * weightUnit + 3.0 * static_cast<double>(node.samples.size());
+  margin_ = gainRounding + 3.0 * static_cast<double>(node.samples.size());
 }
 
 float GainScale::qualityAtMost(float bound) const {

@@ -14,14 +14,6 @@ namespace cascade::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using HaarLanes = lanes::Haar<DetectionRules>;
-
-HWY_INLINE uint32_t withContrast(const lanes::Lbp& /*features*/, float /*flatFrom*/) { return ~0U; }
-
-HWY_INLINE uint32_t withContrast(const HaarLanes& features, float flatFrom) {
-  return lanes::bitsOf(
-      hn::RebindMask(lanes::Ints(), hn::Lt(features.normalisers(), hn::Set(lanes::Floats(), flatFrom))));
-}
 
 template <class Features>
 HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
@@ -36,7 +28,7 @@ HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, s
         row.depths[x + __builtin_ctz(windows)] = static_cast<Depth>(depth);
     };
     const Features features(cascade, row.table + x);
-    uint32_t alive = inRow & withContrast(features, flatFrom);
+    uint32_t alive = inRow & features.lookedAt(flatFrom);
     note(inRow & ~alive, flatWindow);
     if (alive == 0) {
       if (std::exchange(skipsFirst, false)) note(1, skippedWindow);
@@ -68,27 +60,9 @@ HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, s
   }
 }
 
-template <class Features>
-HWY_INLINE uint32_t passingWith(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
-  const float flatFrom = DetectionRules::flatFrom(cascade.window);
-  uint32_t passed = 0;
-  for (int x = 0; x < count; x += lanes::count()) {
-    const Features features(cascade, table + x);
-    const uint32_t alive =
-        ((1U << std::min(lanes::count(), count - x)) - 1) & withContrast(features, flatFrom);
-    passed |= lanes::passingFrom(firstStage, features, cascade, alive) << x;
-  }
-  return passed;
-}
-
-uint32_t passingLanes(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
-  if (cascade.type == FeatureType::lbp) return passingWith<lanes::Lbp>(cascade, table, count, firstStage);
-  return passingWith<HaarLanes>(cascade, table, count, firstStage);
-}
-
 void detectLanes(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
   if (cascade.type == FeatureType::lbp) return detectWith<lanes::Lbp>(cascade, row, hits);
-  detectWith<HaarLanes>(cascade, row, hits);
+  detectWith<lanes::Haar<DetectionRules>>(cascade, row, hits);
 }
 
 }  // namespace
@@ -99,11 +73,6 @@ HWY_AFTER_NAMESPACE();
 namespace cascade {
 
 HWY_EXPORT(detectLanes);
-HWY_EXPORT(passingLanes);
-
-uint32_t passingWindows(const PlacedView& cascade, const uint32_t* table, int count, int firstStage) {
-  return HWY_DYNAMIC_DISPATCH(passingLanes)(cascade, table, count, firstStage);
-}
 
 void detectRow(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
   HWY_DYNAMIC_DISPATCH(detectLanes)(cascade, row, hits);

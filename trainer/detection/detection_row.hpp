@@ -17,7 +17,4 @@ struct DetectionRow {
 /// Appends the row's hits.
 void detectRow(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits);
 
-/// A bit for each of up to `maxLanes` windows that passes the stages from `firstStage` on. None is skipped.
-uint32_t passingWindows(const PlacedView& cascade, const uint32_t* table, int count, int firstStage);
-
 }  // namespace cascade

@@ -14,17 +14,6 @@ namespace {
 constexpr size_t spreadSheets = 32;
 constexpr uint64_t spreadWindows = 50'000'000;
 
-void cutWindow(ImageView image, const DetectionPlan& plan, size_t number, Size window, uint8_t* pixels) {
-  const DetectionLevel& level =
-      *std::prev(std::ranges::upper_bound(plan.levels, number, {}, &DetectionLevel::firstWindow));
-  const size_t place = number - level.firstWindow;
-  const ScanGrid& grid = level.grid;
-  resizePart(image, level.size,
-             {grid.x.at(static_cast<int>(place % grid.x.count)),
-              grid.y.at(static_cast<int>(place / grid.x.count)), window.width, window.height},
-             pixels);
-}
-
 /// Where a run of sheets from `first` has both that many sheets and that many windows, or else `end`.
 size_t endOfRun(const Sheets& sheets, size_t first, size_t end, size_t leastSheets, uint64_t leastWindows) {
   return std::min(
@@ -93,7 +82,7 @@ WindowSet DenseMiner::drawWindows(size_t firstSheet, size_t endSheet, size_t cou
     const Image image = sheets_.draw(sheet);
     const DetectionPlan plan = detectionPlan(image.view.size, window_, {});
     for (const auto& [slot, number] : wanted[sheet - firstSheet])
-      cutWindow(image.view, plan, number, window_, windows[slot]);
+      plan.cutWindow(image.view, number, window_, windows[slot]);
   });
   return windows;
 }
@@ -199,7 +188,7 @@ DenseMiner::Survivors DenseMiner::detect(const Search& search, size_t sheet, siz
   Survivors survivors{WindowSet(window_, kept), {}, kept == ranked.size(), search.stageCount()};
   for (size_t i = 0; i < kept; ++i) {
     survivors.ranks.push_back(ranked[i].first);
-    cutWindow(image.view, plan, ranked[i].second, window_, survivors.windows[i]);
+    plan.cutWindow(image.view, ranked[i].second, window_, survivors.windows[i]);
   }
   return survivors;
 }

@@ -2,8 +2,8 @@
 
 #include "samples/augmentation/sheets.hpp"
 #include "trainer/backend.hpp"
-#include "trainer/detection/window_judge.hpp"
 #include "trainer/mining/negative_miner.hpp"
+#include "trainer/model/window_judge.hpp"
 
 namespace cascade {
 

@@ -8,24 +8,18 @@
 
 #include "samples/interruption.hpp"
 #include "trainer/mining/stream_sweep.hpp"
+#include "trainer/model/window_judge.hpp"
 
 namespace cascade {
 namespace {
 
-struct JudgedWindows {
-  std::vector<WindowPlace> places;
-  WindowSet pixels;
-  std::vector<uint8_t> accepted;
-};
-
 /// Goes image by image, since one that is not cached has to be decoded.
-JudgedWindows judge(std::vector<WindowPlace> places, const ImageStore& images, const FlatCascade& cascade) {
-  const Size window = cascade.view().window;
-  JudgedWindows judged{{}, WindowSet(window, places.size()), std::vector<uint8_t>(places.size())};
+WindowSet cutWindows(std::span<const WindowPlace> places, const ImageStore& images, Size window) {
+  WindowSet windows(window, places.size());
   std::vector<size_t> order(places.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].image; });
-  constexpr size_t grain = 64;
+  if (!images.keepsAll()) std::ranges::stable_sort(order, {}, [&](size_t i) { return places[i].image; });
+  constexpr size_t grain = 32;
   tbb::parallel_for(tbb::blocked_range<size_t>(0, order.size(), grain), [&](const auto& range) {
     Image image;
     for (size_t k = range.begin(); k < range.end(); ++k) {
@@ -33,18 +27,17 @@ JudgedWindows judge(std::vector<WindowPlace> places, const ImageStore& images, c
       const WindowPlace& place = places[i];
       if (k == range.begin() || place.image != places[order[k - 1]].image) image = images.load(place.image);
       resizePart(image.view, {place.levelWidth, place.levelHeight},
-                 {place.x, place.y, window.width, window.height}, judged.pixels[i]);
-      judged.accepted[i] = cascade.accepts(judged.pixels[i]) ? 1 : 0;
+                 {place.x, place.y, window.width, window.height}, windows[i]);
     }
   });
-  judged.places = std::move(places);
-  return judged;
+  return windows;
 }
 
 }  // namespace
 
 struct NegativeMiner::Run {
   const FlatCascade& cascade;
+  const WindowJudge& judge;
   const MiningRequest& request;
   const std::stop_token& stop;
   const std::function<void(const MiningProgress&)>& onProgress;
@@ -53,6 +46,7 @@ struct NegativeMiner::Run {
   StreamPosition lastTaken;
   MinedNegatives mined;
   MiningProgress progress;
+  size_t judged = 0;
 
   size_t missing() const { return request.count - mined.windows.size(); }
 };
@@ -71,7 +65,9 @@ MinedNegatives NegativeMiner::mine(const FlatCascade& cascade, const MiningReque
                                    const std::stop_token& stop,
                                    const std::function<void(const MiningProgress&)>& onProgress) {
   const StreamPosition limit = stream_.positionAt(nextDraw_ + request.drawLimit);
-  Run run{cascade, request, stop, onProgress, nextDraw_, limit, {}, {WindowSet(stream_.window())}, {}};
+  const WindowJudge judge(cascade, JudgeAs::trainer);
+  Run run{cascade, judge, request, stop, onProgress, nextDraw_, limit, {}, {WindowSet(stream_.window())}, {}};
+  run.mined.windows.reserve(request.count);
   while (run.missing() > 0) {
     throwIfStopped(stop);
     if (!queue_.empty()) {
@@ -135,14 +131,19 @@ void NegativeMiner::scanAhead(Run& run) {
 }
 
 void NegativeMiner::takeFromQueue(Run& run) {
-  constexpr size_t smallestBatch = 1024;
-  std::vector<WindowPlace> places(std::min(queue_.size(), std::max(run.missing(), smallestBatch)));
+  constexpr size_t smallestBatch = 256;
+  const size_t likelyNeeded = run.missing() * (run.judged + 1) / (run.mined.windows.size() + 1);
+  const size_t largestBatch = std::max<size_t>(run.request.count, 1024);
+  std::vector<WindowPlace> places(
+      std::min(queue_.size(), std::clamp(likelyNeeded, smallestBatch, largestBatch)));
+  run.judged += places.size();
   tbb::parallel_for(size_t{0}, places.size(), [&](size_t i) { places[i] = stream_.placeOf(queue_[i]); });
-  const JudgedWindows judged = judge(std::move(places), images_, run.cascade);
-  for (size_t i = 0; i < judged.places.size() && run.missing() > 0 && queue_.front() < run.limit; ++i) {
-    if (judged.accepted[i] != 0) {
-      run.mined.windows.append(judged.pixels[i]);
-      if (!taken_.insert(judged.places[i]).second) ++run.mined.repeats;
+  const WindowSet windows = cutWindows(places, images_, stream_.window());
+  const std::vector<uint8_t> accepted = run.judge.verdicts(windows);
+  for (size_t i = 0; i < places.size() && run.missing() > 0 && queue_.front() < run.limit; ++i) {
+    if (accepted[i] != 0) {
+      run.mined.windows.append(windows[i]);
+      if (!taken_.insert(places[i]).second) ++run.mined.repeats;
       run.lastTaken = queue_.front();
       queueForNextLap(queue_.front());
     }

@@ -2,7 +2,7 @@
 
 #include <deque>
 #include <functional>
-#include <set>
+#include <unordered_set>
 #include <vector>
 
 #include "samples/image_store.hpp"
@@ -61,6 +61,11 @@ class NegativeMiner {
 
  private:
   struct Run;
+  struct PlaceHash {
+    size_t operator()(const WindowPlace& place) const {
+      return hashBytes(std::as_bytes(std::span(&place, 1)));
+    }
+  };
 
   uint64_t cycleEnd() const { return start_.visit + stream_.visitsPerCycle(); }
   uint64_t visitsToScan(const Run& run) const;
@@ -77,7 +82,7 @@ class NegativeMiner {
   uint64_t scannedUpTo_;  ///< a visit
   std::deque<StreamPosition> queue_;
   std::deque<StreamPosition> nextLap_;
-  std::set<WindowPlace> taken_;
+  std::unordered_set<WindowPlace, PlaceHash> taken_;
 };
 
 }  // namespace cascade

@@ -45,13 +45,4 @@ CascadeView FlatCascade::view() const {
           params_.type,  params_.window, planes_};
 }
 
-bool FlatCascade::accepts(const uint8_t* pixels) const {
-  if (stages_.empty()) return true;
-  const IntegralLayout layout = rowLayout(params_.window.width + 1, planes_);
-  thread_local std::vector<uint32_t> table;
-  table.resize(layout.at(0, params_.window.height + 1));
-  integrateWindow(pixels, params_.window, table.data(), layout);
-  return view().accepts<TrainingRules>(table.data(), layout);
-}
-
 }  // namespace cascade

@@ -1,6 +1,6 @@
 #pragma once
 
-// A cascade in the form that the CPU and the GPU run.
+// A cascade as one list of nodes. To be run, it is placed in a table layout: see placed_cascade.hpp.
 
 #include <functional>
 #include <vector>
@@ -47,39 +47,6 @@ struct CascadeView {
   FeatureType type = FeatureType::haar;
   Size window;
   IntegralPlanes planes;
-
-  /// Whether every stage passes the window whose first integral entry is at `table`. `visit` is called for
-  /// each node on the way.
-  template <class Rules, class Visit>
-  HOST_DEVICE bool accepts(const uint32_t* table, IntegralLayout layout, Visit visit) const {
-    if (type == FeatureType::lbp) {
-      return passesStages([&](int at) {
-        visit(at);
-        return nodes[at].leftCodes.contains(lbpCode(lbpTaps(nodes[at].lbp, layout), table));
-      });
-    }
-    const float normaliser = Rules::normaliser(windowContrast(table, layout, window));
-    return passesStages([&](int at) {
-      visit(at);
-      return Rules::goesLeft(Rules::value(haarSum(haarTaps(nodes[at].haar, layout), table), normaliser),
-                             nodes[at].threshold);
-    });
-  }
-
-  template <class Rules>
-  HOST_DEVICE bool accepts(const uint32_t* table, IntegralLayout layout) const {
-    return accepts<Rules>(table, layout, [](int /*node*/) {});
-  }
-
- private:
-  template <class GoesLeft>
-  HOST_DEVICE bool passesStages(GoesLeft goesLeft) const {
-    for (int i = 0; i < stageCount; ++i) {
-      const FlatStage stage = stages[i];
-      if (!stage.passes(nodes, goesLeft)) return false;
-    }
-    return true;
-  }
 };
 
 class FlatCascade {
@@ -90,9 +57,6 @@ class FlatCascade {
   const std::vector<FlatNode>& nodes() const { return nodes_; }
   const std::vector<FlatStage>& stages() const { return stages_; }
   CascadeView view() const;
-
-  /// Judges one window's pixels by the training rules. Safe to call from several threads.
-  bool accepts(const uint8_t* pixels) const;
 
  private:
   using FeatureList = std::function<Feature(int32_t)>;

@@ -43,10 +43,10 @@ struct PlacedStage : FlatStage {
   HOST_DEVICE float margin(int sum) const { return sum > mark ? static_cast<float>(sum - mark) * unit : 0; }
 };
 
-template <class Rules>
+template <class Rules, class Table = const uint32_t*>
 struct HaarWindow {
   const HaarTest* tests;
-  const uint32_t* table;
+  Table table;
   float normaliser;
 
   HOST_DEVICE bool goesLeft(int node) const {
@@ -55,14 +55,25 @@ struct HaarWindow {
   }
 };
 
+template <class Table = const uint32_t*>
 struct LbpWindow {
   const LbpTest* tests;
-  const uint32_t* table;
+  Table table;
 
   HOST_DEVICE bool goesLeft(int node) const {
     return tests[node].leftCodes.contains(lbpCode(tests[node], table));
   }
 };
+
+template <class Window>
+HOST_DEVICE int stumpSum(const Window& at, const Branches* branches, int first, int end, int stride) {
+  int sum = 0;
+  for (int node = first; node < end; node += stride) {
+    const Branches both = branches[node];
+    sum += at.goesLeft(node) ? both.leaf[0] : both.leaf[1];
+  }
+  return sum;
+}
 
 struct PlacedView {
   const HaarTest* haar = nullptr;  ///< these four go by node; only the tests of `type` are there
@@ -80,14 +91,8 @@ struct PlacedView {
   /// The leaves of every `stride`-th tree of the stage, from its `offset`-th.
   template <class Window>
   HOST_DEVICE int partialSum(const Window& at, const PlacedStage& stage, int offset, int stride) const {
+    if (stage.stumpsOnly) return stumpSum(at, branches, stage.firstNode + offset, stage.endNode, stride);
     int sum = 0;
-    if (stage.stumpsOnly) {
-      for (int node = stage.firstNode + offset; node < stage.endNode; node += stride) {
-        const Branches both = branches[node];
-        sum += at.goesLeft(node) ? both.leaf[0] : both.leaf[1];
-      }
-      return sum;
-    }
     for (int tree = stage.firstTree + offset; tree < stage.endTree; tree += stride) {
       for (int node = roots[tree], end = roots[tree + 1]; node < end;) {
         const Branches both = branches[node];

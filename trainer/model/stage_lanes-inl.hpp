@@ -64,7 +64,12 @@ class Haar {
           Rules::normaliser(contrast(box, boxSum(table + i, corners), boxSum(squares + i, corners)));
   }
 
-  HWY_INLINE FloatVector normalisers() const { return hn::Load(Floats(), normalisers_); }
+  /// A bit for each lane that the rules do not reject unseen.
+  HWY_INLINE uint32_t lookedAt(float flatFrom) const {
+    if (std::is_same_v<Rules, TrainingRules>) return ~0U;
+    return bitsOf(hn::RebindMask(Ints(), hn::Lt(normalisers(), hn::Set(Floats(), flatFrom))));
+  }
+
   HWY_INLINE HaarWindow<Rules> lane(int i) const { return {tests_, table_ + i, normalisers_[i]}; }
 
   HWY_INLINE Mask goLeft(int node) const {
@@ -80,6 +85,8 @@ class Haar {
   }
 
  private:
+  HWY_INLINE FloatVector normalisers() const { return hn::Load(Floats(), normalisers_); }
+
   HWY_INLINE FloatVector box(const HaarTest& test, int i) const {
     return hn::Mul(hn::Set(Floats(), test.weights[i]),
                    hn::ConvertTo(Floats(), boxSums(table_, test.boxes[i])));
@@ -94,7 +101,8 @@ class Lbp {
  public:
   HWY_INLINE Lbp(const PlacedView& cascade, const uint32_t* table) : tests_(cascade.lbp), table_(table) {}
 
-  HWY_INLINE LbpWindow lane(int i) const { return {tests_, table_ + i}; }
+  HWY_INLINE static uint32_t lookedAt(float /*flatFrom*/) { return ~0U; }
+  HWY_INLINE LbpWindow<> lane(int i) const { return {tests_, table_ + i}; }
 
   HWY_INLINE Mask goLeft(int node) const {
     const Ints d;

@@ -9,9 +9,9 @@
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
 #include "trainer/detection/grouping.hpp"
-#include "trainer/detection/window_judge.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
+#include "trainer/model/window_judge.hpp"
 #include "trainer/recipe/held_out_check.hpp"
 
 namespace cascade {

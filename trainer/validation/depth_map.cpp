@@ -2,7 +2,54 @@
 
 #include <algorithm>
 
+#include "features/window_tables.hpp"
+#include "samples/window_set.hpp"
+#include "trainer/model/placed_cascade.hpp"
+
 namespace cascade {
+namespace {
+
+template <class Window>
+struct CountedWindow {
+  Window window;
+  const FlatNode* nodes;
+  DepthMap::Walks& walks;
+
+  bool goesLeft(int node) const {
+    ++walks.features;
+    if (node == 0 || nodes[node - 1].endsTree) ++walks.trees;
+    return window.goesLeft(node);
+  }
+};
+
+template <class Window>
+void countWalks(const PlacedView& cascade, Window window, DepthMap::Walks& walks) {
+  const CountedWindow<Window> counted{window, cascade.nodes, walks};
+  for (const PlacedStage& stage : std::span(cascade.stages, cascade.stageCount)) {
+    if (!cascade.passes(window, stage, cascade.partialSum(counted, stage, 0, 1))) return;
+  }
+}
+
+DepthMap::Walks walksOn(const WindowSet& windows, CascadeView cascade) {
+  WindowTables tables(cascade.window, cascade.planes);
+  PlacedCascade placed;
+  placed.place(cascade, tables.layout());
+  const PlacedView view = placed.view();
+  DepthMap::Walks walks;
+  for (size_t i = 0; i < windows.size(); ++i) {
+    if (i % maxLanes == 0) tables.load(windows.pixels(), i);
+    const uint32_t* table = &tables.entries()[i % maxLanes];
+    if (cascade.type == FeatureType::lbp) {
+      countWalks(view, LbpWindow<>{view.lbp, table}, walks);
+    } else {
+      const float normaliser = DetectionRules::normaliser(windowContrast(windows[i], cascade.window));
+      countWalks(view, HaarWindow<DetectionRules>{view.haar, table, normaliser}, walks);
+    }
+  }
+  return walks;
+}
+
+}  // namespace
 
 std::vector<size_t> DepthMap::survivorCounts() const {
   // Neighbours mostly have one depth, and would wait for each other at a single counter.
@@ -60,28 +107,14 @@ std::vector<Detection> DepthMap::windowsPassing(int stages) const {
 
 DepthMap::Walks DepthMap::sampleWalks(CascadeView cascade, ImageView image) const {
   constexpr size_t spacing = 4099;  // a prime, so that the sample does not keep to a few columns
-  const Size window = cascade.window;
-  const IntegralLayout layout = rowLayout(window.width + 1, cascade.planes);
-  std::vector<uint8_t> pixels(window.area());
-  std::vector<uint32_t> table(layout.at(0, window.height + 1));
-  Walks walks;
-  auto level = plan_.levels.begin();
+  WindowSet windows(cascade.window);
+  std::vector<uint8_t> pixels(cascade.window.area());
   for (size_t i = depths_.size() % spacing / 2; i < depths_.size(); i += spacing) {
     if (depths_[i] < 0) continue;
-    while (i >= level->firstWindow + level->grid.windowCount()) ++level;
-    const ScanGrid& grid = level->grid;
-    const size_t index = i - level->firstWindow;
-    resizePart(image, level->size,
-               {grid.x.at(static_cast<int>(index % grid.x.count)),
-                grid.y.at(static_cast<int>(index / grid.x.count)), window.width, window.height},
-               pixels.data());
-    integrateWindow(pixels.data(), window, table.data(), layout);
-    cascade.accepts<DetectionRules>(table.data(), layout, [&](int node) {
-      ++walks.features;
-      if (node == 0 || cascade.nodes[node - 1].endsTree) ++walks.trees;
-    });
+    plan_.cutWindow(image, i, cascade.window, pixels.data());
+    windows.append(pixels.data());
   }
-  return walks;
+  return walksOn(windows, cascade);
 }
 
 }  // namespace cascade

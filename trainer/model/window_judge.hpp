@@ -1,0 +1,30 @@
+#pragma once
+
+#include "samples/window_set.hpp"
+#include "trainer/model/placed_cascade.hpp"
+
+namespace cascade {
+
+enum class JudgeAs : uint8_t { detector, trainer };
+
+/// Decides of windows that are already cut out, many in one vector.
+class WindowJudge {
+ public:
+  /// `cascade` must outlive this.
+  explicit WindowJudge(const FlatCascade& cascade, JudgeAs role = JudgeAs::detector);
+
+  /// 1 for each window that passes the stages from `firstStage` on, and otherwise 0. On all threads.
+  std::vector<uint8_t> verdicts(const WindowSet& windows, int firstStage = 0) const;
+  WindowSet accepted(const WindowSet& windows) const;
+  /// Of `count` windows from number `first` on.
+  void appendAccepted(const WindowSet& windows, size_t first, size_t count, WindowSet& kept) const;
+
+ private:
+  std::vector<uint8_t> verdictsOn(std::span<const uint8_t> pixels, int firstStage) const;
+
+  JudgeAs role_;
+  IntegralPlanes planes_;
+  PlacedCascade placed_;
+};
+
+}  // namespace cascade
