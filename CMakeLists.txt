@@ -90,13 +90,10 @@ if(CASCADE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS features/*.cpp features/hog/*.cpp features/filter/*.cpp samples/*.cpp
-     samples/annotations/*.cpp samples/distortion/*.cpp samples/augmentation/*.cpp trainer/*.cpp trainer/model/*.cpp
-     trainer/recipe/*.cpp trainer/boosting/*.cpp trainer/mining/*.cpp trainer/detection/*.cpp trainer/validation/*.cpp
-     trainer/checks/*.cpp trainer/report/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/opencv_detector.cpp$")
-add_library(cascade SHARED ${sources} gpu/device.cpp gpu/automatic_queue.cpp gpu/costs.cpp gpu/image_copy.cpp
-            gpu/yielding_backend.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS features/*.cpp samples/*.cpp trainer/*.cpp gpu/*.cpp)
+# These are added below, where they apply.
+list(FILTER sources EXCLUDE REGEX "/(features/surf/[^/]*|video_module.cpp|opencv_detector.cpp|without_cuda.cpp)$")
+add_library(cascade SHARED ${sources})
 add_library(train-cascade::train-cascade ALIAS cascade)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade EXPORT_NAME train-cascade)
 target_compile_features(cascade INTERFACE cxx_std_20)
@@ -124,17 +121,18 @@ else()
 endif()
 # Only these see the switch, so that turning it rebuilds little.
 target_sources(cascade PRIVATE ${surf_sources})
-set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/cuda_queue.cu PROPERTIES
+set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/features/cuda_queue.cu PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS CASCADE_SURF=$<BOOL:${CASCADE_SURF}>)
-# Highway includes each of these once for every instruction set.
-set_source_files_properties(features/integral_band.cpp features/sample_tables.cpp trainer/mining/row_filter.cpp
-                            trainer/boosting/histogram_gains.cpp trainer/boosting/code_rows.cpp
-                            trainer/boosting/coarse_bounds.cpp samples/distortion/warp_row.cpp
-                            trainer/detection/detection_row.cpp trainer/model/window_judge.cpp features/hog/hog_rows.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes some files again for every instruction set.
+foreach(source ${sources})
+  file(STRINGS ${source} includes_itself REGEX "^#define HWY_TARGET_INCLUDE" LIMIT_COUNT 1)
+  if(includes_itself)
+    set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endforeach()
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)
-  file(GLOB kernels CONFIGURE_DEPENDS gpu/*.cu)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS gpu/*.cu)
   if(NOT CASCADE_SURF)
     list(FILTER kernels EXCLUDE REGEX "/cuda_surf.cu$")
   endif()

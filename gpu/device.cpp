@@ -5,7 +5,8 @@
 #include <charconv>
 
 #include "gpu/automatic_queue.hpp"
-#include "gpu/cuda_backend.hpp"
+#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/features/make_cuda_queue.hpp"
 #include "gpu/yielding_backend.hpp"
 #include "samples/errors.hpp"
 

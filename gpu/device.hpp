@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "features/image_features.hpp"
-#include "trainer/backend.hpp"
-#include "trainer/memory_limit.hpp"
+#include "trainer/backend/backend.hpp"
+#include "trainer/backend/memory_limit.hpp"
 
 namespace cascade {
 

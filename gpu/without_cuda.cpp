@@ -1,4 +1,5 @@
-#include "gpu/cuda_backend.hpp"
+#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/features/make_cuda_queue.hpp"
 
 namespace cascade {
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "gpu/cuda_backend.hpp"
+#include "gpu/runtime/gpus.hpp"
 
 namespace cascade {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/backend.hpp"
+#include "trainer/backend/backend.hpp"
 
 namespace cascade {
 

@@ -1,8 +1,8 @@
 #include "trainer/endings.hpp"
 
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
-#include "trainer/classic_trainer.hpp"
+#include "trainer/method/classic_trainer.hpp"
 
 namespace cascade {
 
@@ -34,6 +34,26 @@ std::string explain(StopReason reason, const TrainOptions& options, double ratio
              "samples";
   }
   return "it has all the stages that -numStages asks for";
+}
+
+void logSuccess(const std::filesystem::path& model, const Cascade& cascade, size_t stagesBefore,
+                StopReason reason, const std::string& why) {
+  const size_t stages = cascade.stages.size();
+  const std::string folder = model.parent_path().string();
+  if (stagesBefore > stages) {
+    spdlog::warn(
+        "{} has more than -numStages {} stages, so nothing is left to train: the first ones are exported "
+        "and all are kept. Use --restart to train from scratch",
+        folder, stages);
+  } else if (stagesBefore == stages) {
+    spdlog::warn("nothing is left to train in {}. Use --restart to train from scratch", folder);
+  }
+  const std::string afterBase =
+      cascade.base ? fmt::format(" after the {} of the model that it extends", cascade.base->stages.size())
+                   : "";
+  spdlog::log(reason == StopReason::noSplit ? spdlog::level::warn : spdlog::level::info,
+              "success: {} has {} stage{}{}. Training ended because {}", model.string(), stages,
+              stages == 1 ? "" : "s", afterBase, why);
 }
 
 }  // namespace cascade

@@ -1,10 +1,14 @@
 #pragma once
 
-#include "trainer/events.hpp"
+#include "trainer/method/events.hpp"
 
 namespace cascade {
 
 /// Completes "Training ended because". `ratio` is the last acceptance ratio.
 std::string explain(StopReason reason, const TrainOptions& options, double ratio);
+
+/// `stagesBefore` is how many the folder had when the run began.
+void logSuccess(const std::filesystem::path& model, const Cascade& cascade, size_t stagesBefore,
+                StopReason reason, const std::string& why);
 
 }  // namespace cascade

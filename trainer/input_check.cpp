@@ -11,9 +11,9 @@
 #include "samples/files.hpp"
 #include "samples/negative_stream.hpp"
 #include "trainer/detection/detection_model.hpp"
+#include "trainer/folder/resume.hpp"
+#include "trainer/inputs/training_inputs.hpp"
 #include "trainer/recipe/extension.hpp"
-#include "trainer/resume.hpp"
-#include "trainer/training_inputs.hpp"
 
 namespace cascade {
 namespace {

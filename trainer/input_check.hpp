@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "trainer/train_options.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

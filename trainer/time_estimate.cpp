@@ -5,8 +5,8 @@
 #include <cmath>
 #include <map>
 
-#include "trainer/classic_trainer.hpp"
-#include "trainer/host_budget.hpp"
+#include "trainer/inputs/host_budget.hpp"
+#include "trainer/method/classic_trainer.hpp"
 
 namespace cascade {
 namespace {

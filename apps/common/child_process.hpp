@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "trainer/timings.hpp"
+#include "trainer/method/timings.hpp"
 
 namespace cascade {
 

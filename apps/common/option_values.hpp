@@ -10,7 +10,7 @@
 #include "features/geometry.hpp"
 #include "samples/errors.hpp"
 #include "samples/text.hpp"
-#include "trainer/memory_limit.hpp"
+#include "trainer/backend/memory_limit.hpp"
 
 namespace cascade {
 

@@ -10,7 +10,7 @@
 #include "apps/common/parsed_words.hpp"
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
-#include "trainer/machine_limits.hpp"
+#include "trainer/backend/machine_limits.hpp"
 
 namespace cascade {
 

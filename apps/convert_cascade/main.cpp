@@ -2,10 +2,10 @@
 
 #include "apps/common/option_table.hpp"
 #include "samples/files.hpp"
+#include "trainer/folder/training_folder.hpp"
+#include "trainer/inputs/training_inputs.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
-#include "trainer/training_folder.hpp"
-#include "trainer/training_inputs.hpp"
 
 namespace cascade {
 namespace {

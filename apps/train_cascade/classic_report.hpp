@@ -3,7 +3,7 @@
 #include <string>
 
 #include "apps/train_cascade/command_line.hpp"
-#include "trainer/events.hpp"
+#include "trainer/method/events.hpp"
 
 namespace cascade {
 

@@ -5,7 +5,7 @@
 
 #include "apps/common/parsed_words.hpp"
 #include "gpu/device.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

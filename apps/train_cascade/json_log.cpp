@@ -8,7 +8,7 @@
 
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
-#include "trainer/manifest.hpp"
+#include "trainer/folder/manifest.hpp"
 
 namespace cascade {
 namespace {

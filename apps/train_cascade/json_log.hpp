@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "trainer/timings.hpp"
+#include "trainer/method/timings.hpp"
 
 namespace cascade {
 

@@ -7,8 +7,8 @@
 #include "apps/train_cascade/json_log.hpp"
 #include "apps/train_cascade/progress_line.hpp"
 #include "apps/train_cascade/stop_watcher.hpp"
+#include "trainer/folder/manifest.hpp"
 #include "trainer/input_check.hpp"
-#include "trainer/manifest.hpp"
 #include "trainer/train.hpp"
 
 namespace cascade {

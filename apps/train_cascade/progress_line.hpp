@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include "trainer/timings.hpp"
+#include "trainer/method/timings.hpp"
 
 namespace cascade {
 

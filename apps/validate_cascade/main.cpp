@@ -9,10 +9,10 @@
 #include "samples/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
+#include "trainer/method/timings.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/json_report.hpp"
 #include "trainer/report/text_report.hpp"
-#include "trainer/timings.hpp"
 
 namespace cascade {
 namespace {

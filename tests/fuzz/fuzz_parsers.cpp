@@ -15,10 +15,10 @@
 #include "samples/text.hpp"
 #include "samples/vec_file.hpp"
 #include "samples/window_choice.hpp"
-#include "trainer/checkpoint.hpp"
+#include "trainer/folder/checkpoint.hpp"
+#include "trainer/folder/recipe_record.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
-#include "trainer/recipe/recipe_record.hpp"
 
 namespace cascade {
 namespace {

@@ -1,4 +1,4 @@
-#include "gpu/cuda_backend.hpp"
+#include "gpu/cascade/cuda_backend.hpp"
 
 #include "gpu/device.hpp"
 #include "tests/support/backend_checks.hpp"
@@ -21,6 +21,10 @@ Backend gpuOrSkip(std::optional<CudaBudget> budget = {}) {
 
 TEST_CASE("The GPU scanner finds what brute force finds", "[gpu][kernels]") {
   checkScanner(*gpuOrSkip().scanner);
+}
+
+TEST_CASE("The GPU scanner is exact at a threshold", "[gpu][kernels]") {
+  checkScannerAtThresholds(*gpuOrSkip().scanner);
 }
 
 TEST_CASE("The GPU screen never loses the best split", "[gpu][kernels]") { checkScreen(*gpuOrSkip().screen); }

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "apps/train_cascade/command_line.hpp"
-#include "gpu/cuda_backend.hpp"
+#include "gpu/cascade/cuda_backend.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/train.hpp"
 

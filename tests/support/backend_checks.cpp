@@ -121,6 +121,37 @@ void checkScanner(Scanner& scanner) {
   }
 }
 
+void checkScannerAtThresholds(Scanner& scanner) {
+  cv::RNG random(8);
+  const Size window{7, 6};
+  const FeaturePool pool({FeatureType::haar, window});
+  // Many windows, some and one: a GPU shares them out in other ways.
+  for (uint32_t id = 100; const Size size : {Size{30, 24}, {12, 12}, window}) {
+    const cv::Mat image = noise(size, random);
+    const ScanPlan plan{
+        {size,
+         {{axisUpTo(0, 1, 1, size.width - window.width), axisUpTo(0, 1, 1, size.height - window.height)}}}};
+    const std::vector<ScanJob> jobs{{id++, asView(image), &plan}};
+    SampleTables corner(pool);
+    const cv::Mat pixels = image(cv::Rect(0, 0, window.width, window.height)).clone();
+    corner.load({pixels.data, window.area()});
+    std::vector<float> values(corner.paddedCount());
+    for (int round = 0; round < 40; ++round) {
+      const int32_t feature = random.uniform(0, static_cast<int>(pool.size()));
+      corner.haarValues(feature, values.data());
+      const bool isLeft = round % 2 == 0;
+      const Split split{feature, isLeft ? values[0] : std::nextafter(values[0], -1e9F), {}};
+      const Tree stump{{{split, {0, -1}}}, {1, -1}};
+      const std::vector<Stage> stages{{std::vector(round % 4 < 2 ? 1 : 31, stump), 0}};
+      std::vector<ScanHit> hits =
+          scanner.scan(FlatCascade(pool, stages), jobs, size.area(), {}).value_or(std::vector<ScanHit>());
+      std::ranges::sort(hits);
+      CHECK((hits == plainHits(jobs, pool, stages)));
+      CHECK(std::ranges::binary_search(hits, ScanHit()) == isLeft);
+    }
+  }
+}
+
 void checkScreen(FeatureScreen& screen) {
   cv::RNG random(3);
   for (const FeatureParams& params :

@@ -2,12 +2,14 @@
 
 // What every back end must do. The CPU's tests and the GPU's run the same bodies.
 
-#include "trainer/backend.hpp"
+#include "trainer/backend/backend.hpp"
 
 namespace cascade::test {
 
 /// Its hits are the windows that OpenCV's resize and pixel-by-pixel features accept.
 void checkScanner(Scanner& scanner);
+/// With a Haar value on its threshold, or one float above it.
+void checkScannerAtThresholds(Scanner& scanner);
 
 /// Its bounds hold for every feature, and the search finds what an exact look at all of them finds.
 void checkScreen(FeatureScreen& screen);

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <opencv2/core/mat.hpp>
 
-#include "trainer/backend.hpp"
+#include "trainer/backend/backend.hpp"
 
 namespace cascade::test {
 

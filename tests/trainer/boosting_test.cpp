@@ -7,7 +7,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/plain_features.hpp"
-#include "trainer/backend.hpp"
+#include "trainer/backend/backend.hpp"
 #include "trainer/boosting/split_search.hpp"
 #include "trainer/boosting/stage_booster.hpp"
 

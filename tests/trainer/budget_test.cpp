@@ -1,6 +1,6 @@
 #include "apps/common/option_values.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/host_budget.hpp"
+#include "trainer/inputs/host_budget.hpp"
 #include "trainer/time_estimate.hpp"
 
 namespace cascade::test {

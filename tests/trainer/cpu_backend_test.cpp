@@ -8,6 +8,10 @@ TEST_CASE("The CPU scanner finds what brute force finds", "[long]") {
   forEachInstructionSet([] { checkScanner(*makeCpuBackend().scanner); });
 }
 
+TEST_CASE("The CPU scanner is exact at a threshold") {
+  forEachInstructionSet([] { checkScannerAtThresholds(*makeCpuBackend().scanner); });
+}
+
 TEST_CASE("The CPU screen never loses the best split") {
   forEachInstructionSet([] { checkScreen(*makeCpuBackend().screen); });
 }

@@ -4,7 +4,7 @@
 #include "samples/image_store.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/training_folder.hpp"
+#include "trainer/folder/training_folder.hpp"
 
 namespace cascade::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/checks/check_options.hpp"
+#include "trainer/options/check_options.hpp"
 #include "trainer/validation/validation.hpp"
 
 namespace cascade {

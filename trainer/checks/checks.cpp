@@ -9,7 +9,7 @@
 #include "samples/hog_file.hpp"
 #include "samples/image_file.hpp"
 #include "trainer/checks/hog_training.hpp"
-#include "trainer/training_inputs.hpp"
+#include "trainer/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {

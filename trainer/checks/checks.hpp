@@ -3,7 +3,7 @@
 #include "trainer/checks/leakage.hpp"
 #include "trainer/checks/robustness.hpp"
 #include "trainer/checks/second_opinion.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

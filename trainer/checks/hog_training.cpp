@@ -12,7 +12,7 @@
 #include "samples/worker_pool.hpp"
 #include "trainer/checks/hog_windows.hpp"
 #include "trainer/checks/linear_svm.hpp"
-#include "trainer/training_inputs.hpp"
+#include "trainer/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trainer/checks/check_context.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

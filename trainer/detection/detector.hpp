@@ -2,10 +2,13 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "features/resize.hpp"
 #include "samples/detection_plan.hpp"
+#include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {
 
@@ -39,5 +42,7 @@ class Detector {
   /// Any number of threads may call this at once.
   virtual WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) = 0;
 };
+
+using DetectorMaker = std::function<std::unique_ptr<Detector>(const FlatCascade&)>;
 
 }  // namespace cascade

@@ -34,11 +34,11 @@ struct DenseMiner::Search {
   int stageCount() const { return cascade.view().stageCount; }
 };
 
-DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed)
+DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed)
     : sheets_(sheets),
       urgentCount_(urgentCount),
       window_(sheets.window()),
-      backend_(backend),
+      makeDetector_(std::move(makeDetector)),
       seed_(seed),
       survivors_(sheets.count()) {}
 
@@ -112,7 +112,7 @@ std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t firs
 }
 
 DenseNegatives DenseMiner::scan(Search& search, size_t first, size_t end, size_t count) {
-  if (!search.detector) search.detector = backend_.makeDetector(search.cascade);
+  if (!search.detector) search.detector = makeDetector_(search.cascade);
   const auto windowsUpTo = [&](size_t sheet) {
     return sheets_.windowsBefore(sheet) - sheets_.windowsBefore(first);
   };

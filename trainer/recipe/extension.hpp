@@ -3,8 +3,8 @@
 // Adding stages to a model that something else trained.
 
 #include "samples/image_store.hpp"
-#include "trainer/backend.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/backend/backend.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

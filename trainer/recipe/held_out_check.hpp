@@ -2,8 +2,8 @@
 
 #include "samples/augmentation/sheets.hpp"
 #include "samples/augmentation/variation.hpp"
-#include "trainer/backend.hpp"
-#include "trainer/events.hpp"
+#include "trainer/backend/backend.hpp"
+#include "trainer/method/events.hpp"
 
 namespace cascade {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "trainer/train_options.hpp"
+#include "trainer/options/train_options.hpp"
 
 namespace cascade {
 

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "samples/interruption.hpp"
+#include "trainer/model/portable.hpp"
 #include "trainer/recipe/extension.hpp"
-#include "trainer/recipe/portable.hpp"
 #include "trainer/recipe/strongest_negatives.hpp"
 
 namespace cascade {
@@ -65,7 +65,7 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
     : context_(std::move(context)),
       hardNegatives_(hardNegatives),
       data_(context_.options, std::move(objects), context_.backgrounds, hardNegatives),
-      miner_(data_.trainedSheets, data_.hardSheetCount, context_.backend, context_.options.seed),
+      miner_(data_.trainedSheets, data_.hardSheetCount, context_.backend.makeDetector, context_.options.seed),
       textures_(miner_.drawTextures()),
       framing_(cascade.base ? framingOf(FlatCascade(*cascade.base), data_.trainedObjects, context_.options)
                             : WindowFraming()),

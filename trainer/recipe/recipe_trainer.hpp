@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "trainer/method/training_method.hpp"
 #include "trainer/mining/dense_miner.hpp"
 #include "trainer/recipe/held_out_check.hpp"
 #include "trainer/recipe/recipe_data.hpp"
-#include "trainer/training_method.hpp"
 
 namespace cascade {
 

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "samples/image_store.hpp"
-#include "trainer/backend.hpp"
-#include "trainer/training_folder.hpp"
+#include "trainer/backend/backend.hpp"
+#include "trainer/folder/training_folder.hpp"
 
 namespace cascade {
 

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "trainer/backend.hpp"
-#include "trainer/events.hpp"
+#include "trainer/backend/backend.hpp"
 #include "trainer/validation/validation_set.hpp"
 
 namespace cascade {
+
+struct StageValidated {
+  double recall = 0;
+  double falsePerImage = 0;
+  bool grouped = false;  ///< otherwise there were too many windows, and the figures are of those
+};
 
 /// Just the recall and the false positives of a cascade in training, which may still pass most windows.
 StageValidated checkStage(const FlatCascade& cascade, const ValidationSet& set, const Backend& backend,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/backend.hpp"
+#include "trainer/backend/backend.hpp"
 #include "trainer/validation/comparison.hpp"
 #include "trainer/validation/framing.hpp"
 #include "trainer/validation/measurements.hpp"

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "gpu/runtime/gpus.hpp"
+#include "trainer/backend/backend.hpp"
+
+namespace cascade {
+
+/// The most GPU memory that each cache takes, in bytes. What does not fit is uploaded or computed again.
+struct CudaBudget {
+  size_t images = 0;
+  size_t integrals = 0;
+  size_t features = 0;
+
+  /// Shares that leave room for the lists of hits, and for detectors.
+  static CudaBudget within(size_t bytes) {
+    constexpr size_t integralsThatFillAnyGpu = 512 << 20;
+    return {bytes / 6, std::min(bytes / 12, integralsThatFillAnyGpu), bytes / 16 * 9};
+  }
+};
+
+/// Throws CudaError if this GPU cannot be used.
+Backend makeCudaBackend(int device, CudaBudget budget);
+
+}  // namespace cascade

@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <condition_variable>
+#include <mutex>
+
+#include "gpu/cascade/cuda_detector.cuh"
+#include "gpu/cascade/detection_kernels.cuh"
+#include "gpu/cascade/tile_batch.cuh"
+
+namespace cascade {
+namespace {
+
+float flatFromOf(const TiledCascade& cascade) {
+  const PlacedView& view = cascade.shapes[0].cascade;
+  return view.type == FeatureType::haar ? DetectionRules::flatFrom(view.window) : INFINITY;
+}
+
+/// The stream and the memory for one image at a time.
+class Workspace {
+ public:
+  Workspace(int device, const TiledCascade& cascade, size_t integralBytes)
+      : stream_(device), batch_(device, cascade, integralBytes), flatFrom_(flatFromOf(cascade)) {}
+
+  WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) {
+    stream_.activate();
+    pixels_.upload({image.pixels, image.size.area()}, stream_);
+    WindowResults results;
+    std::array<Counter, 2> counts{};
+    do {
+      capacity_ = std::max<size_t>(capacity_, std::bit_ceil(counts[0]));
+      scanAsync({pixels_.data(), image.size}, plan, detail);
+      if (detail == Detail::depths) results.depths.resize(plan.windowCount);
+      counts_.download(counts, stream_);
+    } while (counts[0] > capacity_);
+    results.hits.resize(counts[1]);
+    hits_.download(results.hits, stream_);
+    depths_.download(results.depths, stream_);
+    return results;
+  }
+
+ private:
+  Detecting prepareOutputs(const DetectionPlan& plan, Detail detail) {
+    size_t words = 0;
+    for (const DetectionLevel& level : plan.levels)
+      words += static_cast<size_t>(divideUp(level.grid.x.count, tileColumns)) * level.grid.y.count;
+    // In powers of two, since each reallocation waits for the device.
+    words_.reserve(std::bit_ceil(words));
+    if (detail == Detail::depths) depths_.reserve(std::bit_ceil(plan.windowCount));
+    candidates_.reserve(capacity_);
+    hits_.reserve(capacity_);
+    counts_.clearAsync(2, stream_);
+    return {words_.data(),      detail == Detail::depths ? depths_.data() : nullptr,
+            candidates_.data(), counts_.data(),
+            capacity_,          flatFrom_};
+  }
+
+  void scanAsync(ImageView image, const DetectionPlan& plan, Detail detail) {
+    const Detecting job = prepareOutputs(plan, detail);
+    batch_.clear();
+    size_t firstWord = 0;
+    // The coarsest first: their tiles take longest, and would otherwise be left running alone.
+    for (int number = static_cast<int>(plan.levels.size()) - 1; number >= 0; --number) {
+      const DetectionLevel& level = plan.levels[number];
+      const ScanGrid& grid = level.grid;
+      if (!batch_.hasRoomFor(level.size)) scanBatchAsync(job);
+      Detecting::Level& tiled = batch_.add(image, level.size, {grid.x.count, grid.y.count}, grid.x.step);
+      tiled.number = number;
+      tiled.firstWindow = level.firstWindow;
+      tiled.firstWord = firstWord;
+      firstWord += static_cast<size_t>(tiled.tilesAcross()) * tiled.rows;
+    }
+    scanBatchAsync(job);
+    stream_.launch(dropSkipped, 64, threadsPerTile, job, hits_.data());
+  }
+
+  void scanBatchAsync(const Detecting& job) {
+    if (batch_.levels().empty()) return;
+    batch_.runAsync(job, stream_);
+    constexpr int rowsPerBlock = 2 * lanesPerWarp;
+    const int rows = std::ranges::max(batch_.levels(), {}, &TiledLevel::rows).rows;
+    stream_.launch(findSkips, dim3(divideUp(rows, rowsPerBlock), batch_.levels().size()), rowsPerBlock,
+                   batch_.deviceLevels(), job);
+    batch_.clear();
+  }
+
+  CudaStream stream_;
+  TileBatch<Detecting> batch_;
+  float flatFrom_;
+  DeviceBuffer<uint8_t> pixels_;
+  DeviceBuffer<uint32_t> words_;
+  DeviceBuffer<Depth> depths_;
+  size_t capacity_ = 1 << 14;
+  DeviceBuffer<Candidate> candidates_;
+  DeviceBuffer<WindowHit> hits_;
+  DeviceBuffer<Counter> counts_;
+};
+
+class CudaDetector final : public Detector {
+ public:
+  CudaDetector(int device, size_t integralBytes, const FlatCascade& cascade) {
+    const CudaStream stream(device);
+    cascade_.upload(cascade, Detecting::largestStep, stream);
+    stream.wait();
+    // One image uploads while another is searched and a third downloads.
+    for (int i = 0; i < 3; ++i) {
+      workspaces_.push_back(std::make_unique<Workspace>(device, cascade_, integralBytes / 2));
+      idle_.push_back(workspaces_.back().get());
+    }
+  }
+
+  WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) override {
+    if (plan.levels.empty()) return {};
+    const auto giveBack = [this](Workspace* workspace) {
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(workspace);
+      freed_.notify_one();
+    };
+    return std::unique_ptr<Workspace, decltype(giveBack)>(borrow(), giveBack)->detect(image, plan, detail);
+  }
+
+ private:
+  Workspace* borrow() {
+    std::unique_lock lock(mutex_);
+    freed_.wait(lock, [&] { return !idle_.empty(); });
+    Workspace* workspace = idle_.back();
+    idle_.pop_back();
+    return workspace;
+  }
+
+  TiledCascade cascade_;
+  std::vector<std::unique_ptr<Workspace>> workspaces_;
+  std::vector<Workspace*> idle_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> makeCudaDetector(int device, size_t integralBytes, const FlatCascade& cascade) {
+  return std::make_unique<CudaDetector>(device, integralBytes, cascade);
+}
+
+}  // namespace cascade

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "gpu/cascade/cuda_backend.hpp"
+
+namespace cascade {
+
+std::unique_ptr<Detector> makeCudaDetector(int device, size_t integralBytes, const FlatCascade& cascade);
+
+}  // namespace cascade

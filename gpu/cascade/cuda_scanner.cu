@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <bit>
+
+#include "gpu/cascade/cuda_scanner.cuh"
+#include "gpu/cascade/device_images.cuh"
+#include "gpu/cascade/tile_batch.cuh"
+#include "samples/interruption.hpp"
+
+namespace cascade {
+namespace {
+
+/// Tiles cover every position of a level, and the windows of its grids enter.
+struct Scanning {
+  using Rules = TrainingRules;
+  static constexpr int largestStep = 1;
+  static constexpr int firstStage = 0;
+
+  struct Level : TiledLevel {
+    uint32_t job = 0;
+    uint32_t number = 0;
+    uint32_t firstGrid = 0;
+    uint32_t endGrid = 0;
+  };
+
+  const ScanGrid* grids = nullptr;
+  ScanHit* hits = nullptr;
+  Counter* count = nullptr;  ///< goes on past the capacity
+  size_t capacity = 0;
+
+  /// Each warp notes the columns that some of the grids have in each row.
+  __device__ void prepare(const auto& tile, auto& wanted) const {
+    uint32_t inRow = 0;
+    for (uint32_t i = tile.level().firstGrid + tile.warp(); i < tile.level().endGrid; i += warpsPerTile) {
+      const ScanGrid grid = grids[i];
+      const uint32_t columns = __ballot_sync(allLanes, grid.x.has(tile.firstColumn() + tile.lane()));
+      if (grid.y.has(tile.firstRow() + tile.lane())) inRow |= columns;
+    }
+    wanted[tile.lane()][tile.warp()] = inRow;
+  }
+
+  __device__ Verdict admit(const auto& tile, const auto& wanted, int place,
+                           const PlacedStage& /*first*/) const {
+    uint32_t columns = 0;
+    for (const uint32_t ofWarp : wanted) columns |= ofWarp;
+    if ((columns >> tile.columnOf(place) & 1) == 0) return {};
+    tile.normalise(place);
+    return {true};
+  }
+
+  __device__ void noteRejected(const auto& /*tile*/, int /*place*/, int /*stage*/) const {}
+
+  __device__ void noteAccepted(const auto& tile, int place, int /*sum*/) const {
+    if (const Counter slot = atomicAdd(count, 1); slot < capacity) {
+      hits[slot] = {tile.level().job, tile.level().number, tile.firstColumn() + tile.columnOf(place),
+                    tile.firstRow() + tile.rowOf(place)};
+    }
+  }
+};
+
+class CudaScanner final : public Scanner {
+ public:
+  CudaScanner(int device, CudaBudget budget)
+      : stream_(device), images_(budget.images, stream_), batch_(device, cascade_, budget.integrals) {}
+
+  std::optional<std::vector<ScanHit>> scan(const FlatCascade& cascade, std::span<const ScanJob> jobs,
+                                           size_t hitLimit, const std::stop_token& stop) override {
+    stream_.activate();
+    const Scanning scanning = start(cascade, jobs, hitLimit);
+    for (uint32_t job = 0; job < jobs.size();) {
+      const std::span<const ScanJob> rest = jobs.subspan(job);
+      for (const ImageView image : images_.upload(rest.first(images_.countThatFits(rest)))) {
+        throwIfStopped(stop);
+        addLevels(scanning, image, *jobs[job].plan, job);
+        ++job;
+      }
+      runAsync(scanning);
+    }
+    const Counter count = hitCount_.downloadFirst(stream_);
+    if (count > hitLimit) return std::nullopt;
+    std::vector<ScanHit> hits(count);
+    hits_.download(hits, stream_);
+    return hits;
+  }
+
+ private:
+  Scanning start(const FlatCascade& cascade, std::span<const ScanJob> jobs, size_t hitLimit) {
+    cascade_.upload(cascade, Scanning::largestStep, stream_);
+    batch_.clear();
+    const size_t mostHits = std::min(hitLimit, uploadGrids(jobs));
+    hits_.reserve(std::bit_ceil(mostHits));
+    hitCount_.clearAsync(1, stream_);
+    return {deviceGrids_.data(), hits_.data(), hitCount_.data(), mostHits};
+  }
+
+  /// Neighbouring jobs with one plan share them. Returns how many windows the jobs have.
+  size_t uploadGrids(std::span<const ScanJob> jobs) {
+    grids_.clear();
+    firstGrids_.clear();
+    size_t windows = 0;
+    size_t ofPlan = 0;
+    for (size_t i = 0; i < jobs.size(); ++i, windows += ofPlan) {
+      const bool isShared = i > 0 && jobs[i].plan == jobs[i - 1].plan;
+      firstGrids_.push_back(isShared ? firstGrids_.back() : grids_.size());
+      if (isShared) continue;
+      ofPlan = windowCount(*jobs[i].plan);
+      for (const ScanLevel& level : *jobs[i].plan)
+        grids_.insert(grids_.end(), level.grids.begin(), level.grids.end());
+    }
+    deviceGrids_.upload(grids_, stream_);
+    return windows;
+  }
+
+  void addLevels(const Scanning& scanning, ImageView image, const ScanPlan& plan, uint32_t job) {
+    const Size window = cascade_.shapes[0].cascade.window;
+    uint32_t grid = firstGrids_[job];
+    for (uint32_t number = 0; number < plan.size(); ++number) {
+      const Size size = plan[number].size;
+      if (!batch_.hasRoomFor(size)) runAsync(scanning);
+      Scanning::Level& level =
+          batch_.add(image, size, {size.width - window.width + 1, size.height - window.height + 1}, 1);
+      level.job = job;
+      level.number = number;
+      level.firstGrid = grid;
+      level.endGrid = grid += plan[number].grids.size();
+    }
+  }
+
+  void runAsync(const Scanning& scanning) {
+    batch_.runAsync(scanning, stream_);
+    batch_.clear();
+  }
+
+  CudaStream stream_;
+  DeviceImages images_;
+  TiledCascade cascade_;
+  TileBatch<Scanning> batch_;
+  std::vector<ScanGrid> grids_;
+  std::vector<uint32_t> firstGrids_;  ///< by job
+  DeviceBuffer<ScanGrid> deviceGrids_;
+  DeviceBuffer<ScanHit> hits_;
+  DeviceBuffer<Counter> hitCount_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scanner> makeCudaScanner(int device, CudaBudget budget) {
+  return std::make_unique<CudaScanner>(device, budget);
+}
+
+}  // namespace cascade

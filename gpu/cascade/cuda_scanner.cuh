@@ -1,0 +1,9 @@
+#pragma once
+
+#include "gpu/cascade/cuda_backend.hpp"
+
+namespace cascade {
+
+std::unique_ptr<Scanner> makeCudaScanner(int device, CudaBudget budget);
+
+}  // namespace cascade

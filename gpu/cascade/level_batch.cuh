@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "features/integral.hpp"
+#include "features/resize.hpp"
+#include "gpu/runtime/block_work.cuh"
+
+namespace cascade {
+
+/// Resized images of any sizes, whose integral tables a few kernels build together.
+class LevelBatch {
+ public:
+  struct Level {
+    ImageView source;  ///< on the device
+    Size size;
+    IntegralLayout layout;
+    size_t firstEntry = 0;
+    uint32_t firstTap = 0;
+    uint32_t firstRowBlock = 0;
+    uint32_t firstColumnBlock = 0;
+    uint32_t firstDiagonalBlock = 0;
+  };
+
+  void clear(IntegralPlanes planes);
+  const Level& add(ImageView source, Size size);
+  size_t bytes() const { return next_.firstEntry * sizeof(uint32_t); }
+  size_t bytesWith(Size size) const;
+
+  /// Returns the tables' address on the device. They take at most `usualBytes`, unless one level needs more.
+  const uint32_t* integrateAsync(size_t usualBytes, const CudaStream& stream);
+
+ private:
+  IntegralLayout layoutFor(Size size) const;
+
+  IntegralPlanes planes_;
+  std::vector<Level> levels_;
+  Level next_;
+  DeviceBuffer<Level> deviceLevels_;
+  DeviceBuffer<ResizeTap> taps_;
+  DeviceBuffer<uint32_t> tables_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,300 @@
+#pragma once
+
+// Runs a cascade on tiles of windows, for mining and for detection. A block copies the table entries under
+// its tile to shared memory. While many windows are left, each belongs to the lane of its first entry's bank,
+// so no two lanes ever meet in one. The last few are listed, and several threads share each one's trees.
+//
+// A Job says which windows enter and what becomes of them. It has Rules, a Level, a largestStep, a
+// firstStage, and prepare, admit, noteRejected and noteAccepted.
+
+#include <cuda_pipeline.h>
+
+#include "gpu/cascade/tile_launch.cuh"
+#include "gpu/runtime/block_work.cuh"
+
+namespace cascade {
+
+/// A window's place is its row in the tile times `tileColumns`, plus its lane.
+struct Survivors {
+  uint32_t normalisers[tileColumns * mostTileRows];         ///< by place; at first the sums of squares
+  alignas(16) uint32_t wanted[mostTileRows][warpsPerTile];  ///< for the job to use
+  // Threes go in turn: for this stage, for the next, and one that is being cleared.
+  uint32_t rowsOfLane[3][lanesPerWarp];
+  int counts[3];
+  uint16_t lists[2][threadsPerTile];
+};
+
+struct Verdict {
+  bool passes = false;
+  int sum = 0;
+};
+
+template <FeatureType type, class Job>
+class Tile {
+ public:
+  using Level = typename Job::Level;
+  using Rules = typename Job::Rules;
+
+  __device__ Tile(const TileLaunch<Level>& launch, const Job& job, uint32_t* entries, Survivors& survivors)
+      : launch_(launch),
+        job_(job),
+        level_(itemOfBlock<Level>(launch.levels, launch.levelCount, &Level::firstTile, launch.firstTile)),
+        step_(Job::largestStep == 1 || launch.firstTile + blockIdx.x < launch.tilesOfStepOne ? 1 : 2),
+        shape_(launch.shapes[step_ - 1]),
+        entries_(entries),
+        survivors_(survivors) {
+    const int index = launch.firstTile + blockIdx.x - level_.firstTile;
+    firstColumn_ = index % level_.tilesAcross() * tileColumns;
+    firstRow_ = index / level_.tilesAcross() * shape_.rows;
+    columnCount_ = min(tileColumns, level_.columns - firstColumn_);
+    rowCount_ = min(shape_.rows, level_.rows - firstRow_);
+    rowPitch_ = step_ * shape_.layout.y;
+  }
+
+  template <bool inSharedMemory>
+  __device__ void run() {
+    if (warp() < 3) survivors_.rowsOfLane[warp()][lane()] = 0;
+    if (threadIdx.x < 3) survivors_.counts[threadIdx.x] = 0;
+    copyEntries<inSharedMemory>();
+    if constexpr (type == FeatureType::haar) noteSquares();
+    job_.prepare(*this, survivors_.wanted);
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    admit();
+    int stage = Job::firstStage;
+    while (stage < stageCount() && runInLanes(stage)) ++stage;
+    while (stage < stageCount() && runInTeams(stage)) ++stage;
+  }
+
+  __device__ static int lane() { return threadIdx.x % lanesPerWarp; }
+  __device__ static int warp() { return threadIdx.x / lanesPerWarp; }
+  __device__ const Level& level() const { return level_; }
+  __device__ const PlacedView& cascade() const { return shape_.cascade; }
+  __device__ int firstColumn() const { return firstColumn_; }
+  __device__ int firstRow() const { return firstRow_; }
+  __device__ static int rowOf(int place) { return static_cast<unsigned>(place) / tileColumns; }
+  __device__ int columnOf(int place) const { return (place - rowOf(place) * rowPitch_) & (tileColumns - 1); }
+  __device__ bool isInLevel(int place) const { return columnOf(place) < columnCount_; }
+
+  /// A bit for each column of a row. The whole warp must call it.
+  __device__ uint32_t columnsWhere(bool holds, int row) const {
+    const uint32_t lanes = __ballot_sync(allLanes, holds);
+    return __funnelshift_r(lanes, lanes, row * rowPitch_);
+  }
+
+  /// Once for each window, before it is judged.
+  __device__ float normalise(int place) const {
+    if constexpr (type == FeatureType::lbp) return 0;
+    const uint32_t sum = boxSum(tableOf(place), cascade().contrastCorners);
+    const float normaliser =
+        Rules::normaliser(contrast(contrastBox(cascade().window), sum, survivors_.normalisers[place]));
+    survivors_.normalisers[place] = __float_as_uint(normaliser);
+    return normaliser;
+  }
+
+  /// The whole warp must call it, and only lanes that are `busy` get a verdict.
+  __device__ Verdict judge(int place, bool busy, int number, const PlacedStage& stage) const {
+    int sum = 0;
+    if (const FrontStages& front = launch_.front; isInFront(number)) {
+      const auto window = quickWindowAt(front.tests[step_ - 1], place);
+      sum = stumpSum(window, front.branches, front.firstNodes[number], front.firstNodes[number + 1], 1);
+      if (isInDoubt(window)) sum = stage.mark;
+    } else {
+      const auto window = quickWindowAt(cascade().haar, place);
+      sum = cascade().partialSum(window, stage, 0, 1);
+      if (isInDoubt(window)) sum = stage.mark;
+    }
+    return {busy && cascade().passes(windowAt(cascade().haar, place), stage, sum), sum};
+  }
+
+ private:
+  static constexpr bool skipsDivision = type == FeatureType::haar && std::is_same_v<Rules, TrainingRules>;
+
+  __device__ int stageCount() const { return shape_.cascade.stageCount; }
+  __device__ bool isInFront(int stage) const {
+    return type == FeatureType::haar && stage < launch_.front.count;
+  }
+  __device__ const uint32_t* tableOf(int place) const {
+    return entries_ + rowOf(place) * rowPitch_ + columnOf(place);
+  }
+  __device__ float normaliserOf(int place) const { return __uint_as_float(survivors_.normalisers[place]); }
+
+  __device__ auto windowAt(const HaarTest* tests, int place) const {
+    if constexpr (type == FeatureType::lbp) {
+      return LbpWindow<ByteIndexed>{cascade().lbp, {tableOf(place)}};
+    } else {
+      return HaarWindow<Rules, ByteIndexed>{tests, {tableOf(place)}, normaliserOf(place)};
+    }
+  }
+
+  __device__ auto quickWindowAt(const HaarTest* tests, int place) const {
+    if constexpr (skipsDivision) {
+      return UndividedWindow{tests, {tableOf(place)}, __fdividef(1, normaliserOf(place))};
+    } else {
+      return windowAt(tests, place);
+    }
+  }
+
+  /// In any lane. A sum that is set to the pass mark is then formed again, by the exact rules.
+  __device__ bool isInDoubt(const auto& window) const {
+    if constexpr (skipsDivision) {
+      return __any_sync(allLanes, window.closest <= shape_.tolerance);
+    } else {
+      return false;
+    }
+  }
+
+  __device__ const uint32_t* source(IntegralLayout layout) const {
+    return launch_.tables + level_.firstEntry + layout.at(firstColumn_ * step_, firstRow_ * step_);
+  }
+
+  template <bool inSharedMemory>
+  __device__ void copyEntries() const {
+    const IntegralLayout layout = level_.layout;
+    const int width = (columnCount_ - 1) * step_ + cascade().window.width + 1;
+    const int height = (rowCount_ - 1) * step_ + cascade().window.height + 1;
+    const int toPitch = shape_.layout.y;
+    for (int plane = 0; plane < (shape_.layout.tilted != 0 ? 2 : 1); ++plane) {
+      for (int x = lane(); x < width; x += lanesPerWarp) {
+        const uint32_t* from = source(layout) + plane * layout.tilted + layout.at(x, warp());
+        uint32_t* to = entries_ + plane * shape_.layout.tilted + warp() * toPitch +
+                       (step_ == 2 ? dealtColumn(x, shape_.pitch) : x);
+#pragma unroll 4
+        for (int y = warp(); y < height; y += warpsPerTile) {
+          if constexpr (inSharedMemory) {
+            __pipeline_memcpy_async(to, from, sizeof *to);
+          } else {
+            *to = *from;
+          }
+          from += layout.at(0, warpsPerTile);
+          to += warpsPerTile * toPitch;
+        }
+      }
+    }
+    __pipeline_commit();
+  }
+
+  __device__ void noteSquares() const {
+    const IntegralLayout layout = level_.layout;
+    const ReadOnlyWords squares{source(layout) + layout.squares};
+    const Rect box = contrastBox(cascade().window);
+    constexpr int rowsAtOnce = mostTileRows / 2 / warpsPerTile;
+    for (int first = warp(); first < rowCount_; first += rowsAtOnce * warpsPerTile) {
+      uint32_t sums[rowsAtOnce];
+      for (int i = 0; i < rowsAtOnce; ++i) {
+        const int row = min(first + i * warpsPerTile, rowCount_ - 1);
+        const int column = min(columnOf(row * tileColumns + lane()), columnCount_ - 1);
+        const Rect moved{box.x + column * step_, box.y + row * step_, box.width, box.height};
+        sums[i] = boxSum(squares, boxCorners(moved, false, {1, layout.y}));
+      }
+      for (int i = 0; i < rowsAtOnce; ++i)
+        survivors_.normalisers[(first + i * warpsPerTile) * tileColumns + lane()] = sums[i];
+    }
+  }
+
+  /// The bit of a window that has passed so many stages, unless they are all.
+  __device__ uint32_t handOn(int place, int passed, int sum) const {
+    if (passed < stageCount()) return 1U << rowOf(place);
+    job_.noteAccepted(*this, place, sum);
+    return 0;
+  }
+
+  __device__ void admit() const {
+    const PlacedStage first = Job::firstStage > 0 ? cascade().stages[0] : PlacedStage();
+    uint32_t kept = 0;
+    for (int row = warp(); __any_sync(allLanes, row < rowCount_); row += warpsPerTile) {
+      const int place = row * tileColumns + lane();
+      const Verdict verdict = job_.admit(*this, survivors_.wanted[row], place, first);
+      if (verdict.passes) kept |= handOn(place, Job::firstStage, verdict.sum);
+    }
+    atomicOr(&survivors_.rowsOfLane[Job::firstStage][lane()], kept);
+  }
+
+  /// False if too few windows are left for that; it then lists them.
+  __device__ bool runInLanes(int number) const {
+    __syncthreads();
+    uint32_t rows = survivors_.rowsOfLane[number % 3][lane()];
+    uint32_t count = 0;
+    uint32_t slot = runningSum(__popc(rows), count);
+    if (__all_sync(allLanes, count <= (isInFront(number) ? lanesPerWarp / 2 : threadsPerTile))) {
+      if (warp() != 0) return false;
+      for (; rows != 0; rows &= rows - 1)
+        survivors_.lists[number % 2][--slot] = (__ffs(rows) - 1) * tileColumns + lane();
+      if (lane() == 0) survivors_.counts[number % 3] = count;
+      return false;
+    }
+    if (warp() == 0) survivors_.rowsOfLane[(number + 2) % 3][lane()] = 0;
+    // The warps take a lane's windows in turn, and not always the same one starts.
+    const int turn = (warp() + blockIdx.x) % warpsPerTile;
+    for (int i = 0; i + 1 < warpsPerTile; ++i) rows &= i < turn ? rows - 1 : rows;
+    const PlacedStage stage = cascade().stages[number];
+    uint32_t kept = 0;
+    while (__any_sync(allLanes, rows != 0)) {
+      const int place = max(__ffs(rows) - 1, 0) * tileColumns + lane();
+      if (const Verdict verdict = judge(place, rows != 0, number, stage); verdict.passes) {
+        kept |= handOn(place, number + 1, verdict.sum);
+      } else if (rows != 0) {
+        job_.noteRejected(*this, place, number);
+      }
+      for (int i = 0; i < warpsPerTile; ++i) rows &= rows - 1;
+    }
+    atomicOr(&survivors_.rowsOfLane[(number + 1) % 3][lane()], kept);
+    return true;
+  }
+
+  /// False if no window is left.
+  __device__ bool runInTeams(int number) const {
+    __syncthreads();
+    const int count = survivors_.counts[number % 3];
+    if (count == 0) return false;
+    if (threadIdx.x == 0) survivors_.counts[(number + 2) % 3] = 0;
+    const PlacedStage stage = cascade().stages[number];
+    // The largest power of two that the threads allow, and that the trees can half fill.
+    const int shift = min(__clz(count - 1) - __clz(threadsPerTile - 1),
+                          32 - __clz(min(max(stage.endTree - stage.firstTree, 1), lanesPerWarp) - 1));
+    const int team = 1 << shift;
+    if (warp() * lanesPerWarp >= count << shift) return true;
+    const bool busy = static_cast<int>(threadIdx.x >> shift) < count;
+    const int place = busy ? survivors_.lists[number % 2][threadIdx.x >> shift] : 0;
+    const int member = threadIdx.x & (team - 1);
+    const auto window = quickWindowAt(cascade().haar, place);
+    int sum = busy ? cascade().partialSum(window, stage, member, team) : 0;
+    for (int other = team / 2; other > 0; other /= 2) sum += __shfl_xor_sync(allLanes, sum, other);
+    if (isInDoubt(window)) sum = stage.mark;
+    if (!busy || member != 0) return true;
+    if (const int next = number + 1; !cascade().passes(windowAt(cascade().haar, place), stage, sum)) {
+      job_.noteRejected(*this, place, number);
+    } else if (next == stageCount()) {
+      job_.noteAccepted(*this, place, sum);
+    } else {
+      survivors_.lists[next % 2][atomicAdd(&survivors_.counts[next % 3], 1)] = place;
+    }
+    return true;
+  }
+
+  const TileLaunch<Level>& launch_;
+  const Job& job_;
+  const Level& level_;
+  int step_;
+  const TileShape& shape_;
+  uint32_t* entries_;
+  Survivors& survivors_;
+  int firstColumn_;
+  int firstRow_;
+  int columnCount_;
+  int rowCount_;
+  int rowPitch_;
+};
+
+template <FeatureType type, bool inSharedMemory, class Job>
+__global__ void __launch_bounds__(threadsPerTile, 8)
+    runTiles(const __grid_constant__ TileLaunch<typename Job::Level> launch,
+             const __grid_constant__ Job job) {
+  static_assert(sizeof launch + sizeof job <= 4096);
+  extern __shared__ uint32_t sharedTile[];
+  __shared__ Survivors survivors;
+  uint32_t* entries = inSharedMemory ? sharedTile : launch.spareTiles + blockIdx.x * launch.tileEntries;
+  Tile<type, Job>(launch, job, entries, survivors).template run<inSharedMemory>();
+}
+
+}  // namespace cascade

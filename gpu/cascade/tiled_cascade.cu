@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "gpu/cascade/tiled_cascade.cuh"
+
+namespace cascade {
+namespace {
+
+void countInBytes(PlacedCascade& placed) {
+  constexpr int bytes = sizeof(uint32_t);
+  for (HaarTest& test : placed.haar) {
+    for (BoxCorners& box : test.boxes)
+      box = {box.origin * bytes, box.alongWidth * bytes, box.alongHeight * bytes, box.opposite * bytes};
+  }
+  for (LbpTest& test : placed.lbp) {
+    for (int& column : test.columns) column *= bytes;
+    for (int& row : test.rows) row *= bytes;
+  }
+}
+
+}  // namespace
+
+void TiledCascade::upload(const FlatCascade& cascade, int largestStep, const CudaStream& stream) {
+  const CascadeView flat = cascade.view();
+  const auto copied = [&](auto& buffer, const auto& items) {
+    buffer.upload(items, stream);
+    return buffer.data();
+  };
+  planes = flat.planes;
+  tileEntries = 0;
+  float tolerance = 0;
+  for (const FlatNode& node : cascade.nodes())
+    tolerance = std::max(tolerance, UndividedWindow::toleranceFor(node.threshold));
+  nodes_.upload(cascade.nodes(), stream);
+  for (int step = 1; step <= largestStep; ++step) {
+    // Odd, so that the windows of a column spread over the banks of shared memory.
+    const int pitch = ((tileColumns - 1) * step + flat.window.width + 1) | 1;
+    const IntegralLayout layout = rowLayout(pitch, {.tilted = planes.tilted});
+    PlacedCascade placed;
+    placed.place(flat, layout, step == 2 ? pitch : 0);
+    countInBytes(placed);
+    Buffers& buffers = buffers_[step - 1];
+    PlacedView view = placed.view();
+    view.haar = copied(buffers.haar, placed.haar);
+    view.lbp = copied(buffers.lbp, placed.lbp);
+    view.branches = copied(buffers.branches, placed.branches);
+    view.nodes = nodes_.data();
+    view.roots = copied(buffers.roots, placed.roots);
+    view.stages = copied(buffers.stages, placed.stages);
+    const int rows = mostTileRows / step;
+    shapes[step - 1] = {view, layout, pitch, rows, tolerance};
+    tileEntries = std::max<size_t>(tileEntries, layout.at(0, (rows - 1) * step + flat.window.height + 1));
+    fillFront(placed, step);
+  }
+}
+
+void TiledCascade::fillFront(const PlacedCascade& placed, int step) {
+  front.count = 0;
+  if (placed.haar.empty()) return;
+  for (const PlacedStage& stage : placed.stages) {
+    if (!stage.stumpsOnly || stage.endNode > front.mostNodes || front.count == front.mostStages) return;
+    front.firstNodes[++front.count] = stage.endNode;
+    for (int node = stage.firstNode; node < stage.endNode; ++node) {
+      front.branches[node] = placed.branches[node];
+      front.tests[step - 1][node] = placed.haar[node];
+    }
+  }
+}
+
+}  // namespace cascade

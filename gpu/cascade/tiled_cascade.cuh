@@ -1,0 +1,33 @@
+#pragma once
+
+#include "gpu/cascade/tile_launch.cuh"
+
+namespace cascade {
+
+/// A cascade on the device, placed in tiles.
+class TiledCascade {
+ public:
+  /// For windows that are up to `largestStep` pixels apart, which is 1 or 2.
+  void upload(const FlatCascade& cascade, int largestStep, const CudaStream& stream);
+
+  TileShape shapes[2];
+  FrontStages front;
+  IntegralPlanes planes;
+  size_t tileEntries = 0;
+
+ private:
+  struct Buffers {
+    DeviceBuffer<HaarTest> haar;
+    DeviceBuffer<LbpTest> lbp;
+    DeviceBuffer<Branches> branches;
+    DeviceBuffer<int> roots;
+    DeviceBuffer<PlacedStage> stages;
+  };
+
+  void fillFront(const PlacedCascade& placed, int step);
+
+  DeviceBuffer<FlatNode> nodes_;
+  Buffers buffers_[2];
+};
+
+}  // namespace cascade

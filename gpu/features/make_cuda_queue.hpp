@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "features/device_queue.hpp"
+
+namespace cascade {
+
+/// Without a stream it makes one of its own.
+std::shared_ptr<DeviceQueue> makeCudaQueue(int device, std::optional<CUstream_st*> stream);
+
+}  // namespace cascade

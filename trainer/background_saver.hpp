@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+#include <future>
+
+#include "trainer/method/events.hpp"
+
+namespace cascade {
+
+/// Syncs a stage's files while the next stage is mined. Events wait for that, so that none tells of progress
+/// which is not on the disk.
+class BackgroundSaver {
+ public:
+  explicit BackgroundSaver(const EventSink& sink) : sink_(sink) {}
+
+  /// `write` runs on another thread, and returns the event that reports it.
+  void start(std::function<Event()> write);
+  void emit(const Event& event);
+  /// Throws what `write` threw.
+  void wait();
+
+ private:
+  const EventSink& sink_;
+  std::future<Event> writing_;
+  std::deque<Event> held_;
+};
+
+}  // namespace cascade

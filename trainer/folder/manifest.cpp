@@ -1,0 +1,118 @@
+#include "trainer/folder/manifest.hpp"
+
+#include <fmt/ranges.h>
+#include <tbb/parallel_for.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "samples/files.hpp"
+#include "trainer/detection/detection_model.hpp"
+#include "trainer/folder/resume.hpp"
+#include "trainer/inputs/training_inputs.hpp"
+#include "trainer/model/model_writer.hpp"
+#include "trainer/validation/validation_set.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int manifestFormatVersion = 1;
+
+std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
+std::string hashOfText(std::string_view text) { return inHex(hashBytes(std::as_bytes(std::span(text)))); }
+
+Json describeInput(const std::vector<fs::path>& paths, std::optional<Fingerprint> fingerprint) {
+  Json input{{"paths", std::vector<std::string>(paths.begin(), paths.end())}};
+  if (fingerprint) input.update({{"count", fingerprint->count}, {"hash", inHex(fingerprint->hash)}});
+  return input;
+}
+
+/// Of their bytes and order. A folder or a missing file counts as empty.
+std::string hashOfFiles(const std::vector<fs::path>& files) {
+  std::vector<uint64_t> hashes(files.size());
+  tbb::parallel_for(size_t{0}, files.size(), [&](size_t i) {
+    if (!isFile(files[i])) return;
+    std::ifstream file(files[i], std::ios::binary);
+    for (std::string piece(1 << 16, 0); file.read(piece.data(), std::ssize(piece)).gcount() > 0;)
+      hashes[i] = hashBytes(std::as_bytes(std::span(piece).first(file.gcount())), hashes[i]);
+  });
+  return inHex(hashBytes(std::as_bytes(std::span(hashes))));
+}
+
+}  // namespace
+
+std::vector<std::string> modelFlags(const TrainOptions& options) {
+  std::vector<std::string> flags{fmt::format("--recipe {}", nameOf(options.recipe.name))};
+  const auto add = [&](std::string_view flag, const auto& value) {
+    flags.push_back(fmt::format("{} {}", flag, value));
+  };
+  if (options.recipe.isClassic()) {
+    // As in opencv_traincascade, a typed rate is rounded to f32 and the default is not.
+    const bool trimsByDefault = options.params.boosting.weightTrimRate == BoostParams().weightTrimRate;
+    for (const auto& [flag, value] : asFlags(options.params)) {
+      if (flag != "-weightTrimRate" || !trimsByDefault) add(flag, value);
+    }
+    add("-numPos", options.positiveCount);
+    add("-numNeg", options.negativeCount);
+    add("-numStages", options.stageCount);
+  } else {
+    add("-w", options.params.features.window.width);
+    add("-h", options.params.features.window.height);
+    std::ranges::move(recipeFlags(options), std::back_inserter(flags));
+  }
+  add("-acceptanceRatioBreakValue", options.acceptanceRatioBreak);
+  if (options.params.features.type == FeatureType::haar)
+    add("--three-band-weight", options.params.features.threeBandWeight);
+  if (options.oldFormat) flags.emplace_back("-baseFormatSave");
+  if (options.maxImageSize > 0) add("--max-image-size", options.maxImageSize);
+  if (options.reading.frameStep > 1) add("--frame-step", options.reading.frameStep);
+  for (const std::string& label : options.reading.classes) add("--class", label);
+  return flags;
+}
+
+std::string Manifest::json(std::string_view model) const {
+  Json inputs{{"positives", describeInput(options.allPositives(), positives)},
+              {"backgrounds", describeInput(options.allNegatives(), backgrounds)}};
+  if (!options.recipe.hardNegatives.empty())
+    inputs["hard_negatives"] = describeInput(options.recipe.hardNegatives, hardNegatives);
+  if (base != nullptr) {
+    Json& extended = inputs["extended_model"] = describeInput({options.recipe.baseModel}, {});
+    extended["hash"] = hashOfText(cascadeXml(*base));
+  }
+  const Json all{{"format_version", manifestFormatVersion}, {"version", CASCADE_VERSION},
+                 {"model_hash", hashOfText(model)},         {"seed", std::to_string(options.seed)},
+                 {"options", modelFlags(options)},          {"inputs", inputs}};
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+bool Manifest::isOfModel(std::string_view json, std::string_view model) {
+  return json.find(hashOfText(model)) != std::string_view::npos;
+}
+
+std::string inputHashes(const TrainOptions& options) {
+  std::vector<std::string> training = modelFlags(options);
+  // What these leave to the data differs from their defaults.
+  for (const char* flag : {"-w", "-h", "-numPos", "-numNeg"})
+    training.emplace_back(options.choosesFromData() && !options.givenFlags.contains(flag) ? "chosen"
+                                                                                          : "given");
+  training.push_back(std::to_string(options.threeBandWeight.value_or(0)));
+  training.push_back(hashOfFiles(inputFilesOf(options)));
+  if (!options.recipe.hardNegatives.empty()) {
+    ReadOptions reading = options.reading;
+    reading.streamVideos = true;
+    training.push_back(
+        hashOfFiles(filesOf(readImageSets(options.recipe.hardNegatives, reading, Purpose::backgrounds))));
+  }
+  if (!options.recipe.baseModel.empty())
+    training.push_back(hashOfFiles({modelFileAt(options.recipe.baseModel)}));
+  std::vector<fs::path> truth = options.validation;
+  if (!truth.empty())
+    std::ranges::move(filesOf(ValidationSet(truth, {}, options.reading).images()), std::back_inserter(truth));
+  return fmt::format("training {}\nvalidation {}\n", hashOfText(fmt::format("{}", fmt::join(training, "\n"))),
+                     hashOfFiles(truth));
+}
+
+}  // namespace cascade

@@ -1,0 +1,30 @@
+#pragma once
+
+// What a model was made from. docs/files.md has the format.
+
+#include "samples/fingerprint.hpp"
+#include "trainer/model/finished_model.hpp"
+#include "trainer/options/train_options.hpp"
+
+namespace cascade {
+
+/// The options that decide the model, as flags that would set them.
+std::vector<std::string> modelFlags(const TrainOptions& options);
+
+/// What is not known is left out: a folder of opencv_traincascade's records no inputs.
+struct Manifest {
+  const TrainOptions& options;
+  std::optional<Fingerprint> positives = {};
+  std::optional<Fingerprint> backgrounds = {};
+  std::optional<Fingerprint> hardNegatives = {};
+  const FinishedModel* base = nullptr;
+
+  /// `model` is the text of cascade.xml.
+  std::string json(std::string_view model) const;
+  static bool isOfModel(std::string_view json, std::string_view model);
+};
+
+/// Two lines: a hash of the options and files that decide the model, and one of the `--validate` set.
+std::string inputHashes(const TrainOptions& options);
+
+}  // namespace cascade

@@ -1,0 +1,243 @@
+#include "trainer/folder/training_folder.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "samples/errors.hpp"
+#include "samples/files.hpp"
+#include "samples/xml_file.hpp"
+#include "trainer/folder/three_band_weight.hpp"
+#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_writer.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* paramsName = "params.xml";
+constexpr const char* modelName = "cascade.xml";
+constexpr const char* reportName = "cascade-report.html";
+constexpr const char* partialName = "cascade-partial.xml";
+constexpr const char* manifestName = "cascade-manifest.json";
+constexpr const char* recipeName = "recipe.xml";
+constexpr const char* baseName = "recipe-base.xml";
+constexpr const char* stageStem = "stage";
+constexpr const char* checkpointStem = "checkpoint";
+
+/// Nothing if it is missing or cut short: the stage can do without.
+std::optional<Checkpoint> checkpointIn(const fs::path& file) {
+  try {
+    if (isThere(file)) return readCheckpoint(file);
+  } catch (const CutShort& error) {
+    spdlog::debug("{}", error.what());
+  }
+  return std::nullopt;
+}
+
+bool sameDecisions(const Stage& a, const Stage& b) {
+  const auto rounded = [](double leaf) { return static_cast<float>(leaf); };
+  return a.threshold == b.threshold && std::ranges::equal(leavesOf(a), leavesOf(b), {}, rounded, rounded);
+}
+
+void setAside(const fs::path& file) {
+  fs::path target;
+  for (int copy = 1; target.empty() || fs::exists(target); ++copy) {
+    target = file.parent_path() /
+             fmt::format("{}-previous{}.xml", file.stem().string(), copy == 1 ? "" : std::to_string(copy));
+  }
+  fs::rename(file, target);
+  spdlog::warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
+}
+
+}  // namespace
+
+fs::path TrainingFolder::numbered(const char* stem, size_t number) const {
+  return path_ / fmt::format("{}{}.xml", stem, number);
+}
+
+bool TrainingFolder::hasStage(size_t number) const { return fs::exists(numbered(stageStem, number)); }
+
+std::vector<fs::path> TrainingFolder::numberedFilesFrom(size_t first) const {
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    const std::string name = file.filename().string();
+    size_t number = 0;
+    std::from_chars(name.data() + std::min(name.find_first_of("0123456789"), name.size()),
+                    name.data() + name.size(), number);
+    if (number >= first &&
+        (file == numbered(stageStem, number) || file == numbered(checkpointStem, number))) {
+      files.push_back(file);
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::optional<ModelParams> TrainingFolder::params() const {
+  if (isThere(path_ / paramsName)) return readParams(path_ / paramsName);
+  refuseHaarTraining(path_);
+  return std::nullopt;
+}
+
+std::vector<Stage> TrainingFolder::loadStages(const FeaturePool& pool) const {
+  std::vector<Stage> stages;
+  try {
+    while (hasStage(stages.size())) stages.push_back(readStage(numbered(stageStem, stages.size()), pool));
+  } catch (const CutShort& error) {
+    if (hasStage(stages.size() + 1)) throw;
+    spdlog::warn("{}, so stage {} does not count and must be trained again", error.what(), stages.size());
+  }
+  return stages;
+}
+
+std::optional<int> TrainingFolder::recordedWeight(const Cascade& cascade) const {
+  for (size_t number = cascade.stages.size(); number-- > 0;) {
+    const std::optional<Checkpoint> checkpoint = checkpointIn(numbered(checkpointStem, number));
+    if (Stage stage = cascade.stages[number]; checkpoint && restoreLeaves(stage, checkpoint->leaves))
+      return checkpoint->threeBandWeight;
+  }
+  for (const char* name : {partialName, modelName}) {
+    try {
+      if (const auto weight = weightInModel(cascade, readModel(path_ / name))) return weight;
+    } catch (const Error& error) {
+      spdlog::debug("no three-band weight from a model: {}", error.what());
+    }
+  }
+  return std::nullopt;
+}
+
+int TrainingFolder::findWeight(const Cascade& cascade, const WeightClues& clues) const {
+  if (const std::optional<int> recorded = recordedWeight(cascade)) {
+    if (clues.given && clues.given != recorded) {
+      spdlog::warn("--three-band-weight {} is ignored: the files in {} show {}", *clues.given, path_.string(),
+                   *recorded);
+    }
+    return *recorded;
+  }
+  if (clues.given || !usesThreeBands(cascade)) return clues.given.value_or(FeatureParams().threeBandWeight);
+  const auto byPositives = clues.positives
+                               ? weightFromPositives(cascade, clues.positives(cascade.params.features.window))
+                               : std::nullopt;
+  if (const auto weight = byPositives ? byPositives : weightFromThresholds(cascade)) {
+    spdlog::info("{}: the {} show a three-band weight of {}; --three-band-weight overrides that",
+                 path_.string(), byPositives ? "positives" : "thresholds", *weight);
+    return *weight;
+  }
+  throw Error(
+      "{} does not show the weight of its three-band Haar features. Give --three-band-weight 3 if OpenCV "
+      "3.4.6 or "
+      "earlier trained it, or --three-band-weight 2 for a later release",
+      path_.string());
+}
+
+std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClues& clues) const {
+  const std::optional<ModelParams> found = params();
+  if (!found) return std::nullopt;
+  SavedRun saved{{*found, loadStages(FeaturePool(found->features))}, {}};
+  std::vector<Stage>& stages = saved.cascade.stages;
+  if (isThere(path_ / recipeName)) saved.recipe = readRecipeRecord(path_ / recipeName);
+  if (saved.recipe && saved.recipe->extendsModel)
+    saved.cascade.base = std::make_shared<FinishedModel>(readModel(path_ / baseName));
+  saved.cascade.params.features.threeBandWeight =
+      saved.recipe ? saved.recipe->threeBandWeight : findWeight(saved.cascade, clues);
+  saved.stagesInFolder = stages;
+  stages.resize(std::min(stages.size(), stageLimit));
+  for (size_t number = 0; number < stages.size(); ++number) {
+    saved.checkpoint.reset();
+    const fs::path file = numbered(checkpointStem, number);
+    if (!isThere(file)) continue;
+    if (auto checkpoint = checkpointIn(file);
+        checkpoint && restoreLeaves(stages[number], checkpoint->leaves)) {
+      saved.checkpoint = std::move(checkpoint);
+    } else {
+      spdlog::warn("{} is damaged, or not the checkpoint of stage{}.xml as that is now; ignoring it",
+                   file.string(), number);
+    }
+  }
+  return saved;
+}
+
+void TrainingFolder::clear() const {
+  for (const char* name : {modelName, manifestName, partialName, reportName}) fs::remove(path_ / name);
+  for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
+  for (const char* name : {paramsName, recipeName, baseName}) fs::remove(path_ / name);
+  for (const char* extension : {"png", "csv"}) fs::remove(strongestNegatives(extension));
+}
+
+void TrainingFolder::requireNotItsOwn(const fs::path& input) const {
+  for (const char* name : {modelName, partialName, baseName}) {
+    if (std::error_code missing; fs::equivalent(input, path_ / name, missing))
+      throw UsageError("training in {} would replace {}: name another -data folder", path_.string(),
+                       input.string());
+  }
+}
+
+fs::path TrainingFolder::strongestNegatives(std::string_view extension) const {
+  return path_ / fmt::format("strongest-negatives.{}", extension);
+}
+
+void TrainingFolder::saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const {
+  if (cascade.base) writeFileAtomically(path_ / baseName, cascadeXml(*cascade.base));
+  writeFileAtomically(path_ / recipeName, recipeXml(recipe));
+}
+
+void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
+  const size_t next = cascade.stages.size();
+  for (const fs::path& file : numberedFilesFrom(next)) {
+    // A run that was stopped between its two writes leaves this one, and it is about to be written again.
+    if (file == numbered(checkpointStem, next) && !hasStage(next)) continue;
+    setAside(file);
+  }
+  if (next > 0) writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
+  for (const char* name : {recipeName, baseName}) {
+    if (!isThere(path_ / paramsName) && isThere(path_ / name)) setAside(path_ / name);
+  }
+  keepModelUnlessMadeOf(cascade);
+  for (const char* name : {modelName, manifestName}) fs::remove(path_ / name);
+}
+
+void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
+  if (!isThere(path_ / modelName)) return;
+  try {
+    const FinishedModel model = readModel(path_ / modelName);
+    if (std::ranges::mismatch(model.stages, finishedModel(cascade).stages, sameDecisions).in1 ==
+        model.stages.end())
+      return;
+  } catch (const Error& error) {
+    spdlog::debug("{}", error.what());
+  }
+  setAside(path_ / modelName);
+}
+
+void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const {
+  const size_t number = cascade.stages.size() - 1;
+  if (number == 0) writeFileAtomically(path_ / paramsName, paramsXml(cascade.params));
+  writeFileAtomically(numbered(checkpointStem, number), checkpointXml(checkpoint));
+  writeFileAtomically(path_ / partialName, cascadeXml(finishedModel(cascade)));
+  writeFileAtomically(numbered(stageStem, number),
+                      stageXml(cascade.stages.back(), number, cascade.params.features.type));
+  // They speak of fewer stages.
+  for (const fs::path& file : {path_ / reportName, strongestNegatives("png"), strongestNegatives("csv")})
+    fs::remove(file);
+}
+
+fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manifest) const {
+  const FinishedModel model = finishedModel(cascade);
+  const std::string text = manifest.options.oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model);
+  // The run that trained a model knew more of it than one that exports it again.
+  if (!isFile(path_ / manifestName) || !Manifest::isOfModel(readFile(path_ / manifestName), text))
+    writeFileAtomically(path_ / manifestName, manifest.json(text));
+  writeFileAtomically(path_ / modelName, text);
+  if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
+  return path_ / modelName;
+}
+
+fs::path TrainingFolder::saveReport(const std::string& html) const {
+  writeFileAtomically(path_ / reportName, html);
+  return path_ / reportName;
+}
+
+}  // namespace cascade

@@ -1,0 +1,183 @@
+#include "trainer/inputs/training_inputs.hpp"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "samples/errors.hpp"
+#include "samples/text.hpp"
+#include "samples/vec_file.hpp"
+#include "samples/window_choice.hpp"
+#include "trainer/model/limits.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Samples or images; the other is empty.
+struct PositiveInput {
+  fs::path path;
+  WindowSet rows;
+  std::optional<ImageSet> images;
+};
+
+std::string sampleOrigin(const fs::path& vecFile, size_t index) {
+  return fmt::format("{}, sample {}", vecFile.string(), index + 1);
+}
+
+std::vector<PositiveInput> openPositives(const TrainOptions& options) {
+  std::vector<PositiveInput> inputs;
+  if (!options.vecFile.empty()) inputs.push_back({options.vecFile, readVecRows(options.vecFile), {}});
+  const auto isVec = [](const fs::path& path) { return lowerCase(path.extension().string()) == ".vec"; };
+  std::vector<fs::path> images;
+  for (const fs::path& path : options.positives) {
+    isVec(path) ? inputs.push_back({path, readVecRows(path), {}}) : images.push_back(path);
+  }
+  if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, options.reading, Purpose::objects)});
+  return inputs;
+}
+
+/// Each sample as an image of its own. With `anySize` they need not have the window's.
+ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
+  const Size shape = anySize && rows.window().area() != window.area() ? likeliestShape(rows) : window;
+  const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path));
+  ImageSet set{path.string(), {}};
+  for (size_t i = 0; i < samples->size(); ++i)
+    set.entries.push_back(
+        {.origin = sampleOrigin(path, i), .file = path, .frame = {samples, {(*samples)[i], shape}}});
+  return set;
+}
+
+Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
+  const Size flags = options.params.features.window;
+  const auto isOpen = [&](const char* flag) {
+    return options.choosesFromData() && !options.givenFlags.contains(flag);
+  };
+  const Size given{isOpen("-w") ? 0 : flags.width, isOpen("-h") ? 0 : flags.height};
+  if (given.area() > 0) return given;
+  if (first.images) return windowForObjects(*first.images, given);
+  if (first.rows.size() == 0) return flags;
+  const auto area = static_cast<int>(first.rows.window().area());
+  if (given.width > 0) return {given.width, std::max(3, area / given.width)};
+  if (given.height > 0) return {std::max(3, area / given.height), given.height};
+  return likeliestShape(first.rows);
+}
+
+enum class Cut : uint8_t { windows, patches, patchesOfAnySize };
+
+Positives cutPositives(const TrainOptions& options, std::optional<Size> window, Cut cut,
+                       const std::stop_token& stop) {
+  std::vector<PositiveInput> inputs = openPositives(options);
+  ModelParams params = options.params;
+  params.features.window = window ? *window : chooseWindow(options, inputs.front());
+  if (!window) checkLimits(params);
+  const Size size = params.features.window;
+
+  Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
+  for (PositiveInput& input : inputs) {
+    if (!input.images && cut != Cut::windows)
+      input.images = asImages(std::move(input.rows), size, input.path, cut == Cut::patchesOfAnySize);
+    all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
+                            input.images ? input.images->form : input.path.string());
+    if (!input.images) {
+      const WindowSet samples = shapedAs(std::move(input.rows), size, input.path);
+      all.crops.windows.append(samples);
+      for (size_t i = 0; i < samples.size(); ++i) all.crops.origins.push_back(sampleOrigin(input.path, i));
+      continue;
+    }
+    Crops crops =
+        cutCrops(*input.images, size, cut == Cut::windows ? Fit::widen : Fit::surround, SIZE_MAX, stop);
+    if (crops.windows.size() == 0)
+      failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
+    all.crops.windows.append(crops.windows);
+    std::ranges::move(crops.origins, std::back_inserter(all.crops.origins));
+    std::ranges::move(crops.patches, std::back_inserter(all.crops.patches));
+    all.crops.findings = std::move(crops.findings);
+    all.crops.remarks = std::move(crops.remarks);
+    all.annotated.form = fmt::format("the rest of {}", input.images->form);
+    std::ranges::copy_if(input.images->entries, std::back_inserter(all.annotated.entries),
+                         [](const ImageEntry& entry) { return entry.annotated && !entry.file.empty(); });
+  }
+  return all;
+}
+
+}  // namespace
+
+Positives readPositives(const TrainOptions& options, std::optional<Size> window,
+                        const std::stop_token& stop) {
+  if (options.recipe.isClassic()) return cutPositives(options, window, Cut::windows, stop);
+  return cutPositives(options, window,
+                      options.recipe.baseModel.empty() ? Cut::patches : Cut::patchesOfAnySize, stop);
+}
+
+Positives readPatches(const TrainOptions& options, Size window, const std::stop_token& stop) {
+  return cutPositives(options, window, Cut::patchesOfAnySize, stop);
+}
+
+std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
+  std::vector<fs::path> files = options.allNegatives();
+  ReadOptions reading = options.reading;
+  reading.streamVideos = true;
+  if (!files.empty())
+    std::ranges::move(filesOf(readImageSets(files, reading, Purpose::backgrounds)),
+                      std::back_inserter(files));
+  std::ranges::move(options.allPositives(), std::back_inserter(files));
+  for (const PositiveInput& input : openPositives(options)) {
+    if (input.images) std::ranges::move(filesOf(*input.images), std::back_inserter(files));
+  }
+  return files;
+}
+
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
+                        const std::stop_token& stop) {
+  const std::vector<fs::path> paths = options.allNegatives();
+  const std::vector<fs::path>& hardPaths = options.recipe.hardNegatives;
+  if (paths.empty() && hardPaths.empty() && positives.annotated.entries.empty()) {
+    throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
+  }
+  const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
+                           options.maxImageSize, budget.forPassingImages()};
+  ImageSet ordinary =
+      paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds);
+  if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
+  ImageStore hard(readImageSets(hardPaths, options.reading, Purpose::backgrounds), store, stop);
+  if (paths.empty()) {
+    // The positives may be crops, with no rest.
+    ordinary.form = hard.set().form;
+    std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
+  }
+  return {{std::move(ordinary), store, stop}, std::move(hard)};
+}
+
+int negativeCountFor(size_t positiveCount) {
+  return static_cast<int>(std::clamp<size_t>(positiveCount, 1000, 10'000));
+}
+
+TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
+  options.params.features.window = positives.window();
+  if (!options.choosesFromData() || !options.recipe.isClassic()) return options;
+  std::vector<std::string> chosen;
+  const auto choose = [&](const char* flag, int& value, size_t choice) {
+    if (options.givenFlags.contains(flag)) return;
+    value = static_cast<int>(choice);
+    chosen.push_back(fmt::format("{} {}", flag, value));
+  };
+  choose("-w", options.params.features.window.width, positives.window().width);
+  choose("-h", options.params.features.window.height, positives.window().height);
+  // All of them: stages go on with those that are left, so none need be held in reserve.
+  choose("-numPos", options.positiveCount, std::min<size_t>(positives.size(), mostSamplesPerClass));
+  choose("-numNeg", options.negativeCount, negativeCountFor(options.positiveCount));
+  if (!chosen.empty()) spdlog::info("chosen from the data: {}", fmt::join(chosen, " "));
+  return options;
+}
+
+TrainingInputs::TrainingInputs(const TrainOptions& given, Positives read, const HostBudget& budget,
+                               const std::stop_token& stop)
+    : options(withChoicesFrom(read.crops.windows, given)),
+      negatives(readNegatives(given, read, budget, stop)),
+      positives(std::move(read.crops)) {
+  warnOf(negatives.backgrounds.set().findings);
+  if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);
+}
+
+}  // namespace cascade

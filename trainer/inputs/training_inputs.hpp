@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "samples/crops.hpp"
+#include "samples/image_store.hpp"
+#include "trainer/inputs/host_budget.hpp"
+
+namespace cascade {
+
+struct Positives {
+  std::string form;
+  Crops crops;
+  ImageSet annotated;  ///< the images that came with boxes, whose other parts can be backgrounds
+};
+
+/// Reads every source in order. `window` is that of a folder being resumed. Without it, what the flags leave
+/// open of the window is chosen from the data.
+Positives readPositives(const TrainOptions& options, std::optional<Size> window,
+                        const std::stop_token& stop = {});
+
+/// The same with patches, whatever the method, for a model that is already trained.
+Positives readPatches(const TrainOptions& options, Size window, const std::stop_token& stop = {});
+
+/// The files of the positives and negatives. It decodes no image.
+std::vector<std::filesystem::path> inputFilesOf(const TrainOptions& options);
+
+struct Negatives {
+  /// Where none are named, the rest of the annotated positives, and the hard negatives.
+  ImageStore backgrounds;
+  std::optional<ImageStore> hard;
+};
+
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
+                        const std::stop_token& stop = {});
+
+/// What the classic method takes for -numNeg when that is left to the data.
+int negativeCountFor(size_t positiveCount);
+
+/// `options` with the window, and with the sample counts that it leaves to the data. Logs what was chosen.
+TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options);
+
+/// The samples, and the options with what was left to them.
+struct TrainingInputs {
+  /// Reads the negatives, and warns of their flaws.
+  TrainingInputs(const TrainOptions& given, Positives read, const HostBudget& budget,
+                 const std::stop_token& stop);
+
+  TrainOptions options;
+  Negatives negatives;
+  Crops positives;
+};
+
+}  // namespace cascade

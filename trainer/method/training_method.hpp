@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "trainer/backend/backend.hpp"
+#include "trainer/folder/training_folder.hpp"
+#include "trainer/inputs/host_budget.hpp"
+#include "trainer/method/timings.hpp"
+
+namespace cascade {
+
+/// What a run lends to its method.
+struct TrainingContext {
+  const TrainOptions& options;
+  const TrainingFolder& folder;
+  const FeaturePool& pool;
+  const ImageStore& backgrounds;
+  const Backend& backend;
+  const HostBudget& budget;
+  const EventSink& emit;
+  Timings& timings;
+  std::stop_token stop;
+};
+
+/// Trains one stage after another: takes positives, mines negatives and boosts.
+class TrainingMethod {
+ public:
+  virtual ~TrainingMethod() = default;
+
+  /// Appends a stage to `cascade`, or says why there is none.
+  virtual std::optional<StopReason> addStage(Cascade& cascade) = 0;
+  /// Notes what a later run needs to go on from here, besides the stages.
+  virtual void record(Checkpoint& /*checkpoint*/) const {}
+  /// Tells the user what is worth knowing of the finished model.
+  virtual void conclude(const Cascade& /*cascade*/) {}
+  /// The share of background windows that passed when negatives were last mined.
+  virtual double lastRatio() const = 0;
+};
+
+}  // namespace cascade

@@ -1,0 +1,57 @@
+#include "trainer/model/portable.hpp"
+
+#include <algorithm>
+
+#include "samples/errors.hpp"
+
+namespace cascade {
+namespace {
+
+/// OpenMV keeps thresholds in 16 bits, of which 12 follow the point.
+constexpr float portableRange = 7.99F;
+
+}  // namespace
+
+void checkPortableParams(const ModelParams& params) {
+  const auto& [features, boosting] = params;
+  if (features.type != FeatureType::haar) throw UsageError("--portable needs -featureType HAAR");
+  if (features.hasTilted()) throw UsageError("--portable rules out -mode ALL, which has tilted features");
+  if (features.threeBandWeight == 2)
+    throw UsageError("--portable rules out --three-band-weight 2, with which features do not sum to zero");
+  if (boosting.maxDepth > 1) throw UsageError("--portable needs -maxDepth 1");
+  if (boosting.maxWeakCount > mostPortableStumps)
+    throw UsageError("-maxWeakCount is {}; with --portable it must be at most {}", boosting.maxWeakCount,
+                     mostPortableStumps);
+}
+
+std::string whyNotPortable(const FinishedModel& model) {
+  if (model.params.features.type != FeatureType::haar) return "it is LBP";
+  if (std::ranges::any_of(model.features, [](const Feature& feature) { return feature.haar.tilted; }))
+    return "it has tilted features";
+  if (!isZeroSum(model)) return "its features do not sum to zero";
+  for (const Stage& stage : model.stages) {
+    if (std::ssize(stage.trees) > mostPortableStumps)
+      return fmt::format("a stage has {} trees", stage.trees.size());
+    for (const Tree& tree : stage.trees) {
+      if (tree.nodes.size() > 1) return "its trees are not stumps";
+      if (std::abs(tree.nodes[0].split.threshold) > portableRange) return "a stump's threshold is past 8";
+    }
+  }
+  return "";
+}
+
+void fitPortableRange(Stage& stage) {
+  for (Tree& tree : stage.trees) {
+    // Only a window that is flat but for its rim can have such a value.
+    float& threshold = tree.nodes[0].split.threshold;
+    threshold = std::clamp(threshold, -portableRange, portableRange);
+  }
+  while (std::abs(stage.threshold) > portableRange) {
+    stage.threshold /= 2;
+    for (Tree& tree : stage.trees) {
+      for (double& leaf : tree.leaves) leaf /= 2;
+    }
+  }
+}
+
+}  // namespace cascade

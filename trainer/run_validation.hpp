@@ -1,0 +1,26 @@
+#pragma once
+
+#include "trainer/checks/checks.hpp"
+#include "trainer/folder/training_folder.hpp"
+#include "trainer/method/events.hpp"
+
+namespace cascade {
+
+/// What --validate adds to a run: figures after each stage, and a report at the end.
+class RunValidation {
+ public:
+  /// Decodes all images once, so that a flaw shows before anything is trained or deleted.
+  RunValidation(const TrainOptions& options, std::stop_token stop);
+
+  StageValidated check(const FinishedModel& model, const Backend& backend) const;
+  void writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit) const;
+
+ private:
+  std::stop_token stop_;
+  std::filesystem::path folder_;
+  bool hasChecks_;
+  ValidationSet set_;
+  Checks checks_;
+};
+
+}  // namespace cascade

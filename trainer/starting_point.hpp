@@ -1,0 +1,23 @@
+#pragma once
+
+#include "trainer/folder/training_folder.hpp"
+#include "trainer/inputs/training_inputs.hpp"
+
+namespace cascade {
+
+/// Where a run begins: afresh, on a model to extend, or after the stages in its folder.
+struct StartingPoint {
+  /// Throws unless the options agree with what is there. It changes no file.
+  StartingPoint(TrainOptions given, const TrainingFolder& folder, const WeightClues& clues);
+
+  /// The window, unless it is still to be chosen.
+  std::optional<Size> fixedWindow() const;
+  /// For the first new stage. It warns of inputs that have changed.
+  Checkpoint checkpointFor(const TrainingInputs& inputs) const;
+
+  TrainOptions options;  ///< with the folder's parameters in place of those given
+  Cascade cascade;
+  std::optional<SavedRun> saved;
+};
+
+}  // namespace cascade
