@@ -3,8 +3,8 @@
 #include "features/arguments.hpp"
 #include "features/filter/filter_engine.hpp"
 #include "features/hog/hog_engine.hpp"
+#include "features/processor.hpp"
 #include "features/surf/surf_engine.hpp"
-#include "features/vector_instructions.hpp"
 
 namespace cascade {
 namespace {

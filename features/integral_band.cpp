@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "features/integral_band.cpp"

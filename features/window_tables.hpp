@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "features/integral.hpp"
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 namespace cascade {
 

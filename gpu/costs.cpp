@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "features/filter/filter_engine.hpp"
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 namespace cascade {
 

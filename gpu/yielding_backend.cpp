@@ -96,8 +96,16 @@ class YieldingDetector final : public Detector {
       : backends_(std::move(backends)), cascade_(std::move(cascade)) {}
 
   WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) override {
-    return backends_->run(
-        [&](const SharedBackend& backend) { return detectorOn(backend)->detect(image, plan, detail); });
+    return backends_->run([&](const SharedBackend& backend) {
+      try {
+        return detectorOn(backend)->detect(image, plan, detail);
+      } catch (const CudaOutOfMemory&) {
+        // Before the next back end looks at how much is free.
+        const std::scoped_lock lock(mutex_);
+        if (madeOn_.lock() == backend) detector_.reset();
+        throw;
+      }
+    });
   }
 
  private:

@@ -20,8 +20,7 @@ cv::Mat scaledTo(const cv::Mat& pixels, cv::Size size) {
 }
 
 cv::Mat widenedCrop(const cv::Mat& image, cv::Rect box, Size window) {
-  const double scale = std::max(static_cast<double>(box.width) / window.width,
-                                static_cast<double>(box.height) / window.height);
+  const double scale = scaleToHold(box, window);
   const cv::Size size(cvRound(scale * window.width), cvRound(scale * window.height));
   const cv::Rect wide(box.tl() - cv::Point((size.width - box.width) / 2, (size.height - box.height) / 2),
                       size);

@@ -26,6 +26,9 @@ struct DetectionLevel {
   Size box;
   size_t firstWindow = 0;  ///< windows are numbered level by level, and row by row
 
+  size_t numberOf(int column, int row) const {
+    return firstWindow + static_cast<size_t>(row) * grid.x.count + column;
+  }
   Rect boxAt(int column, int row) const;
 };
 

@@ -60,7 +60,7 @@ void append(ImageSet& all, ImageEntry entry, const ReadOptions& options) {
 
 /// The labels to take must be there and, among several, must be named.
 void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes,
-                  Purpose purpose) {
+                  bool mayLackLabels) {
   std::map<std::string, size_t> counts;
   for (const ImageSet& set : sets) {
     for (const std::string& label : set.labels) counts.emplace(label, 0);
@@ -78,8 +78,7 @@ void checkClasses(const std::vector<ImageSet>& sets, const std::vector<std::stri
   if (classes.empty() && inUse.size() > 1) {
     throw UsageError("the boxes have several labels: {}. Choose with --class", fmt::join(listing, ", "));
   }
-  // The --class of a training run may be meant for its positives alone.
-  if (listing.empty() && purpose == Purpose::truth) return;
+  if (listing.empty() && mayLackLabels) return;
   for (const std::string& name : classes) {
     if (std::ranges::count(inUse, lowerCase(name)) > 0) continue;
     if (listing.empty()) throw UsageError("--class {} cannot be used: these images have no labels", name);
@@ -110,7 +109,10 @@ ImageSet readImageSets(const std::vector<fs::path>& paths, const ReadOptions& op
   std::vector<ImageSet> sets(paths.size());
   std::ranges::transform(paths, sets.begin(),
                          [&](const fs::path& path) { return readOneSet(path, options, purpose); });
-  if (seeksObjects(purpose)) checkClasses(sets, options.classes, purpose);
+  // The --class of a training run may be meant for its positives alone, or for what it validates on.
+  if (seeksObjects(purpose) && options.classCheck != ClassCheck::never)
+    checkClasses(sets, options.classes,
+                 purpose == Purpose::truth || options.classCheck == ClassCheck::ifLabelled);
   ImageSet all;
   for (size_t i = 0; i < sets.size(); ++i) {
     if (!options.classes.empty()) keepClasses(sets[i], options.classes);

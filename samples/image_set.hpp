@@ -44,12 +44,16 @@ struct ImageSet {
   std::vector<std::filesystem::path> annotationFiles = {};  ///< with its lists of classes and splits
 };
 
+/// When a set of objects must have the labels of `--class`, and need no other.
+enum class ClassCheck : uint8_t { always, ifLabelled, never };
+
 struct ReadOptions {
   std::filesystem::path imageRoot = {};  ///< where to look for listed images that are not where the list says
   std::vector<std::string> classes = {};
   int frameStep = 1;
   bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
   bool streamVideos = false;     ///< a video stays one entry, for forEachPicture
+  ClassCheck classCheck = ClassCheck::always;
 };
 
 enum class Purpose : uint8_t {

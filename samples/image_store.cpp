@@ -94,10 +94,4 @@ Fingerprint ImageStore::fingerprint() const {
   return {hashes.size(), hashBytes(std::as_bytes(std::span(hashes)))};
 }
 
-size_t ImageStore::cachedBytes() const {
-  size_t bytes = 0;
-  for (const Background& background : backgrounds_) bytes += background.cached.view.size.area();
-  return bytes;
-}
-
 }  // namespace cascade

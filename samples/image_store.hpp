@@ -39,7 +39,6 @@ class ImageStore {
   std::vector<Size> sizes() const;
   Fingerprint fingerprint() const;
   size_t pixelCount() const { return pixelCount_; }
-  size_t cachedBytes() const;
   bool keepsAll() const { return pixelCount_ <= options_.budgetBytes; }
   size_t passingBytes() const { return options_.passingBytes; }
 

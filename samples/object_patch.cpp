@@ -24,7 +24,7 @@ cv::Mat1b doubledAndTransposed(const cv::Mat1b& image) {
 }  // namespace
 
 ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
-  const double scale = std::max(1.0 * box.width / window.width, 1.0 * box.height / window.height);
+  const double scale = scaleToHold(box, window);
   const cv::Point2d centre(box.x + box.width / 2.0, box.y + box.height / 2.0);
   const cv::Point2d half(scale * window.width / 2, scale * window.height / 2);
   const cv::Point2d reach = half * 1.6;

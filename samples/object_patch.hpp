@@ -16,4 +16,9 @@ struct ObjectPatch {
 /// `box` is widened to the window's shape about its centre.
 ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source);
 
+/// By how much the window must grow to hold the box.
+inline double scaleToHold(cv::Rect box, Size window) {
+  return std::max(1.0 * box.width / window.width, 1.0 * box.height / window.height);
+}
+
 }  // namespace cascade

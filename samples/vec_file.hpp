@@ -12,10 +12,6 @@ WindowSet readVecRows(const std::filesystem::path& path);
 /// Throws unless there are samples, and they fit `window`.
 WindowSet shapedAs(WindowSet rows, Size window, const std::filesystem::path& path);
 
-inline WindowSet readVec(const std::filesystem::path& path, Size window) {
-  return shapedAs(readVecRows(path), window, path);
-}
-
 /// Throws a UsageError if so many samples would make a file past the limit.
 void requireFitsVec(size_t count, Size window);
 void writeVec(const std::filesystem::path& path, const WindowSet& samples);

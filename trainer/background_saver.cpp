@@ -10,7 +10,7 @@ void BackgroundSaver::start(std::function<Event()> write) {
 }
 
 void BackgroundSaver::emit(const Event& event) {
-  // Mining sends events often. After it, none may come for a long time.
+  // Held events go out with the next one, and after mining that may be long in coming.
   const bool isOfMining = std::holds_alternative<StageStarted>(event) ||
                           std::holds_alternative<PositivesTaken>(event) ||
                           std::holds_alternative<MiningProgress>(event);
@@ -23,7 +23,7 @@ void BackgroundSaver::emit(const Event& event) {
 void BackgroundSaver::wait() {
   if (!writing_.valid()) return;
   const std::deque<Event> held = std::exchange(held_, {});
-  sink_(writing_.get());
+  sink_(timed(waited_, [&] { return writing_.get(); }));
   for (const Event& event : held) sink_(event);
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "trainer/method/events.hpp"
+#include "trainer/method/timings.hpp"
 
 namespace cascade {
 
@@ -11,7 +11,8 @@ namespace cascade {
 /// which is not on the disk.
 class BackgroundSaver {
  public:
-  explicit BackgroundSaver(const EventSink& sink) : sink_(sink) {}
+  /// The time that the caller waits for the disk is added to `waited`.
+  BackgroundSaver(const EventSink& sink, Seconds& waited) : sink_(sink), waited_(waited) {}
 
   /// `write` runs on another thread, and returns the event that reports it.
   void start(std::function<Event()> write);
@@ -21,6 +22,7 @@ class BackgroundSaver {
 
  private:
   const EventSink& sink_;
+  Seconds& waited_;
   std::future<Event> writing_;
   std::deque<Event> held_;
 };

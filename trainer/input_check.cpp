@@ -42,13 +42,12 @@ std::string reportPositives(const Positives& positives) {
   const auto& [windows, origins, found, remarks, patches] = positives.crops;
   Findings findings = found;
   findings.insert(findings.end(), remarks.begin(), remarks.end());
-  const Rect inner = contrastBox(windows.window());
-  constexpr double leastDeviation = 10;  // cv::CascadeClassifier rejects a window unless it has more
+  const float flatFrom = DetectionRules::flatFrom(windows.window());
   DuplicateFinder duplicates;
   for (size_t i = 0; i < windows.size(); ++i) {
     duplicates.isNew(hashBytes(std::as_bytes(std::span(windows[i], windows.window().area()))), origins[i],
                      findings);
-    if (windowContrast(windows[i], windows.window()) <= leastDeviation * inner.width * inner.height) {
+    if (DetectionRules::normaliser(windowContrast(windows[i], windows.window())) >= flatFrom) {
       findings.push_back({Flaw::flat, origins[i]});
     }
   }
@@ -121,7 +120,7 @@ std::string checkInputs(const TrainOptions& given) {
   std::optional<ModelParams> saved =
       given.folder.empty() || given.restart ? std::nullopt : TrainingFolder(given.folder).params();
   if (saved) reportOverriddenFlags(given, *saved);
-  if (!given.recipe.baseModel.empty())
+  if (!saved && !given.recipe.baseModel.empty())
     saved = paramsToExtend(readRunnableModel(given.recipe.baseModel), given);
   const Positives positives =
       readPositives(given, saved ? std::optional(saved->features.window) : std::nullopt);

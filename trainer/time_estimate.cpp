@@ -20,7 +20,7 @@ struct Pace {
 
 Pace paceOf(const Means& means) {
   const auto threads = static_cast<double>(means.threads);
-  return means.gpu ? Pace{0.02, 0.004, 1.5} : Pace{1.2 / threads, 0.25 / threads, 35 / threads};
+  return means.gpu ? Pace{0.007, 0.0012, 0.5} : Pace{1.2 / threads, 0.25 / threads, 35 / threads};
 }
 
 double secondsFor(const TrainOptions& options, const Means& means) {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
 #include "samples/interruption.hpp"
@@ -31,7 +31,7 @@ class Run {
         start_(options, folder_,
                {options.threeBandWeight, [this](Size window) { return positives(window).crops.windows; }}),
         cascade_(start_.cascade),
-        saver_(sink) {
+        saver_(sink, timings_.saving) {
     options_ = start_.options;
     if (!options_.validation.empty()) validation_.emplace(options_, stop_);
   }
@@ -62,14 +62,16 @@ class Run {
     try {
       while (!isComplete() && !(reason = method.addStage(cascade_))) {
         if (options_.recipe.portable) fitPortableRange(cascade_.stages.back());
-        timed(timings_.saving, [&] { saveStage(method, checkpoint); });
-        if (validation_) emit_(validation_->check(finishedModel(cascade_), device()));
+        saveStage(method, checkpoint);
+        if (!validation_) continue;
+        saver_.wait();
+        emit_(validation_->check(finishedModel(cascade_), device()));
       }
     } catch (...) {
       saver_.wait();
       throw;
     }
-    timed(timings_.saving, [&] { saver_.wait(); });
+    saver_.wait();
     return reason.value_or(StopReason::allStages);
   }
 

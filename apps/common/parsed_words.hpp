@@ -14,7 +14,7 @@ using Warnings = std::vector<std::string>;
 struct ParsedWords {
   std::string reply;  ///< to `--help` or `--version`; if set, there is nothing else to do
   Warnings warnings;
-  std::set<std::string> given;  ///< the flags that took a value, spelt rightly
+  std::set<std::string> given;  ///< spelt rightly; all flags but the switches that only set a bool
   LogOptions log;
 };
 

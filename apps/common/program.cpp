@@ -13,6 +13,7 @@
 #include "trainer/backend/machine_limits.hpp"
 
 namespace cascade {
+namespace {
 
 void configureLog(const LogOptions& options) {
   const auto logger = spdlog::default_logger();
@@ -24,6 +25,8 @@ void configureLog(const LogOptions& options) {
   logger->sinks().push_back(file);
   logger->flush_on(spdlog::level::trace);
 }
+
+}  // namespace
 
 void printNow(const std::string& text) {
   std::fputs(text.c_str(), stdout);

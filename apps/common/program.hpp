@@ -18,8 +18,6 @@ struct LogOptions {
   std::filesystem::path file;  ///< appended to; `quiet` does not apply
 };
 
-void configureLog(const LogOptions& options);
-
 /// To standard output, flushed, since scripts read it live.
 void printNow(const std::string& text);
 /// The same for text that is the program's result, so it throws if that cannot be written.

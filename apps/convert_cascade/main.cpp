@@ -45,11 +45,12 @@ void run(const std::vector<std::string>& words) {
   table.add("--positives", "PATH", "The samples that a folder was trained on, which can show that weight",
             [&](const std::string& text) { clues.positives.emplace_back(text); });
   if (!startProgram(table.parse(words, {.operands = &files}))) return;
+  const auto threads = limitThreads(-1);
   if (files.size() != 2) throw UsageError("give two paths, IN and OUT, not {}", files.size());
 
-  std::vector<fs::path> inputs{files[0], fs::path(files[0]) / "params.xml"};
+  std::vector<fs::path> inputs{files[0]};
   if (isFolder(files[0]))
-    std::ranges::copy(TrainingFolder(files[0]).numberedFilesFrom(0), std::back_inserter(inputs));
+    std::ranges::copy(TrainingFolder(files[0]).filesToResumeFrom(), std::back_inserter(inputs));
   requireNotAnInput(files[1], inputs);
 
   FinishedModel model = readFolderOrModel(files[0], clues);

@@ -149,6 +149,7 @@ class SampleTool {
 int main(int argc, char** argv) {
   return cascade::runProgram("create-samples", [&] {
     cascade::SamplesCommand command = cascade::parseSamplesCommand({argv + 1, argv + argc});
+    const auto threads = cascade::limitThreads(-1);
     if (cascade::startProgram(command.words)) cascade::SampleTool(std::move(command)).run();
   });
 }

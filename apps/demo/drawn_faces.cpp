@@ -8,6 +8,7 @@
 #include "samples/errors.hpp"
 #include "samples/files.hpp"
 #include "samples/vec_file.hpp"
+#include "trainer/validation/matching.hpp"
 
 namespace cascade {
 namespace {
@@ -127,11 +128,7 @@ void writeTrainingSet(const std::filesystem::path& folder, const TrainingSetPlan
 
 size_t countFound(const std::vector<cv::Rect>& faces, const std::vector<Rect>& boxes) {
   return std::ranges::count_if(faces, [&](cv::Rect face) {
-    return std::ranges::any_of(boxes, [&](Rect found) {
-      const cv::Rect box(found.x, found.y, found.width, found.height);
-      const int shared = (box & face).area();
-      return 2 * shared > box.area() + face.area() - shared;
-    });
+    return std::ranges::any_of(boxes, [&](Rect found) { return overlap(found, asRect(face)) > 0.5; });
   });
 }
 

@@ -21,7 +21,7 @@ DetectionList::DetectionList(ListFormat format, const ImageSet& set, std::filesy
 }
 
 std::string DetectionList::opening() const {
-  if (format_ == ListFormat::csv) return "image,x,y,width,height,score\n";
+  if (format_ == ListFormat::csv) return csvHeadOfBoxes;
   return format_ == ListFormat::json ? "[\n" : "";
 }
 

@@ -42,7 +42,7 @@ void run(const TrainCommand& command, JsonLog& json) {
   if (!startProgram(command.words)) return;
   const auto threads = limitThreads(command.threadCount);
   if (command.hashOnly) return printResult(inputHashes(command.training));
-  if (command.checkOnly) return printNow(checkInputs(command.training));
+  if (command.checkOnly) return printResult(checkInputs(command.training));
   trainAndReport(command, json);
 }
 

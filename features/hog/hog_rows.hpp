@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "features/hog/hog_arithmetic.hpp"
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 namespace cascade {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "features/surf/surf_rows.cpp"

@@ -16,6 +16,10 @@ float flatFromOf(const TiledCascade& cascade) {
   return view.type == FeatureType::haar ? DetectionRules::flatFrom(view.window) : INFINITY;
 }
 
+size_t wordsOf(const ScanGrid& grid) {
+  return static_cast<size_t>(divideUp(grid.x.count, tileColumns)) * grid.y.count;
+}
+
 /// The stream and the memory for one image at a time.
 class Workspace {
  public:
@@ -42,8 +46,7 @@ class Workspace {
  private:
   Detecting prepareOutputs(const DetectionPlan& plan, Detail detail) {
     size_t words = 0;
-    for (const DetectionLevel& level : plan.levels)
-      words += static_cast<size_t>(divideUp(level.grid.x.count, tileColumns)) * level.grid.y.count;
+    for (const DetectionLevel& level : plan.levels) words += wordsOf(level.grid);
     // In powers of two, since each reallocation waits for the device.
     words_.reserve(std::bit_ceil(words));
     if (detail == Detail::depths) depths_.reserve(std::bit_ceil(plan.windowCount));
@@ -68,7 +71,7 @@ class Workspace {
       tiled.number = number;
       tiled.firstWindow = level.firstWindow;
       tiled.firstWord = firstWord;
-      firstWord += static_cast<size_t>(tiled.tilesAcross()) * tiled.rows;
+      firstWord += wordsOf(grid);
     }
     scanBatchAsync(job);
     stream_.launch(dropSkipped, 64, threadsPerTile, job, hits_.data());
@@ -103,8 +106,9 @@ class CudaDetector final : public Detector {
     cascade_.upload(cascade, Detecting::largestStep, stream);
     stream.wait();
     // One image uploads while another is searched and a third downloads.
-    for (int i = 0; i < 3; ++i) {
-      workspaces_.push_back(std::make_unique<Workspace>(device, cascade_, integralBytes / 2));
+    constexpr int count = 3;
+    for (int i = 0; i < count; ++i) {
+      workspaces_.push_back(std::make_unique<Workspace>(device, cascade_, integralBytes / count));
       idle_.push_back(workspaces_.back().get());
     }
   }

@@ -102,7 +102,7 @@ class CudaScreen final : public FeatureScreen {
                      CV_32S, const_cast<uint32_t*>(first));
     };
     const ImageCopy copy{asRows(entries.data()), asRows(entries_.data())};
-    stage_.uploadByFastestWayAsync({&copy, 1}, {});
+    stage_.uploadAsync({&copy, 1}, {});
   }
 
   void loadFeatures(const SampleTables& tables) {

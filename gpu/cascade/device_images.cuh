@@ -46,7 +46,7 @@ class DeviceImages {
       if (keep) kept_[id] = views.back().pixels;
       used += roundUp(image.size.area(), copyAlignment);
     }
-    stage_.uploadByFastestWayAsync(copies, {buffer.data(), bytes});
+    stage_.uploadAsync(copies, {buffer.data(), bytes});
     return views;
   }
 

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "gpu/cascade/level_batch.cuh"
+#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 namespace {

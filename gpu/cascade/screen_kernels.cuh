@@ -4,13 +4,15 @@
 // whole row. One thread block owns a tile's histograms, in shared memory.
 
 #include "gpu/runtime/block_work.cuh"
+#include "gpu/runtime/instructions.cuh"
 #include "trainer/boosting/feature_screen.hpp"
 
 namespace cascade {
 
 template <FeatureType type>
 struct Tiling {
-  static constexpr int binCount = type == FeatureType::haar ? SampleTables::haarBinCount / 2 : lbpCodeCount;
+  static constexpr int binCount =
+      type == FeatureType::haar ? SampleTables::haarBinCount / binsPerStep : lbpCodeCount;
   /// As many as make 32 KiB of histograms.
   static constexpr int features = 4096 / binCount;
   static constexpr int wordsPerRow = features / 4;
@@ -60,19 +62,15 @@ static __global__ void placeBins(DeviceSamples samples, FeatureRun run) {
 template <FeatureType type>
 __global__ void encodeTiles(DeviceSamples samples, FeatureRun run) {
   using Tile = Tiling<type>;
-  struct Placed {
-    HaarTaps haar;
-    LbpTaps lbp;
-    BinScale scale;
-  };
+  using Placed = SampleTables::Encoder;
   __shared__ alignas(Placed) unsigned char storage[Tile::features * sizeof(Placed)];
   auto* placed = reinterpret_cast<Placed*>(storage);
   if (threadIdx.x < Tile::features) {
     const uint32_t feature = min(run.first + blockIdx.x * Tile::features + threadIdx.x, run.end - 1);
     if constexpr (type == FeatureType::haar) {
-      placed[threadIdx.x] = {samples.taps(run.shapes[feature]), {}, run.scales[feature]};
+      placed[threadIdx.x] = {samples.taps(run.shapes[feature]), run.scales[feature], {}};
     } else {
-      placed[threadIdx.x] = {{}, lbpTaps(run.shapes[feature].lbp(), samples.layout), {}};
+      placed[threadIdx.x] = {{}, {}, lbpTaps(run.shapes[feature].lbp(), samples.layout)};
     }
   }
   __syncthreads();
@@ -89,7 +87,7 @@ __global__ void encodeTiles(DeviceSamples samples, FeatureRun run) {
               ? lbpCode(feature.lbp, table)
               : binOf<SampleTables::haarBinCount>(
                     TrainingRules::value(haarSum(feature.haar, table), normaliser), feature.scale) /
-                    2;
+                    binsPerStep;
       codes |= static_cast<uint32_t>(code) << (8 * i);
     }
     return codes;

@@ -19,7 +19,8 @@ class TileBatch {
   TileBatch(int device, const TiledCascade& cascade, size_t integralBytes)
       : cascade_(cascade), integralBytes_(integralBytes) {
     check(cudaDeviceGetAttribute(&sharedBytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "starting");
-    sharedBytes_ -= sizeof(Survivors) + 64;
+    constexpr int forAlignment = 64;
+    sharedBytes_ -= sizeof(Survivors) + forAlignment;
   }
 
   void clear() {
@@ -62,15 +63,15 @@ class TileBatch {
  private:
   template <FeatureType type>
   void launchAsync(TileLaunch<Level>& launch, const Job& job, const CudaStream& stream) {
-    if (const size_t bytes = launch.tileEntries * sizeof(uint32_t);
-        std::cmp_less_equal(bytes, sharedBytes_)) {
+    const size_t bytes = launch.tileEntries * sizeof(uint32_t);
+    if (std::cmp_less_equal(bytes, sharedBytes_)) {
       const auto kernel = runTiles<type, true, Job>;
       // The most that there is, since this setting is shared with every other batch.
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes_),
             "launching a kernel");
       return stream.launchWithSharedMemory(kernel, tileCount_, threadsPerTile, bytes, launch, job);
     }
-    constexpr uint32_t atOnce = 256;
+    const auto atOnce = static_cast<uint32_t>(std::clamp<size_t>(integralBytes_ / 2 / bytes, 4, 256));
     spareTiles_.reserve(atOnce * launch.tileEntries);
     launch.spareTiles = spareTiles_.data();
     for (; launch.firstTile < tileCount_; launch.firstTile += atOnce) {

@@ -10,7 +10,9 @@
 #include <cuda_pipeline.h>
 
 #include "gpu/cascade/tile_launch.cuh"
+#include "gpu/cascade/undivided_window.hpp"
 #include "gpu/runtime/block_work.cuh"
+#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 
@@ -23,6 +25,21 @@ struct Survivors {
   int counts[3];
   uint16_t lists[2][threadsPerTile];
 };
+
+/// Saves a shift for each corner.
+struct ByteIndexed {
+  const uint32_t* first;
+
+  __device__ uint32_t operator[](int bytes) const {
+    return *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(first) + bytes);
+  }
+};
+
+/// Clears up to `warpsPerTile` of the lowest bits that are set.
+inline __device__ uint32_t withoutLowest(uint32_t bits, int count) {
+  for (int i = 0; i < warpsPerTile; ++i) bits &= i < count ? bits - 1 : bits;
+  return bits;
+}
 
 struct Verdict {
   bool passes = false;
@@ -94,16 +111,17 @@ class Tile {
 
   /// The whole warp must call it, and only lanes that are `busy` get a verdict.
   __device__ Verdict judge(int place, bool busy, int number, const PlacedStage& stage) const {
-    int sum = 0;
-    if (const FrontStages& front = launch_.front; isInFront(number)) {
-      const auto window = quickWindowAt(front.tests[step_ - 1], place);
-      sum = stumpSum(window, front.branches, front.firstNodes[number], front.firstNodes[number + 1], 1);
-      if (isInDoubt(window)) sum = stage.mark;
+    int sums[1] = {};
+    bool doubts[1] = {};
+    if (isInFront(number)) {
+      sumInFront<1>({place}, number, sums, doubts);
     } else {
       const auto window = quickWindowAt(cascade().haar, place);
-      sum = cascade().partialSum(window, stage, 0, 1);
-      if (isInDoubt(window)) sum = stage.mark;
+      sums[0] = cascade().partialSum(window, stage, 0, 1);
+      doubts[0] = isInDoubt(window);
     }
+    // A sum at the pass mark is formed again, by the exact rules.
+    const int sum = doubts[0] ? stage.mark : sums[0];
     return {busy && cascade().passes(windowAt(cascade().haar, place), stage, sum), sum};
   }
 
@@ -129,18 +147,63 @@ class Tile {
 
   __device__ auto quickWindowAt(const HaarTest* tests, int place) const {
     if constexpr (skipsDivision) {
-      return UndividedWindow{tests, {tableOf(place)}, __fdividef(1, normaliserOf(place))};
+      return UndividedWindow<ByteIndexed>{tests, {tableOf(place)}, roughInverse(normaliserOf(place))};
     } else {
       return windowAt(tests, place);
     }
   }
 
-  /// In any lane. A sum that is set to the pass mark is then formed again, by the exact rules.
   __device__ bool isInDoubt(const auto& window) const {
     if constexpr (skipsDivision) {
-      return __any_sync(allLanes, window.closest <= shape_.tolerance);
+      return window.closest <= shape_.tolerance;
     } else {
       return false;
+    }
+  }
+
+  /// Of several windows in each lane, which share the fetching of each node.
+  template <int count>
+  __device__ void sumInFront(const int (&places)[count], int number, int (&sums)[count],
+                             bool (&doubts)[count]) const {
+    const FrontStages& front = launch_.front;
+    const HaarTest* tests = front.tests[step_ - 1];
+    decltype(quickWindowAt(tests, 0)) windows[count];
+    for (int i = 0; i < count; ++i) windows[i] = quickWindowAt(tests, places[i]);
+#pragma unroll 1
+    for (int node = front.firstNodes[number]; node < front.firstNodes[number + 1]; ++node) {
+      const int left = front.leaves[node][0];
+      const int right = front.leaves[node][1];
+      const auto add = [&] {
+        for (int i = 0; i < count; ++i) sums[i] += windows[i].goesLeft(node) ? left : right;
+      };
+      // The same twice, so that each is compiled for a known number of boxes.
+      tests[node].weights[2] == 0 ? add() : add();
+    }
+    for (int i = 0; i < count; ++i) doubts[i] = isInDoubt(windows[i]);
+  }
+
+  /// Takes this warp's next `count` windows off `rows`, and notes those that pass or need another look.
+  template <int count>
+  __device__ void siftInFront(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
+                              uint32_t& unsure) const {
+    uint32_t bits[count];
+    int places[count];
+    for (int i = 0; i < count; ++i) {
+      bits[i] = rows & -rows;
+      places[i] = (31 - __clz(bits[i] | 1)) * tileColumns + lane();
+      rows = withoutLowest(rows, warpsPerTile);
+    }
+    int sums[count] = {};
+    bool doubts[count];
+    sumInFront(places, number, sums, doubts);
+    for (int i = 0; i < count; ++i) {
+      if (doubts[i] || !stage.isClear(sums[i])) {
+        unsure |= bits[i];
+      } else if (sums[i] > stage.mark) {
+        passed |= bits[i];
+      } else if (bits[i] != 0) {
+        job_.noteRejected(*this, places[i], number);
+      }
     }
   }
 
@@ -214,31 +277,41 @@ class Tile {
   __device__ bool runInLanes(int number) const {
     __syncthreads();
     uint32_t rows = survivors_.rowsOfLane[number % 3][lane()];
-    uint32_t count = 0;
-    uint32_t slot = runningSum(__popc(rows), count);
-    if (__all_sync(allLanes, count <= (isInFront(number) ? lanesPerWarp / 2 : threadsPerTile))) {
-      if (warp() != 0) return false;
-      for (; rows != 0; rows &= rows - 1)
-        survivors_.lists[number % 2][--slot] = (__ffs(rows) - 1) * tileColumns + lane();
-      if (lane() == 0) survivors_.counts[number % 3] = count;
-      return false;
-    }
+    const bool isCrowded = isInFront(number) && __popc(__ballot_sync(allLanes, rows != 0)) > lanesPerWarp / 2;
+    if (!isCrowded && listIfFew(rows, number)) return false;
     if (warp() == 0) survivors_.rowsOfLane[(number + 2) % 3][lane()] = 0;
     // The warps take a lane's windows in turn, and not always the same one starts.
-    const int turn = (warp() + blockIdx.x) % warpsPerTile;
-    for (int i = 0; i + 1 < warpsPerTile; ++i) rows &= i < turn ? rows - 1 : rows;
+    rows = withoutLowest(rows, (warp() + blockIdx.x) % warpsPerTile);
     const PlacedStage stage = cascade().stages[number];
     uint32_t kept = 0;
-    while (__any_sync(allLanes, rows != 0)) {
-      const int place = max(__ffs(rows) - 1, 0) * tileColumns + lane();
-      if (const Verdict verdict = judge(place, rows != 0, number, stage); verdict.passes) {
+    uint32_t rest = 0;
+    if (isInFront(number) && number + 1 < stageCount()) {
+      while (__any_sync(allLanes, __popc(rows) > 3 * warpsPerTile))
+        siftInFront<4>(rows, number, stage, kept, rest);
+      if (__any_sync(allLanes, __popc(rows) > warpsPerTile)) siftInFront<2>(rows, number, stage, kept, rest);
+      if (__any_sync(allLanes, rows != 0)) siftInFront<1>(rows, number, stage, kept, rest);
+    }
+    for (; rows != 0; rows = withoutLowest(rows, warpsPerTile)) rest |= rows & -rows;
+    for (; __any_sync(allLanes, rest != 0); rest &= rest - 1) {
+      const int place = max(__ffs(rest) - 1, 0) * tileColumns + lane();
+      if (const Verdict verdict = judge(place, rest != 0, number, stage); verdict.passes) {
         kept |= handOn(place, number + 1, verdict.sum);
-      } else if (rows != 0) {
+      } else if (rest != 0) {
         job_.noteRejected(*this, place, number);
       }
-      for (int i = 0; i < warpsPerTile; ++i) rows &= rows - 1;
     }
     atomicOr(&survivors_.rowsOfLane[(number + 1) % 3][lane()], kept);
+    return true;
+  }
+
+  __device__ bool listIfFew(uint32_t rows, int number) const {
+    uint32_t count = 0;
+    uint32_t slot = runningSum(__popc(rows), count);
+    if (__any_sync(allLanes, count > threadsPerTile)) return false;
+    if (warp() != 0) return true;
+    for (; rows != 0; rows &= rows - 1)
+      survivors_.lists[number % 2][--slot] = (__ffs(rows) - 1) * tileColumns + lane();
+    if (lane() == 0) survivors_.counts[number % 3] = count;
     return true;
   }
 
@@ -260,7 +333,7 @@ class Tile {
     const auto window = quickWindowAt(cascade().haar, place);
     int sum = busy ? cascade().partialSum(window, stage, member, team) : 0;
     for (int other = team / 2; other > 0; other /= 2) sum += __shfl_xor_sync(allLanes, sum, other);
-    if (isInDoubt(window)) sum = stage.mark;
+    if (skipsDivision && __any_sync(allLanes, isInDoubt(window))) sum = stage.mark;
     if (!busy || member != 0) return true;
     if (const int next = number + 1; !cascade().passes(windowAt(cascade().haar, place), stage, sum)) {
       job_.noteRejected(*this, place, number);

@@ -18,7 +18,7 @@ struct TileShape {
   IntegralLayout layout;
   int pitch = 0;
   int rows = 0;         ///< of windows
-  float tolerance = 0;  ///< see UndividedWindow
+  float tolerance = 0;  ///< of an UndividedWindow, for the largest threshold
 };
 
 /// The first stages, if they are Haar stumps. As kernel parameters they reach a warp without a load by each
@@ -27,8 +27,8 @@ struct FrontStages {
   static constexpr int mostNodes = 24;  ///< parameters have 4 KiB
   static constexpr int mostStages = 7;
 
-  HaarTest tests[2][mostNodes];  ///< by step
-  Branches branches[mostNodes];
+  alignas(64) HaarTest tests[2][mostNodes];  ///< by step; each is one line of the cache
+  int leaves[mostNodes][2] = {};
   int firstNodes[mostStages + 1] = {};
   int count = 0;
 };
@@ -54,33 +54,6 @@ struct TileLaunch {
   uint32_t tilesOfStepOne = 0;     ///< they come first
   uint32_t* spareTiles = nullptr;  ///< for windows whose tiles do not fit shared memory
   size_t tileEntries = 0;
-};
-
-/// Saves a shift for each corner.
-struct ByteIndexed {
-  const uint32_t* first;
-
-  __device__ uint32_t operator[](int bytes) const {
-    return *reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(first) + bytes);
-  }
-};
-
-/// The trainer's rules with a product in place of their division, which takes a fifth of a scan. It decides
-/// as they do, unless a value comes within `toleranceFor` of its threshold.
-struct UndividedWindow {
-  const HaarTest* tests;
-  ByteIndexed table;
-  float inverse;  ///< of the normaliser, to two units in the last place
-  mutable float closest = INFINITY;
-
-  static float toleranceFor(float threshold) { return std::abs(threshold) * 0x1p-20F; }
-
-  __device__ bool goesLeft(int node) const {
-    const HaarTest test = tests[node];
-    const float excess = fmaf(haarSum(test, table), inverse, -test.threshold);
-    closest = fminf(closest, fabsf(excess));
-    return excess <= 0;
-  }
 };
 
 }  // namespace cascade

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "gpu/cascade/tiled_cascade.cuh"
+#include "gpu/cascade/undivided_window.hpp"
 
 namespace cascade {
 namespace {
@@ -28,8 +29,7 @@ void TiledCascade::upload(const FlatCascade& cascade, int largestStep, const Cud
   planes = flat.planes;
   tileEntries = 0;
   float tolerance = 0;
-  for (const FlatNode& node : cascade.nodes())
-    tolerance = std::max(tolerance, UndividedWindow::toleranceFor(node.threshold));
+  for (const FlatNode& node : cascade.nodes()) tolerance = std::max(tolerance, toleranceFor(node.threshold));
   nodes_.upload(cascade.nodes(), stream);
   for (int step = 1; step <= largestStep; ++step) {
     // Odd, so that the windows of a column spread over the banks of shared memory.
@@ -60,7 +60,7 @@ void TiledCascade::fillFront(const PlacedCascade& placed, int step) {
     if (!stage.stumpsOnly || stage.endNode > front.mostNodes || front.count == front.mostStages) return;
     front.firstNodes[++front.count] = stage.endNode;
     for (int node = stage.firstNode; node < stage.endNode; ++node) {
-      front.branches[node] = placed.branches[node];
+      std::ranges::copy(placed.branches[node].leaf, front.leaves[node]);
       front.tests[step - 1][node] = placed.haar[node];
     }
   }

@@ -86,14 +86,8 @@ void CudaQueue::copyAllAsync(std::span<const ImageCopy> copies, std::span<const 
       copyDirectlyAsync(copy, stream_);
     }
   }
-  for (const auto& [pageable, send] :
-       {std::pair(&uploads, &CopyStage::uploadAsync), std::pair(&downloads, &CopyStage::download)}) {
-    if (CopyStage::isFasterFor(*pageable)) {
-      ((stage_ ? *stage_ : stage_.emplace(stream_)).*send)(*pageable, scratch);
-    } else {
-      for (const ImageCopy& copy : *pageable) copyDirectlyAsync(copy, stream_);
-    }
-  }
+  stage_.uploadAsync(uploads, scratch);
+  stage_.downloadAsync(downloads, scratch);
 }
 
 Memory CudaQueue::memoryOf(const cv::Mat& image) const {

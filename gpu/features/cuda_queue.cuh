@@ -50,7 +50,7 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
   bool isCallersStream_;
   bool mayBeBusy_ = false;
   cudaMemPool_t pool_ = nullptr;
-  std::optional<CopyStage> stage_;
+  CopyStage stage_{stream_};
 };
 
 /// GPU memory for the work of one call. Once it has seen the largest call, it allocates no more.

@@ -4,6 +4,7 @@
 
 #include "features/hog/hog_arithmetic.hpp"
 #include "gpu/runtime/block_work.cuh"
+#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 
@@ -128,7 +129,7 @@ static __global__ void gatherDescriptors(PlacedFields fields, int blockValues, S
   }
 }
 
-/// The count stands before the hits, so that one copy brings both.
+/// The count stands before the hits.
 struct alignas(sizeof(HogHit)) HitCount {
   Counter count;
 

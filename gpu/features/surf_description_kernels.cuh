@@ -3,6 +3,7 @@
 // The angles and descriptors of the keypoints in each PointList.
 
 #include "gpu/features/surf_detection_kernels.cuh"
+#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 

@@ -5,6 +5,7 @@
 
 #include "features/surf/surf_description.hpp"
 #include "gpu/runtime/block_work.cuh"
+#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 

@@ -8,6 +8,16 @@ namespace {
 
 constexpr size_t bufferBytes = 4 << 20;
 
+bool isStagingFasterFor(std::span<const ImageCopy> copies) {
+  size_t bytes = 0;
+  for (const ImageCopy& copy : copies) {
+    if (copy.rowBytes() > bufferBytes) return false;
+    bytes += copy.bytes();
+  }
+  constexpr size_t manyCopies = 8;
+  return bytes >= bufferBytes || copies.size() >= manyCopies;
+}
+
 }  // namespace
 
 void copyDirectlyAsync(const ImageCopy& copy, const CudaStream& stream) {
@@ -19,8 +29,13 @@ void copyDirectlyAsync(const ImageCopy& copy, const CudaStream& stream) {
         "copying");
 }
 
-CopyStage::CopyStage(const CudaStream& stream) : stream_(stream) {
+bool CopyStage::prepareFor(std::span<const ImageCopy> copies) {
+  if (!isStagingFasterFor(copies)) {
+    for (const ImageCopy& copy : copies) copyDirectlyAsync(copy, stream_);
+    return false;
+  }
   for (Buffer& buffer : buffers_) {
+    if (buffer.used) continue;
     uint8_t* bytes = nullptr;
     check(cudaMallocHost(&bytes, bufferBytes), "allocating pinned memory");
     buffer.bytes.reset(bytes);
@@ -28,20 +43,13 @@ CopyStage::CopyStage(const CudaStream& stream) : stream_(stream) {
     check(cudaEventCreateWithFlags(&used, cudaEventDisableTiming), "starting");
     buffer.used.reset(used);
   }
+  return true;
 }
 
 CopyStage::~CopyStage() {
-  for (const Buffer& buffer : buffers_) cudaEventSynchronize(buffer.used.get());
-}
-
-bool CopyStage::isFasterFor(std::span<const ImageCopy> copies) {
-  size_t bytes = 0;
-  for (const ImageCopy& copy : copies) {
-    if (copy.rowBytes() > bufferBytes) return false;
-    bytes += copy.bytes();
+  for (const Buffer& buffer : buffers_) {
+    if (buffer.used) cudaEventSynchronize(buffer.used.get());
   }
-  constexpr size_t manyCopies = 8;
-  return bytes >= bufferBytes || copies.size() >= manyCopies;
 }
 
 template <class Send>
@@ -90,6 +98,7 @@ void CopyStage::transferAsync(std::span<const ImageCopy> copies, cv::Mat ImageCo
 }
 
 void CopyStage::uploadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
+  if (!prepareFor(copies)) return;
   forEachLoad(copies, [&](Buffer& buffer, Buffer&) {
     check(cudaEventSynchronize(buffer.used.get()), "copying");
     copyOnAllCores(buffer.inward);
@@ -99,12 +108,8 @@ void CopyStage::uploadAsync(std::span<const ImageCopy> copies, std::span<const u
   });
 }
 
-void CopyStage::uploadByFastestWayAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
-  if (isFasterFor(copies)) return uploadAsync(copies, scratch);
-  for (const ImageCopy& copy : copies) copyDirectlyAsync(copy, stream_);
-}
-
-void CopyStage::download(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
+void CopyStage::downloadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
+  if (!prepareFor(copies)) return;
   const auto deliver = [](Buffer& buffer) {
     if (buffer.outward.empty()) return;
     check(cudaEventSynchronize(buffer.used.get()), "copying");

@@ -17,18 +17,15 @@ void copyDirectlyAsync(const ImageCopy& copy, const CudaStream& stream);
 
 class CopyStage {
  public:
-  explicit CopyStage(const CudaStream& stream);
+  explicit CopyStage(const CudaStream& stream) : stream_(stream) {}
   CopyStage(const CopyStage&) = delete;
   CopyStage& operator=(const CopyStage&) = delete;
   ~CopyStage();
 
-  static bool isFasterFor(std::span<const ImageCopy> copies);
-
   /// From pageable memory to the GPU. Neighbours in `scratch` travel as one, with the padding between them.
   void uploadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
-  void uploadByFastestWayAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
-  /// And back. It returns when they have arrived.
-  void download(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
+  /// And back.
+  void downloadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch);
 
  private:
   struct Buffer {
@@ -43,6 +40,8 @@ class CopyStage {
     }
   };
 
+  /// False if the copies are so few and small that it has made them directly.
+  bool prepareFor(std::span<const ImageCopy> copies);
   /// Plans as many rows at a time as a buffer holds, and calls `send` with that buffer and the other one.
   template <class Send>
   void forEachLoad(std::span<const ImageCopy> copies, const Send& send);

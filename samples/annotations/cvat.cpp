@@ -1,5 +1,3 @@
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "samples/annotations/formats.hpp"
@@ -34,15 +32,15 @@ std::optional<cv::Rect2d> cvatBox(const XmlElement& shape) {
   return std::nullopt;
 }
 
-void readCvatImages(const fs::path& file, std::vector<XmlElement> images, const FileTree& tree,
+void readCvatImages(const fs::path& file, std::vector<XmlElement> images, const FileTree& tree, Subset wanted,
                     ImageSet& set) {
   const auto subsetOf = [](const XmlElement& image) {
     return subsetNamed(image.has("subset") ? image.text("subset") : "");
   };
-  if (std::ranges::count(images, Subset::train, subsetOf) > 0 &&
-      std::erase_if(images, [&](const XmlElement& image) { return subsetOf(image) == Subset::heldOut; }) >
-          0) {
-    spdlog::info("{}: using only the train subset", file.string());
+  if (std::ranges::count(images, wanted, subsetOf) > 0 && std::erase_if(images, [&](const XmlElement& image) {
+                                                            return subsetOf(image) == otherSubset(wanted);
+                                                          }) > 0) {
+    logSplit(file, wanted);
   }
   for (const XmlElement& image : images) {
     const std::string name = image.text("name");
@@ -125,8 +123,8 @@ void readCvatTracks(const fs::path& file, const XmlElement& root, const FileTree
 }  // namespace
 
 void readCvat(const fs::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
-              ImageSet& set) {
-  readCvatImages(file, root.children("image"), tree, set);
+              Subset wanted, ImageSet& set) {
+  readCvatImages(file, root.children("image"), tree, wanted, set);
   if (root.has("track")) readCvatTracks(file, root, tree, frameStep, set);
 }
 

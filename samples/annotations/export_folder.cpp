@@ -21,7 +21,7 @@ bool isNamed(const fs::path& folder, std::string_view names) {
          0;
 }
 
-bool isImageFolder(const fs::path& folder) { return isNamed(folder, "images jpegimages img imgs"); }
+bool isImageFolder(const fs::path& folder) { return isNamed(folder, imageFolderNames); }
 bool isLabelFolder(const fs::path& folder) { return isNamed(folder, "annotations labels xmls imagesets"); }
 
 /// The files of `folder` and, where it is one half of an export, those of the other half.
@@ -46,7 +46,7 @@ FileTree treeAround(const fs::path& folder, const fs::path& imageRoot) {
   return tree;
 }
 
-ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int frameStep) {
+ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int frameStep, Subset wanted) {
   ImageSet set;
 
   const auto candidates = [&](std::string_view extension) {
@@ -58,7 +58,7 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
     const XmlFile xml(file);
     const std::string root = xml.root().name();
     if (root == "annotation") readVoc(file, xml.root(), tree, set);
-    if (root == "annotations") readCvat(file, xml.root(), tree, frameStep, set);
+    if (root == "annotations") readCvat(file, xml.root(), tree, frameStep, wanted, set);
     if (!root.starts_with("annotation")) continue;
     set.form = root == "annotation" ? "Pascal VOC" : "CVAT XML";
     set.annotationFiles.push_back(file);
@@ -84,6 +84,10 @@ ImageSet readAnnotations(const FileTree& tree, const fs::path& onlyFile, int fra
   for (const fs::path& image : tree.images()) {
     const bool isMask = image.parent_path().filename().string().starts_with("Segmentation");
     if (!labelled.contains(image) && !isMask) others.push_back({image.string(), image});
+  }
+  for (const fs::path& file : tree.files()) {
+    if (kindOf(file) == FileKind::video && !labelled.contains(file))
+      set.findings.push_back({Flaw::unlabelled, file.string()});
   }
   const std::vector<fs::path> labelFolders = addYoloLabels(std::move(others), tree, set);
   if (set.form == "YOLO") noteLabelsWithoutImages(labelFolders, tree, set);
@@ -147,7 +151,7 @@ ImageSet readFolder(const fs::path& path, const ReadOptions& options, Purpose pu
   FileTree tree = treeAround(folder, options.imageRoot);
   if (isFile(path) && std::ranges::count(tree.files(), path) == 0) tree.add(path);
   bool hasSplits = onlyFile.empty() && tree.keepSplit(wanted);
-  ImageSet set = readAnnotations(tree, onlyFile, options.frameStep);
+  ImageSet set = readAnnotations(tree, onlyFile, options.frameStep, wanted);
   // Annotations from beside the folder count only if they speak of its images.
   const bool borrowed = isFolder(path) && isImageFolder(path);
   if (borrowed &&
@@ -161,11 +165,7 @@ ImageSet readFolder(const fs::path& path, const ReadOptions& options, Purpose pu
   } else if (onlyFile.empty()) {
     hasSplits |= keepListedSplit(tree, wanted, set);
   }
-  if (hasSplits) {
-    spdlog::info(
-        "{}: using only the {}", path.string(),
-        wanted == Subset::train ? "train split, not valid or test" : "valid and test splits, not train");
-  }
+  if (hasSplits) logSplit(path, wanted);
   // By image, so that the same boxes give the same model in every format.
   std::ranges::stable_sort(set.entries, {},
                            [](const ImageEntry& entry) -> const std::string& { return entry.file.native(); });

@@ -1,5 +1,7 @@
 #include "samples/annotations/file_tree.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <set>
 
@@ -124,6 +126,12 @@ fs::path FileTree::findImage(const std::string& name, const fs::path& annotation
   };
   const auto [first, last] = imagesByStem_.equal_range(stemOf(wanted));
   return first == last ? fs::path() : std::ranges::max_element(first, last, {}, closeness)->second;
+}
+
+void logSplit(const std::filesystem::path& input, Subset wanted) {
+  spdlog::info(
+      "{}: using only the {}", input.string(),
+      wanted == Subset::train ? "train split, not valid or test" : "valid and test splits, not train");
 }
 
 }  // namespace cascade

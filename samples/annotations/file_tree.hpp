@@ -11,6 +11,12 @@ enum class Subset : uint8_t { unnamed, train, heldOut };
 
 inline Subset otherSubset(Subset subset) { return subset == Subset::train ? Subset::heldOut : Subset::train; }
 
+/// Says that the other subset was left out.
+void logSplit(const std::filesystem::path& input, Subset wanted);
+
+/// Folders of these names hold the images of an export.
+inline constexpr std::string_view imageFolderNames = "images jpegimages img imgs";
+
 /// The files below a folder, without hidden ones and what our programs wrote, in the order of their paths'
 /// bytes.
 class FileTree {

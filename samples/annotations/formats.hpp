@@ -12,7 +12,7 @@ namespace cascade {
 
 void readVoc(const std::filesystem::path& file, const XmlElement& root, const FileTree& tree, ImageSet& set);
 void readCvat(const std::filesystem::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
-              ImageSet& set);
+              Subset wanted, ImageSet& set);
 /// False if the file is JSON of another kind.
 bool readCoco(const std::filesystem::path& file, const FileTree& tree, ImageSet& set);
 /// Adds those of `images` that have a label file, and a finding for each of the others.

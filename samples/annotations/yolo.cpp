@@ -79,7 +79,8 @@ fs::path labelFileOf(const fs::path& image) {
   if (isFile(beside)) return beside;
   for (std::string path : {"./" + beside.string(), fs::absolute(beside).lexically_normal().string()}) {
     if (beside.is_absolute()) path = beside.string();
-    for (const std::string_view folder : {"/images/", "/jpegimages/", "/img/", "/imgs/"}) {
+    for (const auto& name : splitWords(imageFolderNames)) {
+      const std::string folder = fmt::format("/{}/", name);
       const size_t at = lowerCase(path).rfind(folder);
       if (at == std::string::npos) continue;
       const fs::path parallel =

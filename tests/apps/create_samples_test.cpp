@@ -5,6 +5,7 @@
 #include "samples/files.hpp"
 #include "samples/vec_file.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "samples/text.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/recipes.hpp"
 
 namespace cascade::test {
@@ -76,6 +77,29 @@ TEST_CASE("Input hashes change with whatever can change the model, and with noth
   writeFileAtomically(workspace / "bg/0.png", readFile(workspace / "bg/1.png"));
   CHECK(hashes("") != first);
   CHECK(!isThere(workspace / "out"));
+}
+
+TEST_CASE("--class may be meant for the validation set alone, whose hash needs none") {
+  const Workspace workspace;
+  cv::RNG random(1);
+  for (int i = 0; i < 30; ++i) put(workspace / fmt::format("crops/{}.png", i), noise({12, 12}, random));
+  put(workspace / "truth/a.png", noise({60, 60}, random));
+  put(workspace / "truth/a.txt", "0 0.3 0.3 0.3 0.3\n1 0.7 0.7 0.3 0.3\n");
+  put(workspace / "truth/classes.txt", "car\nbus\n");
+  const std::string command =
+      "train-cascade --recipe classic --positives crops -bg bg.txt -w 12 -h 12 "
+      "-featureType LBP -numNeg 50 -numStages 1 -data out ";
+  CHECK_CONTAINS(runIn(workspace.path(), command + "--class car").errors, "these images have no labels");
+  CHECK(runIn(workspace.path(), command + "--validate truth --input-hashes").exitCode == 0);
+  CHECK(runIn(workspace.path(), command + "--validate truth --class car").exitCode == 0);
+}
+
+TEST_CASE("convert-cascade overwrites no file that a folder resumes from") {
+  const Workspace workspace;
+  workspace.model("out", "-featureType LBP -numStages 1");
+  put(workspace / "out/recipe-base.xml", "kept");
+  for (const std::string name : {"recipe-base.xml", "params.xml", "stage0.xml", "checkpoint0.xml"})
+    CHECK_CONTAINS(runIn(workspace.path(), "convert-cascade out out/" + name).errors, "would be overwritten");
 }
 
 }  // namespace cascade::test

@@ -1,9 +1,12 @@
 #include "gpu/cascade/cuda_backend.hpp"
 
+#include "apps/demo/drawn_faces.hpp"
+#include "features/opencv_view.hpp"
 #include "gpu/device.hpp"
 #include "tests/support/backend_checks.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/recipes.hpp"
 
 namespace cascade::test {
@@ -25,6 +28,32 @@ TEST_CASE("The GPU scanner finds what brute force finds", "[gpu][kernels]") {
 
 TEST_CASE("The GPU scanner is exact at a threshold", "[gpu][kernels]") {
   checkScannerAtThresholds(*gpuOrSkip().scanner);
+}
+
+TEST_CASE("The GPU scanner equals the CPU's on dense levels, also for windows too large for shared memory",
+          "[gpu][kernels]") {
+  const Backend gpu = gpuOrSkip();
+  cv::RNG random(9);
+  const cv::Mat image = drawClutter({330, 300}, random);
+  for (const Size window : {Size{24, 24}, {250, 230}}) {
+    const ScanPlan plan{
+        {{320, 290}, {{axisUpTo(0, 1, 1, 320 - window.width), axisUpTo(0, 1, 1, 290 - window.height)}}}};
+    const std::vector<ScanJob> jobs{{0, asView(image), &plan}};
+    for (const FeatureType type : {FeatureType::haar, FeatureType::lbp}) {
+      const FeaturePool pool({type, window});
+      std::vector<Stage> stages(6);
+      for (Stage& stage : stages) (stage = randomStage(pool, 1, random)).threshold = -1.5F;
+      const auto hitsOn = [&](const Backend& backend) {
+        auto hits = backend.scanner->scan(FlatCascade(pool, stages), jobs, SIZE_MAX, {})
+                        .value_or(std::vector<ScanHit>());
+        std::ranges::sort(hits);
+        return hits;
+      };
+      const std::vector<ScanHit> expected = hitsOn(makeCpuBackend());
+      CHECK(!expected.empty());
+      CHECK((hitsOn(gpu) == expected));
+    }
+  }
 }
 
 TEST_CASE("The GPU screen never loses the best split", "[gpu][kernels]") { checkScreen(*gpuOrSkip().screen); }

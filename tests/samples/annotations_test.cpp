@@ -108,6 +108,24 @@ TEST_CASE("Naming only the images of an export still finds their boxes") {
   CHECK(inputs.boxes("bare/images") == "bare/images/a.png");
 }
 
+TEST_CASE("CVAT's subsets divide training from validation, and a video without labels is reported") {
+  Inputs inputs;
+  std::string xml = "<annotations>";
+  for (const std::string subset : {"Train", "Test"}) {
+    inputs.picture("top/" + subset.substr(0, 2) + ".png");
+    xml += fmt::format(
+        R"(<image name="{}.png" subset="{}"><box label="cat" xtl="1" ytl="2" xbr="31" ybr="42"/></image>)",
+        subset.substr(0, 2), subset);
+  }
+  inputs.text("top/annotations.xml", xml + "</annotations>");
+  inputs.text("top/clip.mp4", "");
+  CHECK(inputs.boxes("top") == "top/Tr.png: 1 2 30 40");
+  const ImageSet truth = readImageSets({inputs / "top"}, {}, Purpose::truth);
+  REQUIRE(truth.entries.size() == 1);
+  CHECK(truth.entries[0].file.filename() == "Te.png");
+  CHECK_CONTAINS(summaryOf(truth.findings), "clip.mp4");
+}
+
 TEST_CASE("Splits in lists, in a data.yaml's own folder and among crops are honoured") {
   Inputs inputs;
   for (const std::string name : {"sets/A/obj/a", "sets/A/obj/b", "sets/B/obj/c"}) {
@@ -140,10 +158,10 @@ TEST_CASE("Objects never become background for being listed apart or labelled ot
   Inputs inputs;
   inputs.picture("a.png");
   inputs.text("info", "a.png 1 0 0 30 60\n./a.png 1 30 0 30 60");
-  CHECK(ImageStore(inputs.read("info"), {{8, 8}}).cachedBytes() == 20 * 60);
+  CHECK(cachedBytes(ImageStore(inputs.read("info"), {{8, 8}})) == 20 * 60);
   inputs.text("a.txt", yoloCat);
   const ImageSet unnamed = readImageSets({inputs.path()}, {{}, {"cat"}}, Purpose::backgrounds);
-  CHECK(ImageStore(unnamed, {{20, 20}}).cachedBytes() == 80 * 24 + 32 * 36);
+  CHECK(cachedBytes(ImageStore(unnamed, {{20, 20}})) == 80 * 24 + 32 * 36);
 }
 
 TEST_CASE("Polygons and turned boxes give their bounding boxes") {
@@ -181,7 +199,7 @@ TEST_CASE("Difficult and crowd objects are neither positives nor background") {
     inputs.picture("a.png");
     inputs.text(name, text);
     CHECK(inputs.crops(".").windows.size() == 0);
-    CHECK(ImageStore(inputs.read("."), {{20, 20}}).cachedBytes() == 80 * 24 + 32 * 36);
+    CHECK(cachedBytes(ImageStore(inputs.read("."), {{20, 20}})) == 80 * 24 + 32 * 36);
   }
 }
 

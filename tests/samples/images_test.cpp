@@ -106,7 +106,7 @@ TEST_CASE("Backgrounds are shrunk on request, decoded again past the budget, and
   const ImageStore some(backgrounds.list, {{8, 8}, 700, 30});
   const ImageStore none(backgrounds.list, {{8, 8}, 0, 30});
   CHECK(all.sizes() == std::vector(3, Size{30, 20}));
-  CHECK(some.cachedBytes() == 600);
+  CHECK(cachedBytes(some) == 600);
   CHECK(some.fingerprint() == all.fingerprint());
   for (size_t i = 0; i < 3; ++i) CHECK(cv::norm(asMat(none.load(i).view), asMat(all.load(i).view)) == 0);
   put(backgrounds.list.entries[1].file, noise({30, 20}, random));

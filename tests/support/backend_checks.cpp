@@ -142,7 +142,7 @@ void checkScannerAtThresholds(Scanner& scanner) {
       const bool isLeft = round % 2 == 0;
       const Split split{feature, isLeft ? values[0] : std::nextafter(values[0], -1e9F), {}};
       const Tree stump{{{split, {0, -1}}}, {1, -1}};
-      const std::vector<Stage> stages{{std::vector(round % 4 < 2 ? 1 : 31, stump), 0}};
+      const std::vector<Stage> stages(1 + round % 3, {std::vector(round % 4 < 2 ? 1 : 31, stump), 0});
       std::vector<ScanHit> hits =
           scanner.scan(FlatCascade(pool, stages), jobs, size.area(), {}).value_or(std::vector<ScanHit>());
       std::ranges::sort(hits);
@@ -189,7 +189,7 @@ void checkScreenOnRanges(FeatureScreen& screen) {
       std::ranges::transform(chosen, gains.begin(), [&](int32_t feature) {
         return plainLikelyGain(tables, feature, scale.weights());
       });
-      for (const FeatureRange range : {FeatureRange(), {0, 256}, {256, 768}, {768, 1024}}) {
+      for (const FeatureRange range : {FeatureRange(), {0, 256}, {256, 768}, {768, 1024}, {512, count}}) {
         const std::span some = std::span(gains).first(std::min(count, range.end)).subspan(range.first);
         CHECK(screen.survey(scale.weights(), range, {}) == &*std::ranges::max_element(some) - gains.data());
       }

@@ -5,6 +5,7 @@
 
 #include "apps/common/child_process.hpp"
 #include "samples/image_store.hpp"
+#include "samples/vec_file.hpp"
 #include "samples/window_set.hpp"
 #include "trainer/model/cascade.hpp"
 
@@ -25,6 +26,16 @@ Stage randomStage(const FeaturePool& pool, int depth, cv::RNG& random);
 
 /// Drawn faces, then as many patches of clutter, one of them flat.
 WindowSet facesThenClutter(Size window, size_t countOfEach, cv::RNG& random);
+
+inline WindowSet readVec(const std::filesystem::path& path, Size window) {
+  return shapedAs(readVecRows(path), window, path);
+}
+
+inline size_t cachedBytes(const ImageStore& store) {
+  size_t bytes = 0;
+  for (const auto& background : store.backgrounds()) bytes += background.cached.view.size.area();
+  return bytes;
+}
 
 /// Creates the folders on the way.
 void put(const std::filesystem::path& file, std::string_view bytes);

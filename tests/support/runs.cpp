@@ -10,6 +10,7 @@
 #include "samples/files.hpp"
 #include "samples/vec_file.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 
 namespace cascade::test {
 

@@ -14,7 +14,8 @@ TEST_CASE("No event overtakes the saving of a stage, and none follows a failed o
   std::vector<size_t> seen;
   const EventSink sink = [&](const Event& event) { seen.push_back(event.index()); };
   std::promise<void> disk;
-  BackgroundSaver saver(sink);
+  Seconds waited{};
+  BackgroundSaver saver(sink, waited);
   saver.start([written = disk.get_future().share()] {
     written.get();
     return StageSaved{};

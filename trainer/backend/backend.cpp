@@ -1,6 +1,6 @@
 #include "trainer/backend/backend.hpp"
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 #include "trainer/boosting/cpu_screen.hpp"
 #include "trainer/detection/cpu_detector.hpp"
 #include "trainer/mining/cpu_scanner.hpp"

@@ -117,9 +117,9 @@ HWY_NOINLINE void sumLeftOfEdges(const uint8_t* group, const CoarseWeights& weig
   const std::span bundles(weights.bundles);
   Planes counts;
   for (size_t i = 0; i < bundles.size(); ++i) {
-    constexpr size_t ahead = 4;
+    constexpr size_t ahead = 8;
     for (const uint32_t offset : bundles[std::min(i + ahead, bundles.size() - 1)].offsets)
-      __builtin_prefetch(group + offset);
+      __builtin_prefetch(group + offset, 0, 2);
     const CoarseWeights::Bundle& bundle = bundles[i];
     count(group, bundle, counts);
     if (i + 1 < bundles.size() && bundles[i + 1].factor == bundle.factor) continue;

@@ -15,7 +15,7 @@ struct CoarseWeights {
     std::array<uint32_t, 8> offsets;  ///< in a group of codes
     unsigned factor = 0;
     int exponent = 0;
-    int sumBits = 0;  ///< of the sum of the powers of two of this factor's rows so far
+    int sumBits = 0;  ///< of the sum of the powers of two of this factor's rows so far, without blank ones
   };
 
   /// `rows` all pull one way. A bundle that is not full is filled up with `blankRow`.

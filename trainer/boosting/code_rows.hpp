@@ -28,7 +28,8 @@ alignas(16) inline constexpr auto labelOfBin = [] {
 }();
 static_assert(labelOfBin.back() % classCount == classCount - 1);
 
-/// After the samples' rows a group has a blank one, which is all of the last class.
+/// After the samples' rows a group has a blank one, which is all of the last class. It fills up
+/// the bundles of CoarseWeights.
 inline size_t blankRow(const SampleTables& tables) { return tables.paddedCount(); }
 inline size_t groupBytes(const SampleTables& tables) { return (blankRow(tables) + 1) * featuresPerGroup; }
 

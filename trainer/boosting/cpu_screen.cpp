@@ -8,7 +8,7 @@
 #include <atomic>
 #include <optional>
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
 #include "trainer/boosting/coarse_bounds.hpp"
@@ -56,7 +56,8 @@ class Survey {
     if (coarse_) {
       float bounds[featuresPerGroup];
       coarseBounds(group, *coarse_, bounds);
-      const float least = best_.load(std::memory_order_relaxed) - gainRounding;
+      const float least =
+          best_.load(std::memory_order_relaxed) - static_cast<float>(gainMargin(weights_.rows.size()));
       for (size_t i = 0; i < count; ++i) {
         gains[i] = {0, bounds[i]};
         if (bounds[i] < least) wanted &= ~(uint64_t{1} << i);
@@ -99,7 +100,7 @@ class CpuScreen final : public FeatureScreen {
 
   int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) override {
     const size_t first = range.first / featuresPerGroup;
-    const size_t end = std::min(range.end / featuresPerGroup, bestOfGroup_.size());
+    const size_t end = divideUp(std::min(range.end, tables_->featureCount()), featuresPerGroup);
     const std::vector<Groups> turns = turnsFor(first, end);
     Survey survey(*tables_, weights);
     std::atomic<size_t> next = 0;

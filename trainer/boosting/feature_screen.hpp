@@ -51,7 +51,7 @@ class FeatureScreen {
   virtual int32_t survey(const ScreenWeights& weights, FeatureRange range, const std::stop_token& stop) = 0;
 
   /// The features whose bound in the last survey, which must have been of all, is at least `floor`, in any
-  /// order.
+  /// order. How loose a bound is may depend on timing, so it can only rule features out.
   virtual std::vector<FeatureBound> shortlist(float floor) = 0;
 };
 

@@ -15,8 +15,12 @@ namespace cascade {
 /// The weights of a node's samples add up to about this.
 inline constexpr int32_t weightUnit = 1 << 30;
 
-/// More than f32 arithmetic can move a gain.
+/// More than f32 arithmetic can move a gain, or two qualities that tie once rounded to f32 can differ.
 inline constexpr float gainRounding = 1e-5F * weightUnit;
+
+/// With the rounding of so many weights: each is off by at most one unit, and a unit moves the gain by at
+/// most 3.
+inline double gainMargin(size_t sampleCount) { return gainRounding + 3.0 * static_cast<double>(sampleCount); }
 
 struct Pull {
   int32_t up = 0;
@@ -44,9 +48,14 @@ struct GainRule {
   }
 };
 
+/// The favourite is chosen at the edges of so many Haar bins, which the GPU takes as one to halve its
+/// histograms.
+inline constexpr int binsPerStep = 2;
+
 struct GainRange {
-  float likely = 0;  ///< the best at a bin's edge, which need not be a legal cut
-  float bound = 0;   ///< no split of the feature gains more
+  float likely =
+      0;  ///< the best at a step's edge, which need not be a legal cut; 0 if it cannot be the favourite
+  float bound = 0;  ///< no split of the feature gains more
 };
 
 HOST_DEVICE float larger(float a, float b) { return a > b ? a : b; }

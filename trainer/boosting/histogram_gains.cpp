@@ -54,13 +54,13 @@ HWY_INLINE GainRange orderedGain(Pull total, const int32_t* up, const int32_t* d
   }
   // Gains are never negative, so their bits order as they do, and a maximum of integers vectorises.
   const GainRule rule{total, countsErrors};
+  static_assert(binsPerStep == 2);
   int32_t likely = 0;
   int32_t bound = 0;
   for (int bin = 0; bin < binCount; ++bin) {
     const GainRange range =
         binGain(rule, {upBefore[bin], downBefore[bin]}, {upBefore[bin + 1], downBefore[bin + 1]});
-    // Only after each pair of bins, which the GPU takes as one: both must favour the same feature.
-    likely = std::max(likely, std::bit_cast<int32_t>(range.likely) & -(bin & 1));
+    likely = std::max(likely, std::bit_cast<int32_t>(range.likely) & -(bin % binsPerStep));
     bound = std::max(bound, std::bit_cast<int32_t>(range.bound));
   }
   return {std::bit_cast<float>(likely), std::bit_cast<float>(bound)};

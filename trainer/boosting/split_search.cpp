@@ -49,9 +49,7 @@ GainScale::GainScale(const NodeSamples& node) : ceiling_(node.perfectQuality()) 
 
   base_ = state.classifies() ? node.weight / 2 : 0;
   slope_ = (state.classifies() ? node.weight / 2 : node.weight * extreme * extreme) / weightUnit;
-  // A sample's weights are off by at most one unit, and a unit moves the gain by at most 3. The fixed part
-  // covers the screens' f32 arithmetic, and qualities that tie once rounded to f32.
-  margin_ = gainRounding + 3.0 * static_cast<double>(node.samples.size());
+  margin_ = gainMargin(node.samples.size());
 }
 
 float GainScale::qualityAtMost(float bound) const {

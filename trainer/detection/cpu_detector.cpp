@@ -69,7 +69,7 @@ class CpuDetector final : public Detector {
                 .dealt = grid.x.step == 2});
     const PlacedView placed = placedIn(band);
     for (int row = stripe.firstRow; row < stripe.endRow; ++row) {
-      const size_t first = level.firstWindow + static_cast<size_t>(row) * grid.x.count;
+      const size_t first = level.numberOf(0, row);
       detectRow(placed,
                 {band.rowsFrom(grid.y.at(row)), stripe.level, row, grid.x.count,
                  depths.empty() ? nullptr : depths.data() + first},

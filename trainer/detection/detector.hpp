@@ -43,6 +43,7 @@ class Detector {
   virtual WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) = 0;
 };
 
+/// The cascade must have a stage.
 using DetectorMaker = std::function<std::unique_ptr<Detector>(const FlatCascade&)>;
 
 }  // namespace cascade

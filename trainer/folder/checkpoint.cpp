@@ -83,9 +83,13 @@ std::vector<double> leavesOf(const Stage& stage) {
   return leaves;
 }
 
-bool restoreLeaves(Stage& stage, const std::vector<double>& leaves) {
+bool hasLeaves(const Stage& stage, const std::vector<double>& leaves) {
   const auto asStored = [](double leaf) { return static_cast<float>(leaf); };
-  if (!std::ranges::equal(leavesOf(stage), leaves, {}, asStored, asStored)) return false;
+  return std::ranges::equal(leavesOf(stage), leaves, {}, asStored, asStored);
+}
+
+bool restoreLeaves(Stage& stage, const std::vector<double>& leaves) {
+  if (!hasLeaves(stage, leaves)) return false;
   auto next = leaves.begin();
   for (Tree& tree : stage.trees) {
     for (double& leaf : tree.leaves) leaf = *next++;

@@ -31,6 +31,8 @@ std::string checkpointXml(const Checkpoint& checkpoint);
 Checkpoint readCheckpoint(const std::filesystem::path& path);
 
 std::vector<double> leavesOf(const Stage& stage);
+/// As far as a stage file can tell.
+bool hasLeaves(const Stage& stage, const std::vector<double>& leaves);
 /// Puts the unrounded leaves back. False, with no change, if they are not those of this stage.
 bool restoreLeaves(Stage& stage, const std::vector<double>& leaves);
 

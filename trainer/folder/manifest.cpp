@@ -109,8 +109,11 @@ std::string inputHashes(const TrainOptions& options) {
   if (!options.recipe.baseModel.empty())
     training.push_back(hashOfFiles({modelFileAt(options.recipe.baseModel)}));
   std::vector<fs::path> truth = options.validation;
+  // A sweep may choose the class for validate-cascade alone.
+  ReadOptions ofTruth = options.reading;
+  ofTruth.classCheck = ClassCheck::never;
   if (!truth.empty())
-    std::ranges::move(filesOf(ValidationSet(truth, {}, options.reading).images()), std::back_inserter(truth));
+    std::ranges::move(filesOf(ValidationSet(truth, {}, ofTruth).images()), std::back_inserter(truth));
   return fmt::format("training {}\nvalidation {}\n", hashOfText(fmt::format("{}", fmt::join(training, "\n"))),
                      hashOfFiles(truth));
 }

@@ -38,8 +38,7 @@ std::optional<Checkpoint> checkpointIn(const fs::path& file) {
 }
 
 bool sameDecisions(const Stage& a, const Stage& b) {
-  const auto rounded = [](double leaf) { return static_cast<float>(leaf); };
-  return a.threshold == b.threshold && std::ranges::equal(leavesOf(a), leavesOf(b), {}, rounded, rounded);
+  return a.threshold == b.threshold && hasLeaves(a, leavesOf(b));
 }
 
 void setAside(const fs::path& file) {
@@ -73,6 +72,12 @@ std::vector<fs::path> TrainingFolder::numberedFilesFrom(size_t first) const {
     }
   }
   std::ranges::sort(files);
+  return files;
+}
+
+std::vector<fs::path> TrainingFolder::filesToResumeFrom() const {
+  std::vector<fs::path> files = numberedFilesFrom(0);
+  for (const char* name : {paramsName, recipeName, baseName}) files.push_back(path_ / name);
   return files;
 }
 

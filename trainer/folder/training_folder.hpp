@@ -37,6 +37,8 @@ class TrainingFolder {
   bool hasStage(size_t number) const;
   /// The stage files and checkpoints from that number on.
   std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
+  /// Not all of them need be there.
+  std::vector<std::filesystem::path> filesToResumeFrom() const;
 
   /// Deletes the files that training writes, and no others.
   void clear() const;

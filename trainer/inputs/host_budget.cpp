@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "features/processor.hpp"
 #include "features/sample_tables.hpp"
-#include "features/vector_instructions.hpp"
 #include "samples/errors.hpp"
 #include "trainer/boosting/feature_screen.hpp"
 #include "trainer/mining/negative_miner.hpp"
@@ -43,6 +43,12 @@ StageSize::StageSize(const TrainOptions& options, size_t positivesOffered) {
   workingBytes = windows * (tableBytes + pixelCopies * options.params.features.window.area() + boostingBytes +
                             ofThreads) +
                  features * (sizeof(GainRange) + sizeof(FeatureBound));
+  constexpr size_t bytesOfATakenNegative = 72;
+  constexpr int stagesOfADeepRun = 30;
+  furtherBytes = allowedThreads() * maxLanes * 3 * tableBytes +
+                 (classic ? bytesOfATakenNegative * options.negativeCount *
+                                std::min(options.stageCount, stagesOfADeepRun)
+                          : 0);
 }
 
 HostBudget::HostBudget(MemoryLimit limit, MachineLimits machine)
@@ -61,7 +67,7 @@ size_t HostBudget::queueLength() const {
 
 size_t HostBudget::forCodes(const StageSize& stage) const {
   const size_t needed = programBytes() + forMining() + ownResidentBytes() + stage.workingBytes;
-  if (needed <= total_) return total_ - needed;
+  if (needed <= total_) return total_ - std::min(total_, needed + stage.furtherBytes);
   const std::string shortage = fmt::format(
       "training needs about {} MiB here, of which {} for a stage's {} samples, and has a budget of {} MiB",
       needed / mebibyte, stage.workingBytes / mebibyte, stage.samples, total_ / mebibyte);

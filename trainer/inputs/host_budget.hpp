@@ -13,6 +13,7 @@ struct StageSize {
   size_t samples = 0;
   size_t features = 0;
   size_t workingBytes = 0;  ///< that no budget can save
+  size_t furtherBytes = 0;  ///< that judging windows and a deep run's record of negatives may add
 
   /// Of all features' codes.
   size_t codeBytes() const { return samples * features; }

@@ -33,7 +33,9 @@ std::vector<PositiveInput> openPositives(const TrainOptions& options) {
   for (const fs::path& path : options.positives) {
     isVec(path) ? inputs.push_back({path, readVecRows(path), {}}) : images.push_back(path);
   }
-  if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, options.reading, Purpose::objects)});
+  ReadOptions reading = options.reading;
+  if (!options.validation.empty()) reading.classCheck = ClassCheck::ifLabelled;
+  if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, reading, Purpose::objects)});
   return inputs;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "samples/interruption.hpp"
 #include "trainer/boosting/split_search.hpp"
 #include "trainer/model/window_judge.hpp"
 
@@ -54,6 +55,7 @@ std::optional<StopReason> ClassicTrainer::addStage(Cascade& cascade) {
   const MinedNegatives mined =
       timed(context_.timings.mining, [&] { return takeNegatives(earlier, cascade.params.boosting); });
   lastRatio_ = mined.acceptanceRatio();
+  context_.emit(NegativesTaken{mined.windows.size(), lastRatio_});
   if (mined.exhausted) return StopReason::noNegatives;
   if (std::cmp_less(mined.windows.size(), options.negativeCount)) return StopReason::targetReached;
   if (lastRatio_ <= targetRatio(cascade.params.boosting, options.stageCount))
@@ -77,7 +79,9 @@ WindowSet ClassicTrainer::takePositives(const FlatCascade& earlier) {
   taken.reserve(std::min(wanted, offered.size()) + context_.options.negativeCount);
   size_t consumed = 0;
   while (taken.size() < wanted && consumed < offered.size()) {
-    const size_t count = std::min(wanted - taken.size(), offered.size() - consumed);
+    throwIfStopped(context_.stop);
+    const size_t count =
+        std::min({wanted - taken.size(), offered.size() - consumed, WindowJudge::largestBatch});
     judge.appendAccepted(offered, consumed, count, taken);
     consumed += count;
   }
@@ -104,9 +108,7 @@ MinedNegatives ClassicTrainer::takeNegatives(const FlatCascade& earlier, const B
   const double expectedRatio = stage == 0 ? 1 : lastRatio_ * params.maxFalseAlarmRate;
   const MiningRequest request{static_cast<size_t>(options.negativeCount), static_cast<uint64_t>(drawLimit),
                               expectedRatio, options.stageCount - stage - 1};
-  MinedNegatives mined = miner_.mine(earlier, request, context_.stop, context_.emit);
-  context_.emit(NegativesTaken{mined.windows.size(), mined.acceptanceRatio()});
-  return mined;
+  return miner_.mine(earlier, request, context_.stop, context_.emit);
 }
 
 void ClassicTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {

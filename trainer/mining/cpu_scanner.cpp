@@ -9,7 +9,7 @@
 
 #include "features/integral_band.hpp"
 #include "features/opencv_view.hpp"
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 #include "samples/interruption.hpp"
 #include "trainer/mining/row_filter.hpp"
 

@@ -179,8 +179,7 @@ DenseMiner::Survivors DenseMiner::detect(const Search& search, size_t sheet, siz
   const Random order = Random(seed_, Draw::ranks)[sheet];
   std::vector<std::pair<uint32_t, size_t>> ranked;
   for (const WindowHit& hit : search.detector->detect(image.view, plan, Detail::hits).hits) {
-    const DetectionLevel& level = plan.levels[hit.level];
-    const size_t number = level.firstWindow + static_cast<size_t>(hit.row) * level.grid.x.count + hit.column;
+    const size_t number = plan.levels[hit.level].numberOf(hit.column, hit.row);
     ranked.emplace_back(static_cast<uint32_t>(order.at(number)), number);
   }
   const size_t kept = std::min(most, ranked.size());

@@ -133,7 +133,7 @@ void NegativeMiner::scanAhead(Run& run) {
 void NegativeMiner::takeFromQueue(Run& run) {
   constexpr size_t smallestBatch = 256;
   const size_t likelyNeeded = run.missing() * (run.judged + 1) / (run.mined.windows.size() + 1);
-  const size_t largestBatch = std::max<size_t>(run.request.count, 1024);
+  const size_t largestBatch = std::clamp<size_t>(run.request.count, 1024, WindowJudge::largestBatch);
   std::vector<WindowPlace> places(
       std::min(queue_.size(), std::clamp(likelyNeeded, smallestBatch, largestBatch)));
   run.judged += places.size();

@@ -40,6 +40,8 @@ struct PlacedStage : FlatStage {
   int doubt = 0;   ///< more than rounding can move a sum and the mark apart
   float unit = 0;  ///< the value of a fixed-point 1
 
+  /// Whether the exact sum is on the same side of the pass mark.
+  HOST_DEVICE bool isClear(int sum) const { return sum >= mark + doubt || sum < mark - doubt; }
   HOST_DEVICE float margin(int sum) const { return sum > mark ? static_cast<float>(sum - mark) * unit : 0; }
 };
 
@@ -65,16 +67,6 @@ struct LbpWindow {
   }
 };
 
-template <class Window>
-HOST_DEVICE int stumpSum(const Window& at, const Branches* branches, int first, int end, int stride) {
-  int sum = 0;
-  for (int node = first; node < end; node += stride) {
-    const Branches both = branches[node];
-    sum += at.goesLeft(node) ? both.leaf[0] : both.leaf[1];
-  }
-  return sum;
-}
-
 struct PlacedView {
   const HaarTest* haar = nullptr;  ///< these four go by node; only the tests of `type` are there
   const LbpTest* lbp = nullptr;
@@ -91,8 +83,14 @@ struct PlacedView {
   /// The leaves of every `stride`-th tree of the stage, from its `offset`-th.
   template <class Window>
   HOST_DEVICE int partialSum(const Window& at, const PlacedStage& stage, int offset, int stride) const {
-    if (stage.stumpsOnly) return stumpSum(at, branches, stage.firstNode + offset, stage.endNode, stride);
     int sum = 0;
+    if (stage.stumpsOnly) {
+      for (int node = stage.firstNode + offset; node < stage.endNode; node += stride) {
+        const Branches both = branches[node];
+        sum += at.goesLeft(node) ? both.leaf[0] : both.leaf[1];
+      }
+      return sum;
+    }
     for (int tree = stage.firstTree + offset; tree < stage.endTree; tree += stride) {
       for (int node = roots[tree], end = roots[tree + 1]; node < end;) {
         const Branches both = branches[node];
@@ -107,8 +105,7 @@ struct PlacedView {
   /// The exact decision, given the whole stage's fixed-point sum.
   template <class Window>
   HOST_DEVICE bool passes(const Window& at, const PlacedStage& stage, int sum) const {
-    if (sum >= stage.mark + stage.doubt) return true;
-    if (sum < stage.mark - stage.doubt) return false;
+    if (stage.isClear(sum)) return sum > stage.mark;
     return stage.passes(nodes, [&](int node) { return at.goesLeft(node); });
   }
 };

@@ -12,7 +12,7 @@
 
 #include <type_traits>
 
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
 HWY_BEFORE_NAMESPACE();

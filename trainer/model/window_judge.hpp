@@ -10,6 +10,9 @@ enum class JudgeAs : uint8_t { detector, trainer };
 /// Decides of windows that are already cut out, many in one vector.
 class WindowJudge {
  public:
+  /// So many are judged soon enough for a loop to look at its stop token.
+  static constexpr size_t largestBatch = 1 << 16;
+
   /// `cascade` must outlive this.
   explicit WindowJudge(const FlatCascade& cascade, JudgeAs role = JudgeAs::detector);
 

@@ -125,7 +125,7 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
 void showStrongNegatives(std::span<const StrongNegative> negatives, const TrainingFolder& folder) {
   if (negatives.empty()) return;
   WindowSet pictures(asView(negatives.front().picture).size);
-  std::string list = "image,x,y,width,height,score\n";
+  std::string list = csvHeadOfBoxes;
   for (const auto& [image, box, windows, picture] : negatives) {
     pictures.append(picture.data);
     list += fmt::format("{},{},{},{},{},{}\n", csvPath(image), box.x, box.y, box.width, box.height, windows);

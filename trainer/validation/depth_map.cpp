@@ -79,8 +79,7 @@ ObjectWindows DepthMap::windowsOn(Rect object, double leastOverlap) const {
     const auto [firstColumn, endColumn] = reach(object.x, object.width, level.box.width, level.grid.x);
     for (int row = firstRow; row < endRow; ++row) {
       for (int column = firstColumn; column < endColumn; ++column) {
-        const Depth depth =
-            depths_[level.firstWindow + static_cast<size_t>(row) * level.grid.x.count + column];
+        const Depth depth = depths_[level.numberOf(column, row)];
         if (depth <= found.deepest && depth < stageCount_) continue;
         if (overlap(level.boxAt(column, row), object) < leastOverlap) continue;
         found = {depth, found.passing + (depth == stageCount_ ? 1 : 0)};

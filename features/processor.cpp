@@ -1,4 +1,4 @@
-#include "features/vector_instructions.hpp"
+#include "features/processor.hpp"
 
 #include <fmt/format.h>
 #include <hwy/targets.h>

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "trainer/model/placed_cascade.hpp"
+
+namespace cascade {
+
+/// TrainingRules with a product in place of their division, which would take a fifth of a GPU's scan. It
+/// decides as they do, unless `closest` ends up within `toleranceFor` a threshold that it met.
+template <class Table>
+struct UndividedWindow {
+  const HaarTest* tests;
+  Table table;
+  float inverse;  ///< of the normaliser, to two units in the last place
+  mutable float closest = INFINITY;
+
+  HOST_DEVICE bool goesLeft(int node) const {
+    const HaarTest test = tests[node];
+    const float excess = std::fma(haarSum(test, table), inverse, -test.threshold);
+    closest = std::fmin(closest, std::fabs(excess));
+    return excess <= 0;
+  }
+};
+
+/// The inverse is off by up to 2^-22 of the value, and the division would round by 2^-24.
+inline float toleranceFor(float threshold) { return std::abs(threshold) * 0x1p-20F; }
+
+}  // namespace cascade
