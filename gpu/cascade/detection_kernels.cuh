@@ -38,7 +38,7 @@ struct Detecting {
                            const PlacedStage& first) const {
     const bool inLevel = tile.isInLevel(place);
     const bool judged = tile.normalise(place) < flatFrom && inLevel;
-    const Verdict verdict = __any_sync(allLanes, judged) ? tile.judge(place, judged, 0, first) : Verdict();
+    const Verdict verdict = judged ? tile.judge(place, first) : Verdict();
     const uint32_t rejected = tile.columnsWhere(judged && !verdict.passes, tile.rowOf(place));
     if (tile.lane() == 0) words[wordOf(tile, place)] = rejected;
     // Whether the tile's first window is skipped depends on the tiles to its left.

@@ -50,7 +50,6 @@ class TileBatch {
     const uint32_t* tables = pyramid_.integrateAsync(integralBytes_, stream);
     deviceLevels_.upload(levels_, stream);
     TileLaunch<Level> launch{.shapes = {cascade_.shapes[0], cascade_.shapes[1]},
-                             .front = cascade_.front,
                              .levels = deviceLevels_.data(),
                              .levelCount = static_cast<int>(levels_.size()),
                              .tables = tables,

@@ -109,47 +109,37 @@ class Tile {
     return normaliser;
   }
 
-  /// The whole warp must call it, and only lanes that are `busy` get a verdict.
-  __device__ Verdict judge(int place, bool busy, int number, const PlacedStage& stage) const {
-    int sums[1] = {};
-    bool doubts[1] = {};
-    if (isInFront(number)) {
-      sumInFront<1>({place}, number, sums, doubts);
-    } else {
-      const auto window = quickWindowAt(cascade().haar, place);
-      sums[0] = cascade().partialSum(window, stage, 0, 1);
-      doubts[0] = isInDoubt(window);
-    }
+  __device__ Verdict judge(int place, const PlacedStage& stage) const {
+    const auto window = quickWindowAt(place);
+    int sum = cascade().partialSum(window, stage, 0, 1);
     // A sum at the pass mark is formed again, by the exact rules.
-    const int sum = doubts[0] ? stage.mark : sums[0];
-    return {busy && cascade().passes(windowAt(cascade().haar, place), stage, sum), sum};
+    if (isInDoubt(window)) sum = stage.mark;
+    return {cascade().passes(windowAt(place), stage, sum), sum};
   }
 
  private:
   static constexpr bool skipsDivision = type == FeatureType::haar && std::is_same_v<Rules, TrainingRules>;
 
   __device__ int stageCount() const { return shape_.cascade.stageCount; }
-  __device__ bool isInFront(int stage) const {
-    return type == FeatureType::haar && stage < launch_.front.count;
-  }
   __device__ const uint32_t* tableOf(int place) const {
     return entries_ + rowOf(place) * rowPitch_ + columnOf(place);
   }
   __device__ float normaliserOf(int place) const { return __uint_as_float(survivors_.normalisers[place]); }
 
-  __device__ auto windowAt(const HaarTest* tests, int place) const {
+  __device__ auto windowAt(int place) const {
     if constexpr (type == FeatureType::lbp) {
       return LbpWindow<ByteIndexed>{cascade().lbp, {tableOf(place)}};
     } else {
-      return HaarWindow<Rules, ByteIndexed>{tests, {tableOf(place)}, normaliserOf(place)};
+      return HaarWindow<Rules, ByteIndexed>{cascade().haar, {tableOf(place)}, normaliserOf(place)};
     }
   }
 
-  __device__ auto quickWindowAt(const HaarTest* tests, int place) const {
+  __device__ auto quickWindowAt(int place) const {
     if constexpr (skipsDivision) {
-      return UndividedWindow<ByteIndexed>{tests, {tableOf(place)}, roughInverse(normaliserOf(place))};
+      return UndividedWindow<ByteIndexed>{
+          cascade().haar, {tableOf(place)}, roughInverse(normaliserOf(place))};
     } else {
-      return windowAt(tests, place);
+      return windowAt(place);
     }
   }
 
@@ -161,43 +151,32 @@ class Tile {
     }
   }
 
-  /// Of several windows in each lane, which share the fetching of each node.
+  /// Runs a stage of stumps on this warp's next `count` windows in each lane, which share the fetching of
+  /// each node. It takes them off `rows`, and notes those that pass or need another look.
   template <int count>
-  __device__ void sumInFront(const int (&places)[count], int number, int (&sums)[count],
-                             bool (&doubts)[count]) const {
-    const FrontStages& front = launch_.front;
-    const HaarTest* tests = front.tests[step_ - 1];
-    decltype(quickWindowAt(tests, 0)) windows[count];
-    for (int i = 0; i < count; ++i) windows[i] = quickWindowAt(tests, places[i]);
+  __device__ void sift(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
+                       uint32_t& unsure) const {
+    uint32_t bits[count];
+    int places[count];
+    decltype(quickWindowAt(0)) windows[count];
+    for (int i = 0; i < count; ++i) {
+      bits[i] = rows & -rows;
+      places[i] = (31 - __clz(bits[i] | 1)) * tileColumns + lane();
+      windows[i] = quickWindowAt(places[i]);
+      rows = withoutLowest(rows, warpsPerTile);
+    }
+    int sums[count] = {};
 #pragma unroll 1
-    for (int node = front.firstNodes[number]; node < front.firstNodes[number + 1]; ++node) {
-      const int left = front.leaves[node][0];
-      const int right = front.leaves[node][1];
+    for (int node = stage.firstNode; node < stage.endNode; ++node) {
+      const auto [left, right] = cascade().branches[node].leaf;
       const auto add = [&] {
         for (int i = 0; i < count; ++i) sums[i] += windows[i].goesLeft(node) ? left : right;
       };
       // The same twice, so that each is compiled for a known number of boxes.
-      tests[node].weights[2] == 0 ? add() : add();
+      type == FeatureType::haar&& cascade().haar[node].weights[2] == 0 ? add() : add();
     }
-    for (int i = 0; i < count; ++i) doubts[i] = isInDoubt(windows[i]);
-  }
-
-  /// Takes this warp's next `count` windows off `rows`, and notes those that pass or need another look.
-  template <int count>
-  __device__ void siftInFront(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
-                              uint32_t& unsure) const {
-    uint32_t bits[count];
-    int places[count];
     for (int i = 0; i < count; ++i) {
-      bits[i] = rows & -rows;
-      places[i] = (31 - __clz(bits[i] | 1)) * tileColumns + lane();
-      rows = withoutLowest(rows, warpsPerTile);
-    }
-    int sums[count] = {};
-    bool doubts[count];
-    sumInFront(places, number, sums, doubts);
-    for (int i = 0; i < count; ++i) {
-      if (doubts[i] || !stage.isClear(sums[i])) {
+      if (isInDoubt(windows[i]) || !stage.isClear(sums[i])) {
         unsure |= bits[i];
       } else if (sums[i] > stage.mark) {
         passed |= bits[i];
@@ -213,28 +192,37 @@ class Tile {
 
   template <bool inSharedMemory>
   __device__ void copyEntries() const {
+    step_ == 1 ? copyPieces<inSharedMemory, uint4>() : copyPieces<inSharedMemory, uint32_t>();
+    __pipeline_commit();
+  }
+
+  /// A level's rows are padded, so the last piece of one is whole.
+  template <bool inSharedMemory, class Piece>
+  __device__ void copyPieces() const {
+    constexpr int entries = sizeof(Piece) / sizeof(uint32_t);
+    constexpr int threadsAcross = entries == 1 ? lanesPerWarp : 16;
+    constexpr int rowsAtOnce = threadsPerTile / threadsAcross;
     const IntegralLayout layout = level_.layout;
     const int width = (columnCount_ - 1) * step_ + cascade().window.width + 1;
     const int height = (rowCount_ - 1) * step_ + cascade().window.height + 1;
-    const int toPitch = shape_.layout.y;
+    const int top = threadIdx.x / threadsAcross;
     for (int plane = 0; plane < (shape_.layout.tilted != 0 ? 2 : 1); ++plane) {
-      for (int x = lane(); x < width; x += lanesPerWarp) {
-        const uint32_t* from = source(layout) + plane * layout.tilted + layout.at(x, warp());
-        uint32_t* to = entries_ + plane * shape_.layout.tilted + warp() * toPitch +
-                       (step_ == 2 ? dealtColumn(x, shape_.pitch) : x);
+      for (int x = threadIdx.x % threadsAcross * entries; x < width; x += threadsAcross * entries) {
+        const uint32_t* from = source(layout) + plane * layout.tilted + layout.at(x, top);
+        uint32_t* to = entries_ + plane * shape_.layout.tilted + top * shape_.layout.y +
+                       (entries == 1 ? dealtColumn(x, shape_.pitch) : x);
 #pragma unroll 4
-        for (int y = warp(); y < height; y += warpsPerTile) {
+        for (int y = top; y < height; y += rowsAtOnce) {
           if constexpr (inSharedMemory) {
-            __pipeline_memcpy_async(to, from, sizeof *to);
+            __pipeline_memcpy_async(to, from, sizeof(Piece));
           } else {
-            *to = *from;
+            *reinterpret_cast<Piece*>(to) = *reinterpret_cast<const Piece*>(from);
           }
-          from += layout.at(0, warpsPerTile);
-          to += warpsPerTile * toPitch;
+          from += layout.at(0, rowsAtOnce);
+          to += rowsAtOnce * shape_.layout.y;
         }
       }
     }
-    __pipeline_commit();
   }
 
   __device__ void noteSquares() const {
@@ -277,26 +265,27 @@ class Tile {
   __device__ bool runInLanes(int number) const {
     __syncthreads();
     uint32_t rows = survivors_.rowsOfLane[number % 3][lane()];
-    const bool isCrowded = isInFront(number) && __popc(__ballot_sync(allLanes, rows != 0)) > lanesPerWarp / 2;
-    if (!isCrowded && listIfFew(rows, number)) return false;
+    if (listIfFew(rows, number)) return false;
     if (warp() == 0) survivors_.rowsOfLane[(number + 2) % 3][lane()] = 0;
     // The warps take a lane's windows in turn, and not always the same one starts.
     rows = withoutLowest(rows, (warp() + blockIdx.x) % warpsPerTile);
     const PlacedStage stage = cascade().stages[number];
     uint32_t kept = 0;
     uint32_t rest = 0;
-    if (isInFront(number) && number + 1 < stageCount()) {
-      while (__any_sync(allLanes, __popc(rows) > 3 * warpsPerTile))
-        siftInFront<4>(rows, number, stage, kept, rest);
-      if (__any_sync(allLanes, __popc(rows) > warpsPerTile)) siftInFront<2>(rows, number, stage, kept, rest);
-      if (__any_sync(allLanes, rows != 0)) siftInFront<1>(rows, number, stage, kept, rest);
+    if (stage.stumpsOnly && number + 1 < stageCount()) {
+      const auto hasTurns = [&](int turns) {
+        return __any_sync(allLanes, __popc(rows) > (turns - 1) * warpsPerTile);
+      };
+      while (type == FeatureType::haar && hasTurns(4)) sift<4>(rows, number, stage, kept, rest);
+      while (hasTurns(2)) sift<2>(rows, number, stage, kept, rest);
+      if (hasTurns(1)) sift<1>(rows, number, stage, kept, rest);
     }
     for (; rows != 0; rows = withoutLowest(rows, warpsPerTile)) rest |= rows & -rows;
-    for (; __any_sync(allLanes, rest != 0); rest &= rest - 1) {
-      const int place = max(__ffs(rest) - 1, 0) * tileColumns + lane();
-      if (const Verdict verdict = judge(place, rest != 0, number, stage); verdict.passes) {
+    for (; rest != 0; rest &= rest - 1) {
+      const int place = (__ffs(rest) - 1) * tileColumns + lane();
+      if (const Verdict verdict = judge(place, stage); verdict.passes) {
         kept |= handOn(place, number + 1, verdict.sum);
-      } else if (rest != 0) {
+      } else {
         job_.noteRejected(*this, place, number);
       }
     }
@@ -330,12 +319,12 @@ class Tile {
     const bool busy = static_cast<int>(threadIdx.x >> shift) < count;
     const int place = busy ? survivors_.lists[number % 2][threadIdx.x >> shift] : 0;
     const int member = threadIdx.x & (team - 1);
-    const auto window = quickWindowAt(cascade().haar, place);
+    const auto window = quickWindowAt(place);
     int sum = busy ? cascade().partialSum(window, stage, member, team) : 0;
     for (int other = team / 2; other > 0; other /= 2) sum += __shfl_xor_sync(allLanes, sum, other);
     if (skipsDivision && __any_sync(allLanes, isInDoubt(window))) sum = stage.mark;
     if (!busy || member != 0) return true;
-    if (const int next = number + 1; !cascade().passes(windowAt(cascade().haar, place), stage, sum)) {
+    if (const int next = number + 1; !cascade().passes(windowAt(place), stage, sum)) {
       job_.noteRejected(*this, place, number);
     } else if (next == stageCount()) {
       job_.noteAccepted(*this, place, sum);
@@ -363,8 +352,7 @@ template <FeatureType type, bool inSharedMemory, class Job>
 __global__ void __launch_bounds__(threadsPerTile, 8)
     runTiles(const __grid_constant__ TileLaunch<typename Job::Level> launch,
              const __grid_constant__ Job job) {
-  static_assert(sizeof launch + sizeof job <= 4096);
-  extern __shared__ uint32_t sharedTile[];
+  extern __shared__ __align__(sizeof(uint4)) uint32_t sharedTile[];
   __shared__ Survivors survivors;
   uint32_t* entries = inSharedMemory ? sharedTile : launch.spareTiles + blockIdx.x * launch.tileEntries;
   Tile<type, Job>(launch, job, entries, survivors).template run<inSharedMemory>();

@@ -11,6 +11,8 @@ inline constexpr int tileColumns = lanesPerWarp;
 inline constexpr int mostTileRows = 32;
 inline constexpr int threadsPerTile = 128;
 inline constexpr int warpsPerTile = threadsPerTile / lanesPerWarp;
+/// Rows that are not dealt are copied in pieces of so many entries.
+inline constexpr int entriesPerPiece = sizeof(uint4) / sizeof(uint32_t);
 
 /// The tiles of levels with one step.
 struct TileShape {
@@ -19,18 +21,6 @@ struct TileShape {
   int pitch = 0;
   int rows = 0;         ///< of windows
   float tolerance = 0;  ///< of an UndividedWindow, for the largest threshold
-};
-
-/// The first stages, if they are Haar stumps. As kernel parameters they reach a warp without a load by each
-/// lane, which costs as much as the feature itself.
-struct FrontStages {
-  static constexpr int mostNodes = 24;  ///< parameters have 4 KiB
-  static constexpr int mostStages = 7;
-
-  alignas(64) HaarTest tests[2][mostNodes];  ///< by step; each is one line of the cache
-  int leaves[mostNodes][2] = {};
-  int firstNodes[mostStages + 1] = {};
-  int count = 0;
 };
 
 struct TiledLevel {
@@ -46,7 +36,6 @@ struct TiledLevel {
 template <class Level>
 struct TileLaunch {
   TileShape shapes[2];  ///< by step
-  FrontStages front;
   const Level* levels = nullptr;
   int levelCount = 0;
   const uint32_t* tables = nullptr;

@@ -32,8 +32,9 @@ void TiledCascade::upload(const FlatCascade& cascade, int largestStep, const Cud
   for (const FlatNode& node : cascade.nodes()) tolerance = std::max(tolerance, toleranceFor(node.threshold));
   nodes_.upload(cascade.nodes(), stream);
   for (int step = 1; step <= largestStep; ++step) {
-    // Odd, so that the windows of a column spread over the banks of shared memory.
-    const int pitch = ((tileColumns - 1) * step + flat.window.width + 1) | 1;
+    // An odd number of pieces or of entries, so that the windows of a column spread over the banks.
+    const int width = (tileColumns - 1) * step + flat.window.width + 1;
+    const int pitch = step == 1 ? roundUp(width, entriesPerPiece) | entriesPerPiece : width | 1;
     const IntegralLayout layout = rowLayout(pitch, {.tilted = planes.tilted});
     PlacedCascade placed;
     placed.place(flat, layout, step == 2 ? pitch : 0);
@@ -48,21 +49,8 @@ void TiledCascade::upload(const FlatCascade& cascade, int largestStep, const Cud
     view.stages = copied(buffers.stages, placed.stages);
     const int rows = mostTileRows / step;
     shapes[step - 1] = {view, layout, pitch, rows, tolerance};
-    tileEntries = std::max<size_t>(tileEntries, layout.at(0, (rows - 1) * step + flat.window.height + 1));
-    fillFront(placed, step);
-  }
-}
-
-void TiledCascade::fillFront(const PlacedCascade& placed, int step) {
-  front.count = 0;
-  if (placed.haar.empty()) return;
-  for (const PlacedStage& stage : placed.stages) {
-    if (!stage.stumpsOnly || stage.endNode > front.mostNodes || front.count == front.mostStages) return;
-    front.firstNodes[++front.count] = stage.endNode;
-    for (int node = stage.firstNode; node < stage.endNode; ++node) {
-      std::ranges::copy(placed.branches[node].leaf, front.leaves[node]);
-      front.tests[step - 1][node] = placed.haar[node];
-    }
+    const size_t entries = layout.at(0, (rows - 1) * step + flat.window.height + 1);
+    tileEntries = std::max(tileEntries, roundUp<size_t>(entries, entriesPerPiece));
   }
 }
 

@@ -11,7 +11,6 @@ class TiledCascade {
   void upload(const FlatCascade& cascade, int largestStep, const CudaStream& stream);
 
   TileShape shapes[2];
-  FrontStages front;
   IntegralPlanes planes;
   size_t tileEntries = 0;
 
@@ -23,8 +22,6 @@ class TiledCascade {
     DeviceBuffer<int> roots;
     DeviceBuffer<PlacedStage> stages;
   };
-
-  void fillFront(const PlacedCascade& placed, int step);
 
   DeviceBuffer<FlatNode> nodes_;
   Buffers buffers_[2];

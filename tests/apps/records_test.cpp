@@ -79,7 +79,7 @@ TEST_CASE("Input hashes change with whatever can change the model, and with noth
   CHECK(!isThere(workspace / "out"));
 }
 
-TEST_CASE("--class may be meant for the validation set alone, whose hash needs none") {
+TEST_CASE("A class may be meant for the validation set alone, whose hash needs none") {
   const Workspace workspace;
   cv::RNG random(1);
   for (int i = 0; i < 30; ++i) put(workspace / fmt::format("crops/{}.png", i), noise({12, 12}, random));
