@@ -23,7 +23,7 @@ std::vector<cv::Mat> bySharedArithmetic(const std::vector<cv::Mat>& kernels, con
 
 }  // namespace
 
-TEST_CASE("The GPU's filter arithmetic equals OpenCV's, when run on the CPU") {
+TEST_CASE("The GPU's filter arithmetic equals OpenCV's, when run on the CPU", "[long]") {
   checkFilters(bySharedArithmetic, 250);
 }
 

@@ -13,7 +13,7 @@ TEST_CASE("HOG descriptors equal OpenCV's for any geometry, padding, locations a
   forEachInstructionSet([] { checkHogDescriptors(Device("cpu"), 10); });
 }
 
-TEST_CASE("HOG detection gives OpenCV's boxes and scores, in its order") {
+TEST_CASE("HOG detection gives OpenCV's boxes and scores, in its order", "[long]") {
   checkHogDetection(Device("cpu"), 60);
   forEachInstructionSet([] { checkHogDetection(Device("cpu"), 4); });
 }

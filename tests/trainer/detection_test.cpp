@@ -10,7 +10,7 @@ TEST_CASE("The CPU detector equals OpenCV's with random models", "[long]") {
   forEachInstructionSet([] { checkDetectorOnRandomModels(makeCpuBackend(), 4); });
 }
 
-TEST_CASE("The CPU detector equals OpenCV's with OpenCV's cascades") {
+TEST_CASE("The CPU detector equals OpenCV's with OpenCV's cascades", "[long]") {
   checkDetectorOnShippedModels(makeCpuBackend(), drawnImages());
 }
 

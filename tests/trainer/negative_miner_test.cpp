@@ -27,7 +27,7 @@ struct Mine {
 
 }  // namespace
 
-TEST_CASE("The miner takes the windows that drawing one by one takes") {
+TEST_CASE("The miner takes the windows that drawing one by one takes", "[long]") {
   bool wrapped = false;
   for (int seed = 1; seed <= 12; ++seed) {
     cv::RNG random(seed);

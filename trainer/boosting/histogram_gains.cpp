@@ -87,9 +87,10 @@ void haarGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weigh
 }
 
 void lbpGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weights, GainRange* gains) {
-  constexpr size_t count = 8;
+  constexpr size_t count = 16;
+  constexpr Histograms<count>::Columns columns{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   for (size_t first = 0; first < featuresPerGroup && wanted >> first != 0; first += count) {
-    const Histograms<count> sums(group + first, {0, 1, 2, 3, 4, 5, 6, 7}, weights);
+    const Histograms<count> sums(group + first, columns, weights);
     for (size_t i = 0; i < count; ++i) {
       gains[first + i] =
           subsetGain(weights.rule, [&](int code) { return Pull{sums.up[i][code], sums.down[i][code]}; });
