@@ -17,7 +17,8 @@ foreach(program train-cascade create-samples convert-cascade detect-objects vali
   install(TARGETS ${program})
 endforeach()
 target_sources(cascade-bench PRIVATE cascade_bench/detection_bench.cpp cascade_bench/feature_bench.cpp
-                                     cascade_bench/measuring.cpp cascade_bench/scan_bench.cpp)
+                                     cascade_bench/measuring.cpp cascade_bench/scan_bench.cpp
+                                     cascade_bench/suite_bench.cpp)
 target_link_libraries(cascade-bench PRIVATE cascade_opencv_detector)
 target_link_libraries(validate-cascade PRIVATE cascade_opencv_detector)
 target_sources(detect-objects PRIVATE detect_objects/object_finder.cpp)

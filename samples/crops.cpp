@@ -6,7 +6,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "samples/boxes.hpp"
-#include "samples/fingerprint.hpp"
 #include "samples/interruption.hpp"
 
 namespace cascade {
@@ -19,9 +18,10 @@ cv::Mat scaledTo(const cv::Mat& pixels, cv::Size size) {
   return scaled;
 }
 
-cv::Mat widenedCrop(const cv::Mat& image, cv::Rect box, Size window) {
-  const double scale = scaleToHold(box, window);
-  const cv::Size size(cvRound(scale * window.width), cvRound(scale * window.height));
+/// The window, grown by `scale`, about the box's centre.
+cv::Mat cropAround(const cv::Mat& image, cv::Rect box, Size window, double scale) {
+  const cv::Size size(std::max(1, cvRound(scale * window.width)),
+                      std::max(1, cvRound(scale * window.height)));
   const cv::Rect wide(box.tl() - cv::Point((size.width - box.width) / 2, (size.height - box.height) / 2),
                       size);
   const cv::Rect inside = wide & cv::Rect({}, image.size());
@@ -45,12 +45,15 @@ Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
   if (entry.annotated && entry.objects.empty() && !entry.file.empty()) return crops;
   const cv::Mat image = decodeEntry(entry, crops.findings);
   if (!crops.findings.empty()) return crops;
-  const uint64_t source =
-      fit == Fit::surround ? hashBytes(std::as_bytes(std::span(image.data, image.total()))) : 0;
+  const bool keepsPatches = fit == Fit::surround || fit == Fit::matchArea;
+  const uint64_t source = keepsPatches ? sourceOf(image) : 0;
   for (const auto& [box, origin] : trainingBoxes(entry, image.size(), crops.findings)) {
+    const double scale = fit == Fit::matchArea ? scaleToMatch(box.size(), window) : scaleToHold(box, window);
     const cv::Mat crop = fit == Fit::squash ? scaledTo(image(box), {window.width, window.height})
-                                            : widenedCrop(image, box, window);
-    if (fit == Fit::surround) crops.patches.push_back(patchAround(image, box, window, source));
+                                            : cropAround(image, box, window, scale);
+    if (keepsPatches)
+      crops.patches.push_back(
+          (fit == Fit::matchArea ? patchMatching : patchAround)(image, box, window, source));
     crops.windows.append(crop.data);
     crops.origins.push_back(origin);
     const double stretch = 1.0 * box.width * window.height / box.height / window.width;
@@ -78,7 +81,7 @@ Crops cutCrops(const ImageSet& set, Size window, Fit fit, size_t limit, const st
       for (size_t i = 0; i < crops.windows.size() && all.windows.size() < limit; ++i) {
         all.windows.append(crops.windows[i]);
         all.origins.push_back(std::move(crops.origins[i]));
-        if (fit == Fit::surround) all.patches.push_back(std::move(crops.patches[i]));
+        if (!crops.patches.empty()) all.patches.push_back(std::move(crops.patches[i]));
       }
       std::ranges::move(crops.findings, std::back_inserter(all.findings));
       std::ranges::move(crops.remarks, std::back_inserter(all.remarks));

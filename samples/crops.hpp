@@ -10,9 +10,10 @@ namespace cascade {
 
 /// What becomes of a box whose shape is not the window's.
 enum class Fit : uint8_t {
-  squash,    ///< as in opencv_createsamples
-  widen,     ///< about its centre; past the border, the outermost pixels repeat
-  surround,  ///< the same, and each object is also kept as a patch
+  squash,     ///< as in opencv_createsamples
+  widen,      ///< about its centre; past the border, the outermost pixels repeat
+  surround,   ///< the same, and each object is also kept as a patch
+  matchArea,  ///< the window's shape with the box's area, and a patch too
 };
 
 struct Crops {

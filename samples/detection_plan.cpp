@@ -35,6 +35,10 @@ std::vector<float> chooseScales(Size image, Size window, const PyramidOptions& o
   })};
 }
 
+const DetectionLevel& levelWith(const DetectionPlan& plan, size_t window) {
+  return *std::prev(std::ranges::upper_bound(plan.levels, window, {}, &DetectionLevel::firstWindow));
+}
+
 }  // namespace
 
 void checkPyramid(const PyramidOptions& options) {
@@ -50,9 +54,15 @@ Rect DetectionLevel::boxAt(int column, int row) const {
           box.height};
 }
 
+Rect DetectionPlan::boxOf(size_t number) const {
+  const DetectionLevel& level = levelWith(*this, number);
+  const size_t place = number - level.firstWindow;
+  return level.boxAt(static_cast<int>(place % level.grid.x.count),
+                     static_cast<int>(place / level.grid.x.count));
+}
+
 void DetectionPlan::cutWindow(ImageView image, size_t number, Size window, uint8_t* pixels) const {
-  const DetectionLevel& level =
-      *std::prev(std::ranges::upper_bound(levels, number, {}, &DetectionLevel::firstWindow));
+  const DetectionLevel& level = levelWith(*this, number);
   const size_t place = number - level.firstWindow;
   const ScanGrid& grid = level.grid;
   resizePart(image, level.size,

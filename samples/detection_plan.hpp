@@ -36,6 +36,8 @@ struct DetectionPlan {
   std::vector<DetectionLevel> levels;
   size_t windowCount = 0;
 
+  /// Of the window of that number.
+  Rect boxOf(size_t number) const;
   /// Writes the pixels that the detector sees in the window of that number.
   void cutWindow(ImageView image, size_t number, Size window, uint8_t* pixels) const;
 };

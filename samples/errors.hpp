@@ -27,6 +27,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// The work was done, and its result is not good enough.
+class GateFailure : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Where the library's arguments are a program's options.
 template <class Work>
 auto blamingOptions(const Work& work) {

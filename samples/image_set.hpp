@@ -32,8 +32,9 @@ struct ImageEntry {
   std::filesystem::path file;  ///< empty when nothing of that name exists
   bool annotated = false;      ///< if so, `objects` are all that it shows
   std::vector<Annotation> objects = {};
-  Size statedSize = {};  ///< what its annotation says, if anything
-  Image frame = {};      ///< set for a video's frame
+  Size statedSize = {};         ///< what its annotation says, if anything
+  Image frame = {};             ///< set for a video's frame
+  bool partlyLabelled = false;  ///< away from its boxes it may show more objects
 };
 
 struct ImageSet {

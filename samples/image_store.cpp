@@ -10,6 +10,7 @@
 #include "samples/errors.hpp"
 #include "samples/image_file.hpp"
 #include "samples/interruption.hpp"
+#include "samples/object_patch.hpp"
 
 namespace cascade {
 namespace {
@@ -30,12 +31,18 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
     const ImageEntry& entry = set_.entries[i];
     const cv::Mat image = decodeEntry(entry, findings[i]);
     if (image.empty()) return;
-    for (const cv::Rect& part : entry.annotated ? partsWithoutObjects(entry, image.size(), options.window)
-                                                : std::vector{cv::Rect({}, image.size())}) {
+    const bool inParts = entry.annotated && !options.keepsObjects;
+    for (const cv::Rect& part : inParts ? partsWithoutObjects(entry, image.size(), options.window)
+                                        : std::vector{cv::Rect({}, image.size())}) {
       const Image pixels = cut(entry, image, part);
       const Size size = pixels.view.size;
+      PictureLabels labels = entry.annotated && !inParts ? labelsOf(entry, image, size) : PictureLabels();
+      const auto isCrop = [&](cv::Rect2f box) {
+        return fillsPicture(box.size(), cv::Size(size.width, size.height));
+      };
+      if (std::ranges::any_of(labels.objects, isCrop)) continue;
       const bool keep = (bytes += size.area()) <= options.budgetBytes;
-      made[i].push_back({i, part, size, hashOf(pixels.view), keep ? pixels : Image()});
+      made[i].push_back({i, part, size, hashOf(pixels.view), keep ? pixels : Image(), std::move(labels)});
       if (size.holds(options.window) || entry.annotated) continue;
       findings[i].push_back(
           {Flaw::smallerThanWindow, fmt::format("{} ({}x{})", entry.origin, size.width, size.height)});

@@ -5,6 +5,7 @@
 
 #include "samples/fingerprint.hpp"
 #include "samples/image_set.hpp"
+#include "samples/picture_labels.hpp"
 
 namespace cascade {
 
@@ -13,10 +14,11 @@ struct StoreOptions {
   size_t budgetBytes = SIZE_MAX;
   int longestSide = 0;             ///< larger images are shrunk; 0 means none is
   size_t passingBytes = SIZE_MAX;  ///< how many users should hold at a time, of those that are not kept
+  bool keepsObjects = false;       ///< annotated images, but for crops, stay whole with their boxes
 };
 
-/// Backgrounds, in grey: the readable images of a set or, of annotated ones, the parts without objects. They
-/// stay decoded as far as the budget allows, and the rest are decoded again when asked for.
+/// Backgrounds, in grey: the readable images of a set. Annotated ones give their parts without objects, or
+/// stay whole. They stay decoded as far as the budget allows, and the rest are decoded again when asked for.
 class ImageStore {
  public:
   /// Decodes every entry, on all threads. Those smaller than the window keep their place in the order, as in
@@ -32,6 +34,7 @@ class ImageStore {
     Size size;
     uint64_t hash = 0;
     Image cached;
+    PictureLabels labels = {};  ///< only with `keepsObjects`
   };
 
   const ImageSet& set() const { return set_; }

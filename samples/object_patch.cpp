@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "samples/fingerprint.hpp"
+
 namespace cascade {
 namespace {
 
@@ -21,10 +23,10 @@ cv::Mat1b doubledAndTransposed(const cv::Mat1b& image) {
   return result;
 }
 
-}  // namespace
-
-ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
-  const double scale = scaleToHold(box, window);
+/// The patch's box is the window, grown by `scale`. Its pixels are at most `detail` times as fine as the
+/// window's.
+ObjectPatch cutPatch(const cv::Mat& image, cv::Rect box, Size window, double scale, double detail,
+                     uint64_t source) {
   const cv::Point2d centre(box.x + box.width / 2.0, box.y + box.height / 2.0);
   const cv::Point2d half(scale * window.width / 2, scale * window.height / 2);
   const cv::Point2d reach = half * 1.6;
@@ -35,14 +37,31 @@ ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_
     // Sampling between the pixels of so small an object would blur it, and a model would learn that.
     pixels = doubledAndTransposed(doubledAndTransposed(image(around)));
   } else {
-    const auto shrunk = [&](int length) { return std::max(1, cvRound(length * std::min(1.0, 2 / scale))); };
+    const auto shrunk = [&](int length) {
+      return std::max(1, cvRound(length * std::min(1.0, detail / scale)));
+    };
     cv::resize(image(around), pixels, {shrunk(around.width), shrunk(around.height)}, 0, 0, cv::INTER_AREA);
   }
   const auto inPatch = [&](cv::Point2d at) {
     return cv::Point2f(static_cast<float>((at.x - around.x) * pixels.cols / around.width),
                        static_cast<float>((at.y - around.y) * pixels.rows / around.height));
   };
-  return {pixels, {inPatch(centre - half), inPatch(centre + half)}, source};
+  return {pixels, {inPatch(centre - half), inPatch(centre + half)}, source, box.size(), image.size()};
+}
+
+}  // namespace
+
+uint64_t sourceOf(const cv::Mat& image) {
+  return hashBytes(std::as_bytes(std::span(image.data, image.total())));
+}
+
+ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
+  return cutPatch(image, box, window, scaleToHold(box, window), 2, source);
+}
+
+ObjectPatch patchMatching(const cv::Mat& image, cv::Rect box, Size window, uint64_t source) {
+  const double detail = fillsPicture(box.size(), image.size()) ? 2 : 4;
+  return cutPatch(image, box, window, scaleToMatch(box.size(), window), detail, source);
 }
 
 }  // namespace cascade

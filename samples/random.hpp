@@ -22,6 +22,7 @@ enum class Draw : uint8_t {
   textures,
   framing,
   hog,
+  cost,
 };
 
 /// A counter put through SplitMix64's mixer. A stream is named by numbers, so any thread can make any stream,

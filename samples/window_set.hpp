@@ -28,6 +28,13 @@ class WindowSet {
   void append(const WindowSet& other) {
     pixels_.insert(pixels_.end(), other.pixels_.begin(), other.pixels_.end());
   }
+  /// Keeps the first `count`, and returns the others.
+  WindowSet splitOff(size_t count) {
+    WindowSet rest(window_);
+    rest.pixels_.assign(pixels_.begin() + static_cast<ptrdiff_t>(count * window_.area()), pixels_.end());
+    pixels_.resize(count * window_.area());
+    return rest;
+  }
 
  private:
   Size window_;

@@ -11,9 +11,9 @@ void BackgroundSaver::start(std::function<Event()> write) {
 
 void BackgroundSaver::emit(const Event& event) {
   // Held events go out with the next one, and after mining that may be long in coming.
-  const bool isOfMining = std::holds_alternative<StageStarted>(event) ||
-                          std::holds_alternative<PositivesTaken>(event) ||
-                          std::holds_alternative<MiningProgress>(event);
+  const bool isOfMining =
+      std::holds_alternative<StageStarted>(event) || std::holds_alternative<PositivesTaken>(event) ||
+      std::holds_alternative<MiningProgress>(event) || std::holds_alternative<TimeLeft>(event);
   if (isOfMining && writing_.valid() && writing_.wait_for(Seconds(0)) != std::future_status::ready)
     return held_.push_back(event);
   wait();

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "samples/errors.hpp"
 #include "trainer/method/classic_trainer.hpp"
 
 namespace cascade {
@@ -22,9 +23,13 @@ std::string explain(StopReason reason, const TrainOptions& options, double ratio
       return "the cascade rejects every window of the backgrounds. More stages would need more background "
              "images";
     case StopReason::fewNegatives:
-      return "the cascade passes too few windows of the backgrounds to learn from. More stages would need "
-             "more background images, or a larger --mine";
+      return "the cascade passes too few windows of the backgrounds to learn from";
     case StopReason::noGain: return "another stage made the model no better on the held-out images";
+    case StopReason::weakStage:
+      return "another stage rejected almost none of the remaining negatives, or as many positives";
+    case StopReason::budgetSpent:
+      return fmt::format("another useful stage would cost more than --max-features-per-window {:g}",
+                         options.recipe.featureBudget);
     case StopReason::recallSpent:
       return fmt::format("another stage lost more than --max-recall-loss {:g} on the held-out objects",
                          options.recipe.mostRecallLoss);
@@ -34,6 +39,19 @@ std::string explain(StopReason reason, const TrainOptions& options, double ratio
              "samples";
   }
   return "it has all the stages that -numStages asks for";
+}
+
+void requireUsable(const Assessment& assessment, const std::filesystem::path& partial,
+                   const TrainOptions& options, StopReason reason, const std::string& why) {
+  if (assessment.flaw.empty()) return;
+  const bool cutShort = reason == StopReason::breakValue ||
+                        (reason == StopReason::allStages && options.givenFlags.contains("-numStages"));
+  if (cutShort)
+    return spdlog::warn("the model {}. It may need more stages than were asked for", assessment.flaw);
+  throw GateFailure(
+      "no usable model: it {}. Training ended because {}. No cascade.xml was written, and the stages are in "
+      "{}. What would help most: {}",
+      assessment.flaw, why, partial.string(), assessment.advice.front().text);
 }
 
 void logSuccess(const std::filesystem::path& model, const Cascade& cascade, size_t stagesBefore,

@@ -125,10 +125,10 @@ std::string checkInputs(const TrainOptions& given) {
   const Positives positives =
       readPositives(given, saved ? std::optional(saved->features.window) : std::nullopt);
   const WindowSet& windows = positives.crops.windows;
-  TrainOptions options = withChoicesFrom(windows, given);
+  TrainOptions options = withChoicesFrom(positives.crops, given);
   if (saved) options.params = *saved;
   const HostBudget budget(options.memory);
-  const ImageStore images = readNegatives(options, positives, budget).backgrounds;
+  const ImageStore images = readNegatives(options, positives, annotatedUseOf(options), budget).backgrounds;
 
   makeWritableFolder(options.folder);
   const std::filesystem::path sheet = options.folder / "contact-sheet.png";

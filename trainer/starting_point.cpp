@@ -36,11 +36,10 @@ StartingPoint::StartingPoint(TrainOptions given, const TrainingFolder& folder, c
     requireSameMethod(options, cascade.base.get(), *saved);
     cascade = saved->cascade;
     reportOverriddenFlags(options, cascade.params);
-    options.givenFlags.insert({"-w", "-h"});
+    options.givenFlags.insert({"-w", "-h", "-maxWeakCount"});
   }
   options.params = cascade.params;
   if (options.recipe.portable) requirePortable(cascade);
-  if (saved && saved->recipe) reportChangedRecipe(*saved->recipe, recordOf(options));
   if (options.oldFormat && cascade.params.features.type != FeatureType::haar)
     throw UsageError("-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
 }
@@ -61,6 +60,7 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
                         .seed = options.seed,
                         .positives = {positives.size(), hashBytes(std::as_bytes(positives.pixels()))},
                         .backgrounds = inputs.negatives.backgrounds.fingerprint()};
+  if (saved && saved->recipe) reportChangedRecipe(*saved->recipe, recordOf(inputs.options));
   if (saved && saved->checkpoint) {
     reportChangedInputs(*saved->checkpoint, checkpoint);
     checkpoint.nextDraw = resumePosition(*saved->checkpoint, checkpoint.backgrounds);

@@ -12,7 +12,7 @@ struct StartingPoint {
 
   /// The window, unless it is still to be chosen.
   std::optional<Size> fixedWindow() const;
-  /// For the first new stage. It warns of inputs that have changed.
+  /// For the first new stage. It warns of inputs and options that have changed.
   Checkpoint checkpointFor(const TrainingInputs& inputs) const;
 
   TrainOptions options;  ///< with the folder's parameters in place of those given

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "trainer/options/train_options.hpp"
+#include "trainer/method/timings.hpp"
 
 namespace cascade {
 
@@ -18,5 +18,23 @@ struct Means {
 
 /// Nothing for a short run. Otherwise its rough length, and the options that would shorten it.
 std::string adviceOnLongRun(const TrainOptions& options, const Means& means);
+
+/// Such as "40 seconds" or "3 hours".
+std::string durationInWords(Seconds time);
+
+/// The time that a recipe's run has left. It starts from a rough estimate, and learns the machine's real
+/// pace.
+class RecipeClock {
+ public:
+  RecipeClock(const TrainOptions& options, const Means& means);
+
+  /// After that many stages, the last of which had this acceptance ratio.
+  Seconds timeLeft(size_t stages, double ratio) const;
+
+ private:
+  const TrainOptions& options_;
+  Means means_;
+  Stopwatch watch_;
+};
 
 }  // namespace cascade

@@ -37,7 +37,7 @@ class Run {
   }
 
   Timings execute() {
-    if (start_.saved && isComplete()) return exportSaved(*start_.saved);
+    if (start_.saved && needsOnlyExport()) return exportSaved(*start_.saved);
     TrainingInputs inputs = timed(timings_.decoding, [&] { return readInputs(); });
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
@@ -48,11 +48,13 @@ class Run {
     const std::unique_ptr<TrainingMethod> method = methodFor(inputs, pool, checkpoint);
 
     const StopReason reason = addStages(*method, checkpoint);
-    if (!cascade_.stages.empty() && reason != StopReason::noPositives) method->conclude(cascade_);
+    const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
     const std::optional<ImageStore>& hard = inputs.negatives.hard;
-    return finish(reason, method->lastRatio(),
+    const double ratio = method->lastRatio();
+    return finish(reason, ratio,
                   {options_, checkpoint.positives, checkpoint.backgrounds,
-                   hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get()});
+                   hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
+                   trained ? method->conclude(cascade_, reason) : std::nullopt});
   }
 
  private:
@@ -98,7 +100,7 @@ class Run {
   TrainingInputs readInputs() {
     TrainingInputs inputs(options_, std::move(positives(start_.fixedWindow())), budget_, stop_);
     options_ = inputs.options;
-    cascade_.params.features.window = options_.params.features.window;
+    cascade_.params = options_.params;
     return inputs;
   }
 
@@ -116,9 +118,13 @@ class Run {
     const size_t offered = inputs.positives.windows.size();
     const size_t codeBytes = budget_.forCodes(StageSize(options_, offered));
     backend.screen->limitHostMemory(codeBytes);
-    const std::string advice =
-        adviceOnLongRun(options_, {backend.isGpu, allowedThreads(), codeBytes, offered,
-                                   inputs.negatives.backgrounds.pixelCount(), cascade_.stages.size()});
+    means_ = {backend.isGpu,
+              allowedThreads(),
+              codeBytes,
+              offered,
+              inputs.negatives.backgrounds.pixelCount(),
+              cascade_.stages.size()};
+    const std::string advice = adviceOnLongRun(options_, means_);
     if (!advice.empty()) spdlog::info("{}", advice);
   }
 
@@ -147,16 +153,23 @@ class Run {
     if (options_.recipe.isClassic())
       return std::make_unique<ClassicTrainer>(std::move(context), std::move(inputs.positives.windows), start);
     return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
-                                           hard ? &*hard : nullptr, cascade_);
+                                           hard ? &*hard : nullptr, cascade_, means_);
   }
 
   bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), options_.stageCount); }
+
+  /// A recipe's model that was found to be of no use must not pass at the second asking.
+  bool needsOnlyExport() const {
+    return isComplete() &&
+           (options_.recipe.isClassic() || options_.givenFlags.contains("-numStages") || folder_.hasModel());
+  }
 
   /// An export reads no inputs, so its manifest goes by what the folder records.
   Timings exportSaved(const SavedRun& saved) {
     announce();
     folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
     Manifest manifest{.options = options_, .base = cascade_.base.get()};
+    if (saved.recipe) manifest.recordedFlags = saved.recipe->flags;
     if (const std::optional<Checkpoint>& last = saved.checkpoint) {
       options_.positiveCount = last->positiveCount;
       options_.negativeCount = last->negativeCount;
@@ -174,6 +187,10 @@ class Run {
     if (stages == 0 || reason == StopReason::noPositives)
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     if (validation_) validation_->writeReport(finishedModel(cascade_), device(), emit_);
+    if (manifest.assessment) {
+      emit_(*manifest.assessment);
+      requireUsable(*manifest.assessment, folder_.partialModel(), options_, reason, why);
+    }
     const auto model = timed(timings_.saving, [&] { return folder_.saveModel(cascade_, manifest); });
     logSuccess(model, cascade_, start_.saved ? start_.saved->stagesInFolder.size() : 0, reason, why);
     return timings_;
@@ -186,6 +203,7 @@ class Run {
   Timings timings_;
   TrainOptions options_;
   HostBudget budget_{options_.memory};
+  Means means_;
   TrainingFolder folder_;
   std::unique_ptr<FolderLock> lock_;
   std::optional<Positives> positives_;

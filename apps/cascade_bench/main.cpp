@@ -9,6 +9,7 @@
 #include "apps/cascade_bench/feature_bench.hpp"
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/cascade_bench/scan_bench.hpp"
+#include "apps/cascade_bench/suite_bench.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
 #include "samples/errors.hpp"
@@ -40,6 +41,7 @@ struct BenchOptions {
   Words scanned;
   std::string frame;
   Words features;
+  SuiteOptions suite;
 };
 
 ProcessResult trainOnce(const std::string& program, const BenchOptions& options, const std::string& workload,
@@ -66,7 +68,7 @@ std::string capture(const std::string& log, const std::string& pattern) {
 
 /// The median run's row of the table.
 std::string measure(const BenchOptions& options, const std::string& workload) {
-  const std::string trainer = (fs::read_symlink("/proc/self/exe").parent_path() / "train-cascade").string();
+  const std::string trainer = programBeside("train-cascade");
   std::vector<ProcessResult> runs(options.runs);
   for (ProcessResult& run : runs)
     run = trainOnce(trainer, options, workload, {"--device", options.device, "--log-level", "debug"});
@@ -128,6 +130,25 @@ void run(int argc, char** argv) {
   app.add_option("--features", options.features,
                  "Time these instead: hog, on --frame; surf, on --data; filter")
       ->check(CLI::IsMember({"hog", "surf", "filter"}));
+  SuiteOptions& suite = options.suite;
+  CLI::Option* sets =
+      app.add_option("--suite", suite.folder,
+                     "Instead, train and score each folder in this that has a train.dat and a test.dat")
+          ->check(CLI::ExistingDirectory)
+          ->excludes(data, frame);
+  app.add_option("--recipe", suite.recipes, "With these recipes; balanced by default")
+      ->check(CLI::IsMember({"fast", "balanced", "best"}))
+      ->needs(sets);
+  app.add_option("--seeds", suite.seeds, "With so many seeds, from 0")
+      ->check(CLI::Range(1, 1000))
+      ->needs(sets);
+  app.add_option("--every", suite.pictureStep, "On every N-th training picture")
+      ->check(CLI::PositiveNumber)
+      ->needs(sets);
+  app.add_option("--flags", suite.trainerFlags,
+                 "With these flags of train-cascade, as in --flags='-w 20 --shift 1'")
+      ->delimiter(' ')
+      ->needs(sets);
   app.add_option("--workload", options.workloads, "Which to run; all but the recipes by default")
       ->check(CLI::IsMember(workloads()));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
@@ -145,9 +166,14 @@ void run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }
+  if (!suite.folder.empty()) {
+    suite.device = options.device;
+    suite.threads = options.threads;
+    return benchSuite(suite);
+  }
   if (!options.models.empty() || !options.scanned.empty() || !options.features.empty())
     return benchInProcess(options);
-  if (options.data.empty()) throw UsageError("--data is required, or --detect or --features");
+  if (options.data.empty()) throw UsageError("--data is required, or --suite, --detect or --features");
   printTableHead({"workload", "device", "total", "range", "start-up and exit", "decoding", "mining",
                   "feature evaluation", "search", "saving", "peak MiB", "peer", "ratio"});
   for (const std::string& workload : options.workloads) {

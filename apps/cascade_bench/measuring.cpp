@@ -8,6 +8,10 @@
 
 namespace cascade {
 
+std::string programBeside(const std::string& name) {
+  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / name).string();
+}
+
 cv::Mat firstFrameOf(const std::string& picture) {
   Findings findings;
   const ImageEntry entry{picture, picture};

@@ -9,6 +9,9 @@
 
 namespace cascade {
 
+/// The path of another of the project's programs.
+std::string programBeside(const std::string& name);
+
 /// Of an image or a video, in grey or BGR.
 cv::Mat firstFrameOf(const std::string& picture);
 

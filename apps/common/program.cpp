@@ -67,7 +67,7 @@ int runProgram(const char* name, const std::function<void()>& work) {
     return 2;
   } catch (const GateFailure& error) {
     spdlog::error("{}", error.what());
-    return 3;
+    return poorResultExitCode;
   } catch (const Interrupted&) {
     return interruptedExitCode;
   } catch (const std::bad_alloc&) {

@@ -26,16 +26,12 @@ void printResult(const std::string& text);
 /// While the result lives. Negative means all the cores that the process may use.
 tbb::global_control limitThreads(int count);
 
-/// The work was done, and its result is not good enough.
-class GateFailure : public Error {
- public:
-  using Error::Error;
-};
-
+/// For a GateFailure.
+inline constexpr int poorResultExitCode = 3;
 /// EX_TEMPFAIL: the same command will go on from here.
 inline constexpr int interruptedExitCode = 75;
 
-/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, 3 for a GateFailure,
+/// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, `poorResultExitCode`,
 /// `interruptedExitCode`, or otherwise 1.
 int runProgram(const char* name, const std::function<void()>& work);
 

@@ -101,6 +101,8 @@ struct Lines {
         figures.recall, figures.falsePerPicture, figures.meanRecall);
   }
 
+  std::string operator()(TimeLeft /*left*/) const { return ""; }
+  std::string operator()(const Assessment& assessment) const { return "\n" + assessment.text(); }
   std::string operator()(const ModelChecked& checked) const { return "\n" + checked.text; }
 
   std::string operator()(RunStopped stopped) const {
@@ -108,6 +110,8 @@ struct Lines {
     switch (stopped.reason) {
       case StopReason::allStages:
       case StopReason::noGain:
+      case StopReason::weakStage:
+      case StopReason::budgetSpent:
       case StopReason::recallSpent:
       case StopReason::noSplit: break;
       case StopReason::targetReached:

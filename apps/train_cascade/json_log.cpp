@@ -25,6 +25,8 @@ const char* keyOf(StopReason reason) {
     case StopReason::noSplit: return "no_split";
     case StopReason::fewNegatives: return "few_negatives";
     case StopReason::noGain: return "no_gain";
+    case StopReason::weakStage: return "weak_stage";
+    case StopReason::budgetSpent: return "budget_spent";
     case StopReason::recallSpent: return "recall_spent";
   }
   return "all_stages";
@@ -77,6 +79,12 @@ struct AsJson {
     return ofStage("held_out", {{"recall", figures.recall},
                                 {"false_positives_per_image", figures.falsePerPicture},
                                 {"mean_recall", figures.meanRecall}});
+  }
+  Json operator()(TimeLeft /*left*/) const { return {}; }
+  Json operator()(const Assessment& assessment) const {
+    Json event{{"event", "assessment"}};
+    event.update(assessment.json());
+    return event;
   }
   Json operator()(RunStopped stopped) const {
     return {{"event", "stop"}, {"reason", keyOf(stopped.reason)}, {"stages", stopped.stageCount}};

@@ -25,8 +25,8 @@ void trainAndReport(const TrainCommand& command, JsonLog& json) {
   const Timings timings = train(
       command.training, [&]() -> Backend& { return backend = opening.get(); },
       [&](const Event& event) {
-        if (showsProgress) progress.update(event);
-        if (!log.quiet) printNow(classicReport(event, command.buffers));
+        const std::string text = log.quiet ? "" : classicReport(event, command.buffers);
+        showsProgress ? progress.update(event, text) : printNow(text);
         json.add(event);
       },
       watcher.token());

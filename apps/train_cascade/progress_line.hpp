@@ -6,18 +6,24 @@
 
 namespace cascade {
 
-/// One line on a terminal that is redrawn while negatives are mined, and erased by any other event.
+/// One line on a terminal, below the other output. It shows the time that a recipe's run has left, or else
+/// how far the mining of a stage is.
 class ProgressLine {
  public:
   ProgressLine();
 
-  void update(const Event& event);
+  /// Prints `text`, which reports the event, and keeps the line below it.
+  void update(const Event& event, const std::string& text);
 
  private:
+  void draw(const std::string& line);
+
   spdlog::logger terminal_;
-  Stopwatch mining_;
+  Stopwatch sinceEvent_;
   Seconds nextDrawAt_{};
-  bool visible_ = false;
+  Stopwatch sinceEstimate_;
+  Seconds left_{};
+  std::string shown_;
 };
 
 }  // namespace cascade

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <csignal>
+#include <span>
 
 #include "apps/common/program.hpp"
 

@@ -21,6 +21,13 @@ cv::Mat flipped(const cv::Mat& image, int flip) {
   return target;
 }
 
+/// Where a box of the flipped picture, which has that size, lay before.
+cv::Rect2f unflipped(cv::Rect2f box, Size size, int flip) {
+  if (flip % 2 == 1) box.x = static_cast<float>(size.width) - box.br().x;
+  if (flip % 4 >= 2) box.y = static_cast<float>(size.height) - box.br().y;
+  return isTransposed(flip) ? cv::Rect2f(box.y, box.x, box.height, box.width) : box;
+}
+
 /// `position` is in 65,536ths of a pixel.
 ResizeTap reflectedTap(int64_t position, int length) {
   const int64_t last = int64_t{length - 1} << 16;
@@ -30,25 +37,60 @@ ResizeTap reflectedTap(int64_t position, int length) {
   return {static_cast<int>(position >> 16), static_cast<int>(position >> 8 & 255)};
 }
 
-/// A random part, turned, stretched and enlarged. What is missing at the corners is filled by reflection.
-cv::Mat warped(ImageView image, double zoom, Random random) {
-  const Turn turn(random.chance(0.5) ? random.mostlyNear(20) : random.within(180));
-  const float step = 1 + random.share() * static_cast<float>(1 / zoom - 1);
-  const float stretch = exponential(random.mostlyNear(0.3));
-  const float stepX = (random.chance(0.5) ? -step : step) * stretch;
-  const float stepY = step / stretch;
-  const auto width = static_cast<float>(image.size.width);
-  const auto height = static_cast<float>(image.size.height);
-  const cv::Point2f centre{width / 2 + random.within(width / 4), height / 2 + random.within(height / 4)};
+/// A random part of a picture, turned, stretched and enlarged.
+struct Warp {
+  Warp(Size size, double zoom, Random random)
+      : turn(random.chance(0.5) ? random.mostlyNear(20) : random.within(180)),
+        width(static_cast<float>(size.width)),
+        height(static_cast<float>(size.height)) {
+    const float step = 1 + random.share() * static_cast<float>(1 / zoom - 1);
+    const float stretch = exponential(random.mostlyNear(0.3));
+    stepX = (random.chance(0.5) ? -step : step) * stretch;
+    stepY = step / stretch;
+    centre = {width / 2 + random.within(width / 4), height / 2 + random.within(height / 4)};
+  }
+
+  /// Where a pixel of the result comes from, which may be past the picture's border.
+  cv::Point2f sourceOf(float x, float y) const {
+    const float across = (x - width / 2) * stepX;
+    const float down = (y - height / 2) * stepY;
+    return {centre.x + turn.cosine * across - turn.sine * down,
+            centre.y + turn.sine * across + turn.cosine * down};
+  }
+
+  /// The upright box in the picture that is most like what `box` shows: it has the same centre and area.
+  cv::Rect2f sourceOf(cv::Rect2f box) const {
+    const auto reflected = [](float at, float length) {
+      return std::abs(std::remainder(at, 2 * (length - 1))) + 0.5F;
+    };
+    const auto length = [](float a, float b) { return std::sqrt(a * a + b * b); };
+    const cv::Point2f middle = sourceOf(box.x + box.width / 2 - 0.5F, box.y + box.height / 2 - 0.5F);
+    const cv::Size2f sides(box.width * std::abs(stepX), box.height * stepY);
+    cv::Size2f size(length(turn.cosine * sides.width, turn.sine * sides.height),
+                    length(turn.sine * sides.width, turn.cosine * sides.height));
+    size = size * std::sqrt(sides.area() / size.area());
+    return {reflected(middle.x, width) - size.width / 2, reflected(middle.y, height) - size.height / 2,
+            size.width, size.height};
+  }
+
+  Turn turn;
+  float width;
+  float height;
+  float stepX = 1;
+  float stepY = 1;
+  cv::Point2f centre;
+};
+
+/// What is missing at the corners is filled by reflection.
+cv::Mat warped(ImageView image, const Warp& warp) {
   const auto fixed = [](float pixels) { return static_cast<int64_t>(pixels * 65536); };
-  const int64_t alongX = fixed(turn.cosine * stepX);
-  const int64_t alongY = fixed(turn.sine * stepX);
+  const int64_t alongX = fixed(warp.turn.cosine * warp.stepX);
+  const int64_t alongY = fixed(warp.turn.sine * warp.stepX);
   cv::Mat1b result(image.size.height, image.size.width);
   for (int row = 0; row < result.rows; ++row) {
-    const float across = -width / 2 * stepX;
-    const float down = (static_cast<float>(row) - height / 2) * stepY;
-    int64_t x = fixed(centre.x + turn.cosine * across - turn.sine * down);
-    int64_t y = fixed(centre.y + turn.sine * across + turn.cosine * down);
+    const cv::Point2f start = warp.sourceOf(0, static_cast<float>(row));
+    int64_t x = fixed(start.x);
+    int64_t y = fixed(start.y);
     uint8_t* target = result[row];
     for (int column = 0; column < result.cols; ++column, x += alongX, y += alongY) {
       target[column] =
@@ -121,6 +163,17 @@ size_t Sheets::sheetWith(uint64_t window) const {
   return std::ranges::upper_bound(windowsBefore_, window) - windowsBefore_.begin() - 1;
 }
 
+bool Sheets::isBackground(size_t number, Rect window) const {
+  const Sheet& sheet = sheets_[number];
+  const cv::Rect2f shown = asCvRect(window);
+  const cv::Rect2f box = sheet.flip ? unflipped(shown, sheet.size, *sheet.flip)
+                                    : Warp(sheet.size, looks_.zoom, sheet.random).sourceOf(shown);
+  return std::ranges::all_of(sheet.pieces, [&](const Piece& piece) {
+    const PictureLabels& labels = sheet.store->backgrounds()[piece.background].labels;
+    return labels.allowNegative(box - cv::Point2f(piece.corner), window_, looks_.mostOverlap);
+  });
+}
+
 Image Sheets::draw(size_t number) const {
   const Sheet& sheet = sheets_[number];
   Image first = sheet.store->load(sheet.pieces.front().background);
@@ -136,8 +189,9 @@ Image Sheets::draw(size_t number) const {
   } else if (sheet.flip == 0) {
     return first;
   }
-  const auto result = std::make_shared<cv::Mat>(
-      sheet.flip ? flipped(pixels, *sheet.flip) : warped(asView(pixels), looks_.zoom, sheet.random));
+  const auto result =
+      std::make_shared<cv::Mat>(sheet.flip ? flipped(pixels, *sheet.flip)
+                                           : warped(asView(pixels), {sheet.size, looks_.zoom, sheet.random}));
   return {result, asView(*result)};
 }
 

@@ -24,11 +24,15 @@ class Sheets {
 
   Size window() const { return window_; }
   size_t count() const { return sheets_.size(); }
+  Size sizeOf(size_t sheet) const { return sheets_[sheet].size; }
   /// How many windows the detector's plan has for the sheets before that one.
   uint64_t windowsBefore(size_t sheet) const { return windowsBefore_[sheet]; }
   uint64_t windowCount(size_t sheet) const { return windowsBefore_[sheet + 1] - windowsBefore_[sheet]; }
   /// The sheet that has the window of that number, among those of all sheets.
   size_t sheetWith(uint64_t window) const;
+
+  /// Whether a window of that sheet is far enough from every labelled object to be a negative.
+  bool isBackground(size_t number, Rect window) const;
 
   /// Safe to call from several threads.
   Image draw(size_t number) const;

@@ -34,7 +34,12 @@ class Placement {
         height_(static_cast<float>(painter.window.height)),
         turn_(random.mostlyNear(painter.variation.rotation)),
         shift_{random.within(painter.variation.shift), random.within(painter.variation.shift)},
-        scale_(exponential(random.within(painter.variation.scale))) {}
+        scale_(exponential(random.within(painter.variation.scale))) {
+    if (painter.variation.stretch == 0) return;
+    const float stretch = exponential(random.within(painter.variation.stretch));
+    width_ *= stretch;
+    height_ /= stretch;
+  }
 
   cv::Point2f operator()(float x, float y) const {
     x += shift_[0];
@@ -167,7 +172,7 @@ void ObjectPainter::paint(size_t object, Random random, uint8_t* pixels) const {
   Canvas canvas = placed(objects[object], placement, window, variation.mirror && random.chance(0.5));
   canvas = refocused(
       canvas, static_cast<float>(random.share() * (variation.blur + variation.sharpen) - variation.sharpen));
-  if (variation.clutter > 0 && textures != nullptr) {
+  if (variation.clutter > 0 && textures != nullptr && textures->size() > 0) {
     const uint8_t* texture = (*textures)[random.below(textures->size())];
     addTexture(canvas, texture, random.mostlyNear(variation.clutter));
   }

@@ -12,6 +12,7 @@ namespace cascade {
 struct Variation {
   double shift = 0;     ///< in pixels of the window
   double scale = 0;     ///< as a share of the size
+  double stretch = 0;   ///< the share by which one side grows while the other shrinks
   double rotation = 0;  ///< in degrees
   double lighting = 0;
   double blur = 0;     ///< 1 is a 3×3 binomial filter

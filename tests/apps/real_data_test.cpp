@@ -97,6 +97,17 @@ TEST_CASE("faces-haar equals the recorded run, and finds real faces in both form
   CHECK(recall(out / "cascade.xml") == newFormat);
 }
 
+TEST_CASE("The default recipe finds real number plates, within its budget", "[data]") {
+  const fs::path plates = fs::absolute(dataFolder() / "objects/plates");
+  const ScratchFolder out;
+  fs::create_directory_symlink(plates, out / "plates");
+  REQUIRE(runIn(out.path(), "train-cascade --positives plates/train.dat -data .").exitCode == 0);
+  runIn(out.path(), "validate-cascade --model cascade.xml --truth plates/test.dat --json figures.json");
+  const auto figures = nlohmann::json::parse(readFile(out / "figures.json"))["models"][0];
+  CHECK(figures["average_precision"].get<double>() > 0.93);
+  CHECK(figures["features_per_window"].get<double>() <= 50);
+}
+
 TEST_CASE("A small recipe on 200 faces beats the recorded run on all of them", "[data]") {
   const fs::path faces = dataFolder() / "faces";
   const ScratchFolder out;

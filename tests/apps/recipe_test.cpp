@@ -32,6 +32,10 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
   CHECK(changed.negativeCount == 77);
   CHECK(changed.positiveCount == best.positiveCount);
   CHECK(changed.recipe.variation.shift == best.recipe.variation.shift);
+  CHECK(changed.recipe.leastHitRate == 1);
+  CHECK(parsed("--positives p --mine 9000").recipe.backgroundViews == 256);
+  CHECK(parsed("--positives p --first-stage 120").recipe.featureBudget == 360);
+  CHECK(parsed("--positives p --max-features-per-window 6").recipe.firstStageSize == 2);
   for (const auto& [flags, message] : std::vector<std::pair<std::string, std::string>>{
            {"--recipe slow", "it takes classic, fast, balanced, best"},
            {"--recipe classic --rotation 5", "--rotation is not an option of the classic method"},
@@ -39,6 +43,7 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
            {"--recipe classic --extend m", "--extend is not an option of the classic method"},
            {"--hold-out 10", "--hold-out is 10; it must be from 0 to 0.5"},
            {"--background-zoom 0.5", "it must be 0, or at least 1"},
+           {"--first-stage 9 --max-features-per-window 8", "leaves nothing of --max-features-per-window 8"},
            {"--seed -1", "--seed cannot be"},
            {"-maxDepth 2", "-maxDepth 2 needs --recipe classic"},
            {"-bt DAB", "-bt needs --recipe classic"},

@@ -68,7 +68,8 @@ TEST_CASE("A boosted stage keeps its hit rate on positives that it was not fitte
     backend.screen->load(samples, {});
     const StumpBooster booster{
         samples, 400, positives, *backend.screen, {256, 500, 0.5, 0.02}, Random(0, Draw::rows)};
-    const BoostedStage boosted = booster.boost({.minHitRate = 0.97F, .maxFalseAlarmRate = 0.1F}, 5);
+    const BoostedStage boosted =
+        booster.boost({.leastSize = 5, .mostSize = 100, .hitRate = 0.97, .falseAlarmRate = 0.1});
     CHECK(boosted.stage.trees.size() >= 5);
     CHECK(boosted.end == StageEnd::reachedRate);
     int passing[2] = {};
@@ -76,6 +77,24 @@ TEST_CASE("A boosted stage keeps its hit rate on positives that it was not fitte
     CHECK(passing[0] >= 485);
     CHECK(passing[0] == cvRound(500 * boosted.rates.hitRate));
     CHECK(passing[1] < 150);
+
+    // With room to spare it rejects no more than it must, and without it gives up positives, down to the
+    // limit.
+    const StageRates easy =
+        booster.boost({.leastSize = 40, .mostSize = 40, .hitRate = 0.5, .passRate = 0.3}).rates;
+    CHECK(std::abs(easy.falseAlarmRate - 0.3) < 0.02);
+    StageGoal hard{.leastSize = 6,
+                   .mostSize = 6,
+                   .hitRate = 1,
+                   .falseAlarmRate = 0,
+                   .passRate = 0.02,
+                   .leastHitRate = 0};
+    const BoostedStage starved = booster.boost(hard);
+    CHECK(starved.stage.trees.size() == 6);
+    CHECK(starved.rates.falseAlarmRate <= 0.02F);
+    CHECK(starved.rates.hitRate < 0.99F);
+    hard.leastHitRate = 0.99;
+    CHECK(booster.boost(hard).rates.hitRate >= 0.99F);
   }
 }
 

@@ -132,39 +132,57 @@ float shareAtLeast(const auto& scores, float threshold) {
   return static_cast<float>(passing) / static_cast<float>(scores.size());
 }
 
-float thresholdFor(std::vector<double> scores, float hitRate) {
-  const auto lost = static_cast<size_t>((1.0 - hitRate) * static_cast<double>(scores.size()));
+/// The highest threshold that this share of the scores reaches.
+template <class Score>
+float thresholdPassing(double share, std::span<const Score> all) {
+  std::vector scores(all.begin(), all.end());
+  const auto lost = static_cast<size_t>((1.0 - share) * static_cast<double>(scores.size()));
   const auto lowestKept = scores.begin() + static_cast<ptrdiff_t>(std::min(lost, scores.size() - 1));
   std::ranges::nth_element(scores, lowestKept);
-  // Readers that add in f32 or in fixed point must not lose the many windows that tie in a small stage.
-  constexpr double slack = 1e-3;
-  return static_cast<float>(*lowestKept - slack);
+  return static_cast<float>(*lowestKept);
+}
+
+/// The threshold that keeps `hitRate`, or a lower one if that would pass less than `passRate`.
+float thresholdFor(double hitRate, double passRate, std::span<const double> positives,
+                   std::span<const float> negatives) {
+  // Readers that add in f32 or in fixed point must not disagree on the many windows that tie in a small
+  // stage.
+  constexpr float slack = 1e-3F;
+  const float keepingPositives = thresholdPassing(hitRate, positives) - slack;
+  return passRate == 0 ? keepingPositives
+                       : std::min(keepingPositives, thresholdPassing(passRate, negatives) + slack);
 }
 
 }  // namespace
 
-BoostedStage StumpBooster::boost(const BoostParams& params, int leastSize) const {
-  leastSize = std::min(leastSize, params.maxWeakCount);
+BoostedStage StumpBooster::boost(const StageGoal& goal) const {
+  const int leastSize = std::min(goal.leastSize, goal.mostSize);
   // A stage of a few stumps has no time for small steps.
   constexpr double fullSteps = 16;
   const double shrinkage = std::clamp(fullSteps / leastSize, options.shrinkage, 1.0);
   Ensemble ensemble(*this);
   BoostedStage result{.stage = {}, .rates = {}, .end = StageEnd::treeLimit};
   std::vector<double> unseenScores(unseenPositives.sampleCount());
-  for (int size = leastSize; ensemble.size() < params.maxWeakCount; size += divideUp(size, 16)) {
+  const auto keep = [&](double hitRate) {
+    const float threshold = result.stage.threshold =
+        thresholdFor(hitRate, goal.passRate, unseenScores, ensemble.negativeScores());
+    result.rates = {ensemble.size(), shareAtLeast(unseenScores, threshold),
+                    shareAtLeast(ensemble.negativeScores(), threshold)};
+  };
+  for (int size = leastSize; ensemble.size() < goal.mostSize; size += divideUp(size, 16)) {
     const int before = ensemble.size();
-    size = std::min(size, params.maxWeakCount);
+    size = std::min(size, goal.mostSize);
     while (ensemble.size() < size && ensemble.grow(shrinkage)) {
     }
     addScores(unseenPositives, std::span(ensemble.stumps()).subspan(before), unseenScores);
-    const float threshold = result.stage.threshold = thresholdFor(unseenScores, params.minHitRate);
-    result.rates = {ensemble.size(), shareAtLeast(unseenScores, threshold),
-                    shareAtLeast(ensemble.negativeScores(), threshold)};
-    if (result.rates.falseAlarmRate > params.maxFalseAlarmRate && ensemble.size() == size) continue;
+    keep(goal.hitRate);
+    if (result.rates.falseAlarmRate > goal.falseAlarmRate && ensemble.size() == size) continue;
     result.end =
-        result.rates.falseAlarmRate > params.maxFalseAlarmRate ? StageEnd::noSplit : StageEnd::reachedRate;
+        result.rates.falseAlarmRate > goal.falseAlarmRate ? StageEnd::noSplit : StageEnd::reachedRate;
     break;
   }
+  // An object has dozens of windows, and is still found when it loses some of them.
+  if (result.end != StageEnd::reachedRate) keep(goal.leastHitRate);
   for (const Stump& stump : ensemble.stumps())
     result.stage.trees.push_back({{{stump.split, {0, -1}}}, {stump.leaves[0], stump.leaves[1]}});
   return result;

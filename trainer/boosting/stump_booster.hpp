@@ -13,6 +13,20 @@ struct StumpOptions {
   double smoothing = 0;  ///< see `fitStump`
 };
 
+/// What a stage is to achieve, and how large it may be.
+struct StageGoal {
+  int leastSize = 1;
+  int mostSize = 1;
+  /// Stumps are added until the stage keeps this share of the positives, and passes at most that of the
+  /// negatives.
+  double hitRate = 1;
+  double falseAlarmRate = 1;
+  /// It never passes less than this share of the negatives. A stage that misses its goal gives up positives
+  /// to pass no more, down to `leastHitRate`.
+  double passRate = 0;
+  double leastHitRate = hitRate;
+};
+
 /// Boosts one stage of stumps under logistic loss, and sets its threshold on positives that it did not fit.
 struct StumpBooster {
   const SampleTables& samples;  ///< with features chosen, in a random order
@@ -23,8 +37,7 @@ struct StumpBooster {
   Random random;
   std::stop_token stop = {};
 
-  /// Adds `leastSize` stumps, and then more until the stage meets the rates of `params`.
-  BoostedStage boost(const BoostParams& params, int leastSize) const;
+  BoostedStage boost(const StageGoal& goal) const;
 };
 
 }  // namespace cascade

@@ -112,7 +112,8 @@ HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
   HogModel model = hogGeometryFor(context.windowOf(0));
   const Size window = asSize(model.window);
   Positives objects = readPatches(sources, context.windowOf(0), context.stop);
-  const Negatives backgrounds = readNegatives(sources, objects, HostBudget(sources.memory), context.stop);
+  const Negatives backgrounds = readNegatives(sources, objects, AnnotatedAs::partsWithoutObjects,
+                                              HostBudget(sources.memory), context.stop);
   warnOf(objects.crops.findings);
   warnOf(backgrounds.backgrounds.set().findings);
   for (ObjectPatch& object : objects.crops.patches) object = reshapedFor(std::move(object), window);

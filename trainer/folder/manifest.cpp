@@ -82,9 +82,20 @@ std::string Manifest::json(std::string_view model) const {
     Json& extended = inputs["extended_model"] = describeInput({options.recipe.baseModel}, {});
     extended["hash"] = hashOfText(cascadeXml(*base));
   }
-  const Json all{{"format_version", manifestFormatVersion}, {"version", CASCADE_VERSION},
-                 {"model_hash", hashOfText(model)},         {"seed", std::to_string(options.seed)},
-                 {"options", modelFlags(options)},          {"inputs", inputs}};
+  std::vector<std::string> flags = modelFlags(options);
+  for (const std::string& recorded : recordedFlags) {
+    const auto name = [](std::string_view flag) { return flag.substr(0, flag.find(' ')); };
+    if (name(recorded) == "-numStages") continue;
+    const auto same = std::ranges::find(flags, name(recorded), name);
+    (same == flags.end() ? flags.emplace_back() : *same) = recorded;
+  }
+  Json all{{"format_version", manifestFormatVersion},
+           {"version", CASCADE_VERSION},
+           {"model_hash", hashOfText(model)},
+           {"seed", std::to_string(options.seed)},
+           {"options", flags},
+           {"inputs", inputs}};
+  if (assessment) all["assessment"] = assessment->json();
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -98,6 +109,10 @@ std::string inputHashes(const TrainOptions& options) {
   for (const char* flag : {"-w", "-h", "-numPos", "-numNeg"})
     training.emplace_back(options.choosesFromData() && !options.givenFlags.contains(flag) ? "chosen"
                                                                                           : "given");
+  // A recipe fits its values to the data, so a flag that is given may differ from the same one left out.
+  for (const std::string& flag :
+       options.recipe.isClassic() ? std::vector<std::string>() : recipeFlags(options))
+    training.emplace_back(options.givenFlags.contains(flag.substr(0, flag.find(' '))) ? "given" : "chosen");
   training.push_back(std::to_string(options.threeBandWeight.value_or(0)));
   training.push_back(hashOfFiles(inputFilesOf(options)));
   if (!options.recipe.hardNegatives.empty()) {

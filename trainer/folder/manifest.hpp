@@ -3,6 +3,7 @@
 // What a model was made from. docs/files.md has the format.
 
 #include "samples/fingerprint.hpp"
+#include "trainer/method/assessment.hpp"
 #include "trainer/model/finished_model.hpp"
 #include "trainer/options/train_options.hpp"
 
@@ -18,6 +19,8 @@ struct Manifest {
   std::optional<Fingerprint> backgrounds = {};
   std::optional<Fingerprint> hardNegatives = {};
   const FinishedModel* base = nullptr;
+  std::optional<Assessment> assessment = {};
+  std::vector<std::string> recordedFlags = {};  ///< a folder's record of its recipe, which outranks `options`
 
   /// `model` is the text of cascade.xml.
   std::string json(std::string_view model) const;

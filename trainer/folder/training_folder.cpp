@@ -59,6 +59,10 @@ fs::path TrainingFolder::numbered(const char* stem, size_t number) const {
 
 bool TrainingFolder::hasStage(size_t number) const { return fs::exists(numbered(stageStem, number)); }
 
+bool TrainingFolder::hasModel() const { return isThere(path_ / modelName); }
+
+fs::path TrainingFolder::partialModel() const { return path_ / partialName; }
+
 std::vector<fs::path> TrainingFolder::numberedFilesFrom(size_t first) const {
   std::vector<fs::path> files;
   for (const fs::path& file : fs::directory_iterator(path_)) {

@@ -35,6 +35,9 @@ class TrainingFolder {
   /// Stages load up to the first gap, or `stageLimit`. A last stage that is cut short is left out.
   std::optional<SavedRun> load(size_t stageLimit, const WeightClues& clues = {}) const;
   bool hasStage(size_t number) const;
+  bool hasModel() const;
+  /// The file with the stages so far.
+  std::filesystem::path partialModel() const;
   /// The stage files and checkpoints from that number on.
   std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
   /// Not all of them need be there.

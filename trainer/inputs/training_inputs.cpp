@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <map>
+
 #include "samples/errors.hpp"
 #include "samples/text.hpp"
 #include "samples/vec_file.hpp"
@@ -57,7 +59,8 @@ Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
   };
   const Size given{isOpen("-w") ? 0 : flags.width, isOpen("-h") ? 0 : flags.height};
   if (given.area() > 0) return given;
-  if (first.images) return windowForObjects(*first.images, given);
+  if (first.images)
+    return (options.recipe.isClassic() ? windowForObjects : windowToFindObjects)(*first.images, given);
   if (first.rows.size() == 0) return flags;
   const auto area = static_cast<int>(first.rows.window().area());
   if (given.width > 0) return {given.width, std::max(3, area / given.width)};
@@ -65,9 +68,8 @@ Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
   return likeliestShape(first.rows);
 }
 
-enum class Cut : uint8_t { windows, patches, patchesOfAnySize };
-
-Positives cutPositives(const TrainOptions& options, std::optional<Size> window, Cut cut,
+/// With `anySize`, the samples of a .vec need not have the window's size.
+Positives cutPositives(const TrainOptions& options, std::optional<Size> window, Fit fit, bool anySize,
                        const std::stop_token& stop) {
   std::vector<PositiveInput> inputs = openPositives(options);
   ModelParams params = options.params;
@@ -77,8 +79,8 @@ Positives cutPositives(const TrainOptions& options, std::optional<Size> window, 
 
   Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
   for (PositiveInput& input : inputs) {
-    if (!input.images && cut != Cut::windows)
-      input.images = asImages(std::move(input.rows), size, input.path, cut == Cut::patchesOfAnySize);
+    if (!input.images && fit != Fit::widen)
+      input.images = asImages(std::move(input.rows), size, input.path, anySize);
     all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
                             input.images ? input.images->form : input.path.string());
     if (!input.images) {
@@ -87,8 +89,7 @@ Positives cutPositives(const TrainOptions& options, std::optional<Size> window, 
       for (size_t i = 0; i < samples.size(); ++i) all.crops.origins.push_back(sampleOrigin(input.path, i));
       continue;
     }
-    Crops crops =
-        cutCrops(*input.images, size, cut == Cut::windows ? Fit::widen : Fit::surround, SIZE_MAX, stop);
+    Crops crops = cutCrops(*input.images, size, fit, SIZE_MAX, stop);
     if (crops.windows.size() == 0)
       failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
     all.crops.windows.append(crops.windows);
@@ -103,17 +104,52 @@ Positives cutPositives(const TrainOptions& options, std::optional<Size> window, 
   return all;
 }
 
+ImageSet withBoxesIgnored(ImageSet set) {
+  for (ImageEntry& entry : set.entries) {
+    for (Annotation& object : entry.objects) object.ignored = true;
+  }
+  return set;
+}
+
+/// The annotated positives, and then the other negatives. Where negatives are named and a picture is not
+/// among them, nothing says that all its objects have boxes.
+ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
+  const auto keyOf = [](const ImageEntry& entry) {
+    return std::pair(weakly_canonical(entry.file), entry.frame.owner ? entry.origin : "");
+  };
+  std::vector<ImageEntry> entries = withBoxesJoined(annotated).entries;
+  std::map<std::pair<fs::path, std::string>, size_t> places;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    entries[i].partlyLabelled = true;
+    places[keyOf(entries[i])] = i;
+  }
+  negatives = withBoxesIgnored(std::move(negatives));
+  for (ImageEntry& entry : negatives.entries) {
+    const auto place = entry.annotated && !entry.file.empty() ? places.find(keyOf(entry)) : places.end();
+    if (place == places.end()) {
+      entries.push_back(std::move(entry));
+      continue;
+    }
+    ImageEntry& picture = entries[place->second];
+    picture.partlyLabelled = false;
+    std::ranges::copy_if(entry.objects, std::back_inserter(picture.objects), [&](const Annotation& object) {
+      return std::ranges::count(picture.objects, object.box, &Annotation::box) == 0;
+    });
+  }
+  negatives.entries = std::move(entries);
+  return negatives;
+}
+
 }  // namespace
 
 Positives readPositives(const TrainOptions& options, std::optional<Size> window,
                         const std::stop_token& stop) {
-  if (options.recipe.isClassic()) return cutPositives(options, window, Cut::windows, stop);
-  return cutPositives(options, window,
-                      options.recipe.baseModel.empty() ? Cut::patches : Cut::patchesOfAnySize, stop);
+  return cutPositives(options, window, options.recipe.isClassic() ? Fit::widen : Fit::matchArea,
+                      !options.recipe.baseModel.empty(), stop);
 }
 
 Positives readPatches(const TrainOptions& options, Size window, const std::stop_token& stop) {
-  return cutPositives(options, window, Cut::patchesOfAnySize, stop);
+  return cutPositives(options, window, Fit::surround, true, stop);
 }
 
 std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
@@ -130,32 +166,43 @@ std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
   return files;
 }
 
-Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
-                        const std::stop_token& stop) {
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, AnnotatedAs use,
+                        const HostBudget& budget, const std::stop_token& stop) {
   const std::vector<fs::path> paths = options.allNegatives();
   const std::vector<fs::path>& hardPaths = options.recipe.hardNegatives;
   if (paths.empty() && hardPaths.empty() && positives.annotated.entries.empty()) {
     throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
   }
   const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
-                           options.maxImageSize, budget.forPassingImages()};
+                           options.maxImageSize, budget.forPassingImages(),
+                           use == AnnotatedAs::wholePictures};
   ImageSet ordinary =
       paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds);
-  if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
-  ImageStore hard(readImageSets(hardPaths, options.reading, Purpose::backgrounds), store, stop);
+  if (store.keepsObjects && !paths.empty())
+    ordinary = withPicturesOfObjects(std::move(ordinary), positives.annotated);
+  StoreOptions ofOrdinary = store;
+  const std::vector<ObjectPatch>& objects = positives.crops.patches;
+  if (store.keepsObjects && store.longestSide == 0 && supplyOf(objects).inPictures &&
+      options.recipe.baseModel.empty())
+    ofOrdinary.longestSide = usefulPictureSide(objects, store.window);
+  if (hardPaths.empty()) return {{std::move(ordinary), ofOrdinary, stop}, std::nullopt};
+  ImageStore hard(withBoxesIgnored(readImageSets(hardPaths, options.reading, Purpose::backgrounds)), store,
+                  stop);
   if (paths.empty()) {
     // The positives may be crops, with no rest.
     ordinary.form = hard.set().form;
     std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
   }
-  return {{std::move(ordinary), store, stop}, std::move(hard)};
+  return {{std::move(ordinary), ofOrdinary, stop}, std::move(hard)};
 }
 
 int negativeCountFor(size_t positiveCount) {
   return static_cast<int>(std::clamp<size_t>(positiveCount, 1000, 10'000));
 }
 
-TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
+TrainOptions withChoicesFrom(const Crops& crops, TrainOptions options) {
+  const WindowSet& positives = crops.windows;
+  if (!options.recipe.isClassic()) fitRecipe(options, supplyOf(crops.patches));
   options.params.features.window = positives.window();
   if (!options.choosesFromData() || !options.recipe.isClassic()) return options;
   std::vector<std::string> chosen;
@@ -175,8 +222,8 @@ TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options) {
 
 TrainingInputs::TrainingInputs(const TrainOptions& given, Positives read, const HostBudget& budget,
                                const std::stop_token& stop)
-    : options(withChoicesFrom(read.crops.windows, given)),
-      negatives(readNegatives(given, read, budget, stop)),
+    : options(withChoicesFrom(read.crops, given)),
+      negatives(readNegatives(given, read, annotatedUseOf(given), budget, stop)),
       positives(std::move(read.crops)) {
   warnOf(negatives.backgrounds.set().findings);
   if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);

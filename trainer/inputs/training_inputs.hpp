@@ -32,14 +32,22 @@ struct Negatives {
   std::optional<ImageStore> hard;
 };
 
-Negatives readNegatives(const TrainOptions& options, const Positives& positives, const HostBudget& budget,
-                        const std::stop_token& stop = {});
+/// What becomes of an annotated image that serves as a background.
+enum class AnnotatedAs : uint8_t { partsWithoutObjects, wholePictures };
+
+inline AnnotatedAs annotatedUseOf(const TrainOptions& options) {
+  return options.recipe.isClassic() ? AnnotatedAs::partsWithoutObjects : AnnotatedAs::wholePictures;
+}
+
+Negatives readNegatives(const TrainOptions& options, const Positives& positives, AnnotatedAs use,
+                        const HostBudget& budget, const std::stop_token& stop = {});
 
 /// What the classic method takes for -numNeg when that is left to the data.
 int negativeCountFor(size_t positiveCount);
 
-/// `options` with the window, and with the sample counts that it leaves to the data. Logs what was chosen.
-TrainOptions withChoicesFrom(const WindowSet& positives, TrainOptions options);
+/// `options` with the window, and with whatever else it leaves to the data. Logs what the classic method
+/// chose.
+TrainOptions withChoicesFrom(const Crops& crops, TrainOptions options);
 
 /// The samples, and the options with what was left to them.
 struct TrainingInputs {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "trainer/boosting/stage_booster.hpp"
+#include "trainer/method/assessment.hpp"
 #include "trainer/mining/negative_miner.hpp"
 #include "trainer/options/train_options.hpp"
 #include "trainer/validation/stage_check.hpp"
@@ -20,8 +21,10 @@ enum class StopReason : uint8_t {
   noNegatives,  ///< no window of the backgrounds passes
   noPositives,
   noSplit,
-  fewNegatives,  ///< these three end only recipes
+  fewNegatives,  ///< these end only recipes
   noGain,
+  weakStage,
+  budgetSpent,
   recallSpent,
 };
 
@@ -50,11 +53,15 @@ struct StageBoosted {};
 struct StageSaved {
   Seconds sinceStart;
 };
-/// What the detector makes of held-out objects and backgrounds, at OpenCV's default settings.
+/// What the detector makes of held-out pictures, at OpenCV's default settings.
 struct HeldOutFigures {
   double recall = 0;
   double falsePerPicture = 0;
   double meanRecall = 0;  ///< as Curve has it, over all settings of minNeighbors
+};
+/// Of a recipe's run. It is 0 once the stages are trained.
+struct TimeLeft {
+  Seconds time;
 };
 struct RunStopped {
   StopReason reason = StopReason::allStages;
@@ -67,7 +74,7 @@ struct ModelChecked {
 
 using Event = std::variant<RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken,
                            FeaturesEvaluated, StageRates, StageBoosted, StageSaved, StageValidated,
-                           HeldOutFigures, RunStopped, ModelChecked>;
+                           HeldOutFigures, TimeLeft, RunStopped, Assessment, ModelChecked>;
 
 /// Called on the thread that trains.
 using EventSink = std::function<void(const Event&)>;

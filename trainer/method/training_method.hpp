@@ -31,8 +31,10 @@ class TrainingMethod {
   virtual std::optional<StopReason> addStage(Cascade& cascade) = 0;
   /// Notes what a later run needs to go on from here, besides the stages.
   virtual void record(Checkpoint& /*checkpoint*/) const {}
-  /// Tells the user what is worth knowing of the finished model.
-  virtual void conclude(const Cascade& /*cascade*/) {}
+  /// Measures the finished model, if the method does so.
+  virtual std::optional<Assessment> conclude(const Cascade& /*cascade*/, StopReason /*reason*/) {
+    return std::nullopt;
+  }
   /// The share of background windows that passed when negatives were last mined.
   virtual double lastRatio() const = 0;
 };

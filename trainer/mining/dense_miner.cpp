@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "samples/augmentation/sheet_windows.hpp"
 #include "samples/interruption.hpp"
 
 namespace cascade {
@@ -12,7 +13,7 @@ namespace {
 
 /// A stage's negatives come from no fewer sheets and windows than this. More made no better models.
 constexpr size_t spreadSheets = 32;
-constexpr uint64_t spreadWindows = 50'000'000;
+constexpr uint64_t spreadWindows = 20'000'000;
 
 /// Where a run of sheets from `first` has both that many sheets and that many windows, or else `end`.
 size_t endOfRun(const Sheets& sheets, size_t first, size_t end, size_t leastSheets, uint64_t leastWindows) {
@@ -61,30 +62,15 @@ DenseNegatives DenseMiner::mine(const FlatCascade& cascade, size_t count, const 
 
 WindowSet DenseMiner::drawTextures() const {
   constexpr size_t count = 4096;
-  return drawWindows(urgentCount_ < sheets_.count() ? urgentCount_ : 0, sheets_.count(), count,
-                     Random(seed_, Draw::textures));
+  return drawNegatives(urgentCount_ < sheets_.count() ? urgentCount_ : 0, sheets_.count(), count,
+                       Random(seed_, Draw::textures));
 }
 
-WindowSet DenseMiner::drawWindows(size_t firstSheet, size_t endSheet, size_t count,
-                                  const Random& stream) const {
-  const uint64_t first = sheets_.windowsBefore(firstSheet);
+WindowSet DenseMiner::drawNegatives(size_t firstSheet, size_t endSheet, size_t count,
+                                    const Random& stream) const {
   // Each sheet has to be made before a window can be cut from it.
   endSheet = endOfRun(sheets_, firstSheet, endSheet, 2 * spreadSheets, 2 * spreadWindows);
-  std::vector<std::vector<std::pair<size_t, uint64_t>>> wanted(endSheet - firstSheet);
-  for (size_t i = 0; i < count; ++i) {
-    const uint64_t number = first + stream.at(i) % (sheets_.windowsBefore(endSheet) - first);
-    const size_t sheet = sheets_.sheetWith(number);
-    wanted[sheet - firstSheet].emplace_back(i, number - sheets_.windowsBefore(sheet));
-  }
-  WindowSet windows(window_, count);
-  tbb::parallel_for(firstSheet, endSheet, [&](size_t sheet) {
-    if (wanted[sheet - firstSheet].empty()) return;
-    const Image image = sheets_.draw(sheet);
-    const DetectionPlan plan = detectionPlan(image.view.size, window_, {});
-    for (const auto& [slot, number] : wanted[sheet - firstSheet])
-      plan.cutWindow(image.view, number, window_, windows[slot]);
-  });
-  return windows;
+  return drawWindows(sheets_, firstSheet, endSheet, count, stream, Keep::negatives);
 }
 
 std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t first, size_t end,
@@ -97,7 +83,7 @@ std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t firs
   size_t passed = 0;
   for (size_t batch = 4096; taken.size() < count;) {
     throwIfStopped(search.stop);
-    const WindowSet accepted = search.judge.accepted(drawWindows(first, end, batch, stream[drawn]));
+    const WindowSet accepted = search.judge.accepted(drawNegatives(first, end, batch, stream[drawn]));
     for (size_t i = 0; i < accepted.size() && taken.size() < count; ++i) taken.append(accepted[i]);
     drawn += batch;
     passed += accepted.size();
@@ -182,13 +168,19 @@ DenseMiner::Survivors DenseMiner::detect(const Search& search, size_t sheet, siz
     const size_t number = plan.levels[hit.level].numberOf(hit.column, hit.row);
     ranked.emplace_back(static_cast<uint32_t>(order.at(number)), number);
   }
-  const size_t kept = std::min(most, ranked.size());
-  std::ranges::partial_sort(ranked, ranked.begin() + static_cast<ptrdiff_t>(kept));
-  Survivors survivors{WindowSet(window_, kept), {}, kept == ranked.size(), search.stageCount()};
-  for (size_t i = 0; i < kept; ++i) {
-    survivors.ranks.push_back(ranked[i].first);
-    plan.cutWindow(image.view, ranked[i].second, window_, survivors.windows[i]);
+  // A heap, since a crowded sheet has many hits and many boxes, and only the first few hits are needed.
+  std::ranges::make_heap(ranked, std::greater());
+  Survivors survivors{WindowSet(window_), {}, false, search.stageCount()};
+  std::vector<uint8_t> pixels(window_.area());
+  for (; !ranked.empty() && survivors.ranks.size() < most; ranked.pop_back()) {
+    std::ranges::pop_heap(ranked, std::greater());
+    const auto [rank, number] = ranked.back();
+    if (!sheets_.isBackground(sheet, plan.boxOf(number))) continue;
+    survivors.ranks.push_back(rank);
+    plan.cutWindow(image.view, number, window_, pixels.data());
+    survivors.windows.append(pixels.data());
   }
+  survivors.complete = ranked.empty();
   return survivors;
 }
 

@@ -13,7 +13,7 @@ struct DenseNegatives {
   size_t urgentCount = 0;  ///< of the windows, from the start
 };
 
-/// Mines the windows that OpenCV's detector would accept in a list of sheets.
+/// Mines the windows that OpenCV's detector would accept in a list of sheets, but for those on objects.
 ///
 /// While many pass, it draws windows at random. Later it runs the detector on one sheet after another, and
 /// takes from each a share in a fixed random order of its windows. What it keeps between calls only saves
@@ -41,8 +41,8 @@ class DenseMiner {
   };
   struct Search;
 
-  /// Any of the detector's windows in a range of sheets, all equally likely.
-  WindowSet drawWindows(size_t firstSheet, size_t endSheet, size_t count, const Random& stream) const;
+  /// The negatives among `count` windows drawn from a range of sheets.
+  WindowSet drawNegatives(size_t firstSheet, size_t endSheet, size_t count, const Random& stream) const;
   /// These two mine a range of sheets. `draw` gives nothing if too few windows pass for that to pay.
   std::optional<DenseNegatives> draw(const Search& search, size_t first, size_t end, size_t count) const;
   DenseNegatives scan(Search& search, size_t first, size_t end, size_t count);

@@ -9,37 +9,46 @@
 namespace cascade {
 namespace {
 
-TrainOptions optionsOf(const Recipe& asked) {
+constexpr double mostBackgroundViews = 256;
+
+TrainOptions optionsOf(const Recipe& asked, ObjectSupply objects) {
   const auto byName = [&](auto fast, auto balanced, auto best) {
     return asked.name == RecipeName::fast ? fast : (asked.name == RecipeName::best ? best : balanced);
   };
+  const int effort = objects.isPlenty() ? 2 : 1;
   TrainOptions options;
-  options.positiveCount = options.negativeCount = byName(8000, 12'000, 30'000);
+  options.positiveCount = options.negativeCount = effort * byName(8000, 8000, 16'000);
   options.stageCount = 30;
   options.params.features = {.type = FeatureType::lbp, .mode = HaarMode::core};
-  options.params.boosting = {.minHitRate = byName(0.994F, 0.996F, 0.996F),
-                             .maxFalseAlarmRate = 0.75F,
-                             .maxWeakCount = byName(200, 500, 1000)};
+  options.params.boosting = {
+      .minHitRate = 0.996F, .maxFalseAlarmRate = 0.75F, .maxWeakCount = effort * byName(256, 256, 512)};
   Recipe& recipe = options.recipe;
-  recipe.variation = {.shift = byName(0.6, 0.85, 1.0),
+  // Boxes in whole pictures show the sizes and the light in which the object is met. Crops must be ready for
+  // more.
+  recipe.variation = {.shift = objects.inPictures ? 0.7 : 0.85,
                       .scale = 0.1,
-                      .rotation = byName(12.0, 14.0, 18.0),
-                      .lighting = byName(0.6, 0.8, 0.8),
+                      .stretch = 0.05,
+                      .rotation = 14,
+                      .lighting = objects.inPictures ? 0.6 : 0.8,
                       .blur = 0.3,
-                      .sharpen = 1.5,
+                      .sharpen = objects.inPictures ? 0.4 : 1.5,
                       .noise = 3,
-                      .clutter = byName(0.3, 0.35, 0.5),
+                      .clutter = 0.35,
                       .mirror = true};
-  recipe.heldOutShare = 0.1;
+  recipe.heldOutShare = 0.2 / effort;
   recipe.minedMillions = byName(700, 2000, 6000);
-  recipe.looks = {.flips = flipsAndTurns, .zoom = 1.8};
+  recipe.backgroundViews = effort * byName(1.5, 1.5, 4.0);
+  recipe.looks = {.flips = flipsAndTurns, .zoom = 1.8, .mostOverlap = 0.25};
+  recipe.featureBudget = byName(20, 50, 120);
+  recipe.passRate = 0.2;
+  recipe.leastHitRate = 0.8;
   recipe.earlyHitRate = byName(0.98, 0.99, 0.994);
   recipe.firstStageSize = byName(3, 5, 12);
-  recipe.stageGrowth = byName(1.7, 1.9, 1.9);
+  recipe.stageGrowth = 1.9;
   recipe.featuresPerStage = 8192;
-  recipe.stumps = {.featuresPerStump = 1024,
-                   .samplesPerStump = byName(8000, 8000, 16'000),
-                   .shrinkage = byName(0.4, 0.4, 0.3),
+  recipe.stumps = {.featuresPerStump = byName(512, 512, 1024),
+                   .samplesPerStump = effort * byName(4000, 4000, 12'000),
+                   .shrinkage = 0.5,
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.002;
   if (!asked.baseModel.empty()) {
@@ -48,6 +57,10 @@ TrainOptions optionsOf(const Recipe& asked) {
     recipe.variation.shift = 2;
     recipe.variation.scale = 0.2;
     options.params.boosting.minHitRate = 0.998F;
+    recipe.looks.mostOverlap = 0;
+    recipe.passRate = 0;
+    recipe.leastHitRate = 1;
+    recipe.backgroundViews = mostBackgroundViews;
     recipe.minedMillions /= 4;
   }
   if (asked.portable) {
@@ -55,6 +68,42 @@ TrainOptions optionsOf(const Recipe& asked) {
     options.params.boosting.maxWeakCount = std::min(options.params.boosting.maxWeakCount, mostPortableStumps);
   }
   return options;
+}
+
+/// Gives the recipe's value to every option that was not given.
+void fillOptions(TrainOptions& options, ObjectSupply objects) {
+  const auto isGiven = [&](const char* flag) { return options.givenFlags.contains(flag); };
+  Recipe& recipe = options.recipe;
+  auto& [features, boosting] = options.params;
+  TrainOptions set = optionsOf(recipe, objects);
+  const auto fill = [&](const char* flag, auto& value, const auto& ofRecipe) {
+    if (!isGiven(flag)) value = ofRecipe;
+  };
+  fill("-numPos", options.positiveCount, set.positiveCount);
+  fill("-numNeg", options.negativeCount, set.negativeCount);
+  fill("-numStages", options.stageCount, set.stageCount);
+  fill("-featureType", features.type, set.params.features.type);
+  fill("-mode", features.mode, set.params.features.mode);
+  fill("-minHitRate", boosting.minHitRate, set.params.boosting.minHitRate);
+  fill("-maxFalseAlarmRate", boosting.maxFalseAlarmRate, set.params.boosting.maxFalseAlarmRate);
+  fill("-maxWeakCount", boosting.maxWeakCount, set.params.boosting.maxWeakCount);
+  fill("--no-mirror", recipe.variation.mirror, true);
+  const std::vector<RecipeNumber> values = numbersOf(set.recipe);
+  for (auto value = values.begin(); const RecipeNumber& number : numbersOf(recipe)) {
+    std::visit([&](auto* own) { fill(number.flag, *own, *std::get<decltype(own)>(value->value)); },
+               number.value);
+    ++value;
+  }
+  // The recipe's other values yield to these flags.
+  if (isGiven("--mine")) fill("--background-views", recipe.backgroundViews, mostBackgroundViews);
+  if (isGiven("-minHitRate") || isGiven("--early-hit-rate")) fill("--least-hit-rate", recipe.leastHitRate, 1);
+  fill("--max-features-per-window", recipe.featureBudget,
+       std::max(recipe.featureBudget, 3.0 * recipe.firstStageSize));
+  fill("--first-stage", recipe.firstStageSize,
+       std::clamp(cvFloor(recipe.featureBudget / 3), 1, std::max(1, recipe.firstStageSize)));
+  // By way of its text, or 0.99 would be printed as 0.9900000095.
+  if (isGiven("-minHitRate"))
+    fill("--early-hit-rate", recipe.earlyHitRate, std::stod(fmt::to_string(boosting.minHitRate)));
 }
 
 void checkNumbers(Recipe recipe) {
@@ -84,17 +133,28 @@ std::vector<RecipeNumber> numbersOf(Recipe& recipe) {
   return {
       {"--shift", &variation.shift, 0, 64, "Positives move by up to this many pixels of the window"},
       {"--scale", &variation.scale, 0, 0.5, "They grow or shrink by up to this share"},
+      {"--stretch", &variation.stretch, 0, 0.5,
+       "They widen and flatten, or the reverse, by up to this share"},
       {"--rotation", &variation.rotation, 0, 180, "They turn by up to this many degrees"},
       {"--lighting", &variation.lighting, 0, 2, "How much their light and contrast change"},
       {"--blur", &variation.blur, 0, 2, "How much they may be blurred"},
       {"--sharpen", &variation.sharpen, 0, 4, "How much they may be sharpened"},
       {"--noise", &variation.noise, 0, 128, "The most noise added to them, in grey levels"},
       {"--clutter", &variation.clutter, 0, 2, "Background texture over them, as a share of their contrast"},
-      {"--hold-out", &recipe.heldOutShare, 0, 0.5, "The share of images that set thresholds and the length"},
-      {"--mine", &recipe.minedMillions, 1, 1e6, "Millions of background windows to search"},
+      {"--hold-out", &recipe.heldOutShare, 0, 0.5, "The share of images on which the model is measured"},
+      {"--mine", &recipe.minedMillions, 1, 1e6, "The most background windows to search, in millions"},
+      {"--background-views", &recipe.backgroundViews, 1, mostBackgroundViews,
+       "In how many views each background is searched"},
       {"--background-flips", &recipe.looks.flips, 1, flipsAndTurns, "In how many flips and quarter turns"},
       {"--background-zoom", &recipe.looks.zoom, 0, 16,
        "The most that randomly turned copies are enlarged; 0 for none"},
+      {"--negative-overlap", &recipe.looks.mostOverlap, 0, 0.5,
+       "The most that a negative overlaps an object's box"},
+      {"--max-features-per-window", &recipe.featureBudget, 2, 1e7,
+       "The most that the model may cost a detector"},
+      {"--pass-rate", &recipe.passRate, 0, 1, "The share of negatives that a stage's threshold passes"},
+      {"--least-hit-rate", &recipe.leastHitRate, 0, 1,
+       "Unless that keeps a smaller share of positives than this"},
       {"--early-hit-rate", &recipe.earlyHitRate, 0, 1, "-minHitRate for the small first stages"},
       {"--first-stage", &recipe.firstStageSize, 1, 1e6, "The fewest stumps in the first stage"},
       {"--stage-growth", &recipe.stageGrowth, 1, 10, "The factor on that from each stage to the next"},
@@ -109,38 +169,41 @@ std::vector<RecipeNumber> numbersOf(Recipe& recipe) {
   };
 }
 
+uint64_t windowsToMine(const Recipe& recipe, uint64_t pixels) {
+  constexpr double windowsOfAPixel = 2.4;
+  // However few the backgrounds, fewer windows would not lead to a low rate of false alarms.
+  constexpr double fewest = 80e6;
+  const double viewed =
+      std::max(fewest, recipe.backgroundViews * windowsOfAPixel * static_cast<double>(pixels));
+  return static_cast<uint64_t>(std::min(viewed, 1e6 * recipe.minedMillions));
+}
+
+ObjectSupply supplyOf(std::span<const ObjectPatch> objects) {
+  return {objects.size(),
+          std::cmp_less(2 * std::ranges::count(objects, true, &ObjectPatch::isCrop), objects.size())};
+}
+
+bool trainsTrialModel(const Recipe& recipe, size_t objectCount) {
+  return !ObjectSupply{objectCount}.isPlenty() && recipe.heldOutShare > 0 && recipe.baseModel.empty();
+}
+
 void applyRecipe(TrainOptions& options) {
   const auto isGiven = [&](const char* flag) { return options.givenFlags.contains(flag); };
   Recipe& recipe = options.recipe;
   if (!isGiven("--recipe") && (isGiven("--positives") || isGiven("--extend") || isGiven("--hard-negatives")))
     recipe.name = RecipeName::balanced;
-  auto& [features, boosting] = options.params;
   // With 3, a feature ignores the window's brightness.
-  features.threeBandWeight = options.threeBandWeight.value_or(recipe.portable || !recipe.isClassic() ? 3 : 2);
-  if (recipe.isClassic()) return;
+  options.params.features.threeBandWeight =
+      options.threeBandWeight.value_or(recipe.portable || !recipe.isClassic() ? 3 : 2);
+  if (!recipe.isClassic()) fillOptions(options, {});
+}
 
-  TrainOptions set = optionsOf(recipe);
-  const auto fill = [&](const char* flag, auto& value, const auto& ofRecipe) {
-    if (!isGiven(flag)) value = ofRecipe;
-  };
-  fill("-numPos", options.positiveCount, set.positiveCount);
-  fill("-numNeg", options.negativeCount, set.negativeCount);
-  fill("-numStages", options.stageCount, set.stageCount);
-  fill("-featureType", features.type, set.params.features.type);
-  fill("-mode", features.mode, set.params.features.mode);
-  fill("-minHitRate", boosting.minHitRate, set.params.boosting.minHitRate);
-  fill("-maxFalseAlarmRate", boosting.maxFalseAlarmRate, set.params.boosting.maxFalseAlarmRate);
-  fill("-maxWeakCount", boosting.maxWeakCount, set.params.boosting.maxWeakCount);
-  fill("--no-mirror", recipe.variation.mirror, true);
-  const std::vector<RecipeNumber> values = numbersOf(set.recipe);
-  for (auto value = values.begin(); const RecipeNumber& number : numbersOf(recipe)) {
-    std::visit([&](auto* own) { fill(number.flag, *own, *std::get<decltype(own)>(value->value)); },
-               number.value);
-    ++value;
-  }
-  // By way of its text, or 0.99 would be printed as 0.9900000095.
-  if (isGiven("-minHitRate"))
-    fill("--early-hit-rate", recipe.earlyHitRate, std::stod(fmt::to_string(boosting.minHitRate)));
+void fitRecipe(TrainOptions& options, ObjectSupply objects) {
+  // The others of these may be a folder's, or those of a model to extend.
+  ModelParams params = options.params;
+  fillOptions(options, objects);
+  params.boosting.maxWeakCount = options.params.boosting.maxWeakCount;
+  options.params = params;
 }
 
 void checkRecipe(const TrainOptions& options) {
@@ -150,6 +213,10 @@ void checkRecipe(const TrainOptions& options) {
   checkNumbers(recipe);
   if (recipe.looks.zoom > 0 && recipe.looks.zoom < 1)
     throw UsageError("--background-zoom is {}; it must be 0, or at least 1", recipe.looks.zoom);
+  if (recipe.firstStageSize >= recipe.featureBudget) {
+    throw UsageError("--first-stage {} leaves nothing of --max-features-per-window {}", recipe.firstStageSize,
+                     recipe.featureBudget);
+  }
   const BoostParams& boosting = options.params.boosting;
   if (boosting.maxDepth != 1)
     throw UsageError("-maxDepth {} needs --recipe classic: the others grow stumps", boosting.maxDepth);

@@ -22,7 +22,11 @@ struct Recipe {
   Variation variation;
   double heldOutShare = 0;
   int minedMillions = 0;  ///< of windows
+  double backgroundViews = 0;
   SheetLooks looks;
+  double featureBudget = 0;  ///< features per window
+  double passRate = 0;
+  double leastHitRate = 0;
   double earlyHitRate = 0;
   int firstStageSize = 0;
   double stageGrowth = 0;
@@ -47,10 +51,32 @@ struct RecipeNumber {
 /// The recipe's numbers by their flags. The command line, the checks and the records all follow this list.
 std::vector<RecipeNumber> numbersOf(Recipe& recipe);
 
+/// How many windows to search, of backgrounds with so many pixels.
+uint64_t windowsToMine(const Recipe& recipe, uint64_t pixels);
+
+/// What a recipe's values follow, of the positives.
+struct ObjectSupply {
+  size_t count = 0;
+  bool inPictures = false;  ///< most are boxes in whole pictures, and not crops
+
+  /// The model then loses nothing by the ones that are held out, and gains from more samples.
+  bool isPlenty() const { return count >= 2500; }
+};
+
+ObjectSupply supplyOf(std::span<const ObjectPatch> objects);
+
+/// Whether objects are too scarce to leave any out of the model. The held-out ones then measure a trial
+/// model.
+bool trainsTrialModel(const Recipe& recipe, size_t objectCount);
+
 struct TrainOptions;
 
 /// Chooses the recipe if none was named, and gives its value to every option that was not given.
 void applyRecipe(TrainOptions& options);
+
+/// Once the positives are read: gives the recipe's values for such objects to the options that were not
+/// given.
+void fitRecipe(TrainOptions& options, ObjectSupply objects);
 
 /// Throws a UsageError that names the flag, unless the options can be used together.
 void checkRecipe(const TrainOptions& options);

@@ -6,13 +6,14 @@
 #include <atomic>
 
 #include "features/exponential.hpp"
+#include "features/opencv_view.hpp"
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
 #include "trainer/detection/grouping.hpp"
+#include "trainer/method/assessment.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
 #include "trainer/model/window_judge.hpp"
-#include "trainer/recipe/held_out_check.hpp"
 
 namespace cascade {
 namespace {
@@ -94,7 +95,11 @@ size_t countDetections(const FlatCascade& cascade, const ImageStore& images, con
   std::atomic<size_t> count = 0;
   tbb::parallel_for(size_t{0}, images.backgrounds().size(), [&](size_t i) {
     throwIfStopped(stop);
-    count += detectObjects(*detector, images.load(i).view, cascade.view().window, {}, usualNeighbours).size();
+    const Size window = cascade.view().window;
+    const PictureLabels& labels = images.backgrounds()[i].labels;
+    count += std::ranges::count_if(
+        detectObjects(*detector, images.load(i).view, window, {}, usualNeighbours),
+        [&](const Detection& found) { return labels.allowNegative(asCvRect(found.box), window, 0); });
   });
   return count;
 }

@@ -16,7 +16,7 @@ ModelParams paramsToExtend(const FinishedModel& base, const TrainOptions& option
 WindowFraming framingOf(const FlatCascade& base, std::span<const ObjectPatch> objects,
                         const TrainOptions& options);
 
-/// What detectMultiScale reports in all the images, at its default settings.
+/// What detectMultiScale reports in all the images, at its default settings, away from their boxes.
 size_t countDetections(const FlatCascade& cascade, const ImageStore& images, const Backend& backend,
                        const std::stop_token& stop = {});
 

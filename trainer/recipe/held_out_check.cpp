@@ -3,8 +3,10 @@
 #include <tbb/parallel_for.h>
 
 #include "features/exponential.hpp"
+#include "features/opencv_view.hpp"
 #include "samples/interruption.hpp"
-#include "trainer/validation/curve.hpp"
+#include "trainer/model/window_judge.hpp"
+#include "trainer/validation/depth_map.hpp"
 
 namespace cascade {
 namespace {
@@ -12,76 +14,166 @@ namespace {
 /// A thousand, unless the window is so large that they would crowd the memory.
 size_t sceneCountFor(Size window) { return std::clamp<size_t>((8 << 20) / window.area(), 100, 1000); }
 
-/// What the detector looks at in a picture of about 512×512.
-constexpr double windowsPerPicture = 500'000;
+/// One of the painter's objects in the middle two thirds of a small picture.
+Image paintScene(ObjectPainter painter, size_t object, Random random) {
+  // From the window's size to 2.7 times that: the detector's grid is coarser for small objects.
+  const float zoom = exponential(random.share());
+  constexpr float room = 1.5F;
+  painter.window = {cvRound(room * zoom * static_cast<float>(painter.window.width)),
+                    cvRound(room * zoom * static_cast<float>(painter.window.height))};
+  painter.framing.scale *= room;
+  painter.textures = nullptr;  // they have the window's size
+  const auto pixels = std::make_shared<WindowSet>(painter.window, 1);
+  painter.paint(object, random, (*pixels)[0]);
+  return {pixels, {(*pixels)[0], painter.window}};
+}
+
+std::vector<Rect> inWholePixels(const std::vector<cv::Rect2f>& boxes) {
+  std::vector<Rect> rounded(boxes.size());
+  std::ranges::transform(boxes, rounded.begin(), [](cv::Rect2f box) { return asRect(box); });
+  return rounded;
+}
 
 }  // namespace
 
-HeldOutCheck::HeldOutCheck(const ObjectPainter& painter, const Sheets& backgrounds, uint64_t seed)
-    : scenes_(sceneCountFor(painter.window)), backgrounds_(backgrounds), clear_(backgrounds.count()) {
-  tbb::parallel_for(size_t{0}, scenes_.size(), [&](size_t i) {
-    Random random = Random(seed, Draw::scenes)[i];
-    // From the window's size to 2.7 times that: the detector's grid is coarser for small objects.
-    const float zoom = exponential(random.share());
-    constexpr float room = 1.5F;
-    ObjectPainter scenery = painter;
-    scenery.window = {cvRound(room * zoom * static_cast<float>(painter.window.width)),
-                      cvRound(room * zoom * static_cast<float>(painter.window.height))};
-    scenery.framing.scale *= room;
-    scenery.textures = nullptr;  // they have the window's size
-    const Size size = scenery.window;
-    Scene& scene = scenes_[i] = {WindowSet(size, 1),
-                                 {size.width / 6, size.height / 6, size.width * 2 / 3, size.height * 2 / 3}};
-    scenery.paint(i * painter.objects.size() / scenes_.size(), random, scene.pixels[0]);
-  });
+Curve HeldOutResults::curve() const {
+  return {rankDetections(images, leastOverlap), objectCountOf(images),
+          static_cast<size_t>(std::max(1, cvRound(pictureCount)))};
 }
 
-HeldOutFigures HeldOutCheck::measure(const FlatCascade& cascade, const Backend& backend,
-                                     const std::stop_token& stop) {
-  const std::unique_ptr<Detector> detector = backend.makeDetector(cascade);
-  const Size window = cascade.view().window;
-  std::vector<std::vector<ScoreCount>> found(backgrounds_.count());
-  tbb::parallel_for(size_t{0}, backgrounds_.count(), [&](size_t i) {
-    throwIfStopped(stop);
-    if (clear_[i] != 0) return;
-    const Image sheet = backgrounds_.draw(i);
-    const std::vector<Detection> groups = detectObjects(*detector, sheet.view, window, {}, 1);
-    clear_[i] = groups.empty() ? 1 : 0;
-    for (const Detection& group : groups) found[i].push_back({1.0 * group.windows, 0, 1});
+HeldOutFigures HeldOutResults::figures() const {
+  const Curve all = curve();
+  const CurvePoint usual = all.atNeighbours(usualNeighbours);
+  return {usual.recall, static_cast<double>(usual.falsePositives) / pictureCount, all.meanRecall()};
+}
+
+double HeldOutResults::score() const {
+  const Curve all = curve();
+  return (all.averagePrecision() + all.meanRecall()) / 2;
+}
+
+HeldOutCheck::HeldOutCheck(const ImageStore& store, const std::vector<size_t>& pictures, double leastOverlap)
+    : leastOverlap_(leastOverlap) {
+  for (const size_t number : pictures) {
+    const ImageStore::Background& picture = store.backgrounds()[number];
+    images_.push_back({[&store, number] { return store.load(number); },
+                       picture.size,
+                       {inWholePixels(picture.labels.objects), inWholePixels(picture.labels.ignored)},
+                       1.0 * picture.size.width / picture.part.width});
+    objectCount_ += picture.labels.objects.size();
+  }
+  survivors_.resize(images_.size());
+  pictureCount_ = static_cast<double>(images_.size());
+}
+
+HeldOutCheck::HeldOutCheck(const ObjectPainter& painter, const ImageStore& store,
+                           const std::vector<size_t>& backgrounds, uint64_t windowBudget, uint64_t seed)
+    : backgrounds_(std::make_shared<Sheets>(painter.window, SheetLooks{.flips = flipsAndTurns})),
+      images_(sceneCountFor(painter.window)),
+      objectCount_(painter.objects.size()),
+      leastOverlap_(0.4) {
+  tbb::parallel_for(size_t{0}, images_.size(), [&](size_t i) {
+    const Image scene =
+        paintScene(painter, i * painter.objects.size() / images_.size(), Random(seed, Draw::scenes)[i]);
+    const auto [width, height] = scene.view.size;
+    // The rim is no real background, so nothing that is found there is wrong.
+    images_[i] = {[scene] { return scene; },
+                  scene.view.size,
+                  {{{width / 6, height / 6, width * 2 / 3, height * 2 / 3}}, {{0, 0, width, height}}}};
   });
-  std::vector<ScoreCount> counts;
-  for (const int windows : windowsOnObjects(*detector, window, stop)) counts.push_back({1.0 * windows, 1, 0});
-  for (const std::vector<ScoreCount>& some : found) counts.insert(counts.end(), some.begin(), some.end());
-  std::ranges::sort(counts, std::greater(), &ScoreCount::score);
-  const double pictures =
-      static_cast<double>(std::max<uint64_t>(1, backgrounds_.windowsBefore(backgrounds_.count()))) /
-      windowsPerPicture;
-  const Curve curve(counts, scenes_.size(), std::max(1, cvRound(pictures)));
-  const CurvePoint usual = curve.atNeighbours(usualNeighbours);
-  return {usual.recall, static_cast<double>(usual.falsePositives) / pictures, curve.meanRecall()};
+  const Sheets& sheets = *backgrounds_;
+  backgrounds_->add(store, backgrounds, windowBudget, Random(seed, Draw::sheets)[2]);
+  for (size_t i = 0; i < sheets.count(); ++i) {
+    images_.push_back({[&sheets, i] { return sheets.draw(i); },
+                       sheets.sizeOf(i),
+                       {},
+                       1,
+                       [&sheets, i](Rect box) { return sheets.isBackground(i, box); }});
+  }
+  survivors_.resize(images_.size());
+  constexpr double windowsPerPicture = 500'000;
+  pictureCount_ = static_cast<double>(sheets.windowsBefore(sheets.count())) / windowsPerPicture;
+}
+
+ImageResult HeldOutCheck::resultOf(const TestImage& image, std::vector<WindowHit> hits,
+                                   const DetectionPlan& plan) {
+  // So many windows would take long to group, and give one box over everything.
+  if (hits.size() > mostGroupedWindows + plan.windowCount / 200)
+    return {image.truth, {{{0, 0, image.size.width, image.size.height}, static_cast<int>(hits.size())}}};
+  // Windows that are followed keep no margin, so none may break a tie.
+  for (WindowHit& hit : hits) hit.margin = 0;
+  std::vector<Detection> windows = windowsOf(std::move(hits), plan);
+  if (image.countsWindow)
+    std::erase_if(windows, [&](const Detection& window) { return !image.countsWindow(window.box); });
+  return {image.truth, groupWindows(windows, 1, image.size)};
+}
+
+HeldOutResults HeldOutCheck::follow(const FlatCascade& cascade, const Backend& backend,
+                                    const std::stop_token& stop) {
+  const Size window = cascade.view().window;
+  const bool scans = std::ranges::count(survivors_, 0, &Survivors::stages) > 0;
+  const std::unique_ptr<Detector> detector = scans ? backend.makeDetector(cascade) : nullptr;
+  const WindowJudge judge(cascade);
+  HeldOutResults results{std::vector<ImageResult>(images_.size()), pictureCount_, leastOverlap_};
+  tbb::parallel_for(size_t{0}, images_.size(), [&](size_t i) {
+    throwIfStopped(stop);
+    const DetectionPlan plan = detectionPlan(images_[i].size, window, {});
+    const Survivors before = std::move(survivors_[i]);
+    Survivors now{{}, WindowSet(window), cascade.view().stageCount};
+    if (before.stages > 0) {
+      const std::vector<uint8_t> verdicts = judge.verdicts(before.pixels, before.stages);
+      for (size_t k = 0; k < verdicts.size(); ++k) {
+        if (verdicts[k] == 0) continue;
+        now.hits.push_back(before.hits[k]);
+        now.pixels.append(before.pixels[k]);
+      }
+    } else {
+      const Image image = images_[i].load();
+      now.hits = detector->detect(image.view, plan, Detail::hits).hits;
+      // More would take much memory, and longer to cut out than the image takes to scan again.
+      const size_t mostKept = 200 + plan.windowCount / 200;
+      if (now.hits.size() > mostKept) now.stages = 0;
+      now.pixels = WindowSet(window, now.stages > 0 ? now.hits.size() : 0);
+      for (size_t k = 0; k < now.pixels.size(); ++k) {
+        const WindowHit hit = now.hits[k];
+        plan.cutWindow(image.view, plan.levels[hit.level].numberOf(hit.column, hit.row), window,
+                       now.pixels[k]);
+      }
+    }
+    results.images[i] = resultOf(images_[i], now.hits, plan);
+    survivors_[i] = now.stages > 0 ? std::move(now) : Survivors();
+  });
+  return results;
+}
+
+HeldOutResults HeldOutCheck::measure(const FlatCascade& cascade, const PyramidOptions& pyramid,
+                                     const Backend& backend, const std::stop_token& stop) const {
+  return measureFirst(images_.size(), cascade, pyramid, backend, stop);
 }
 
 double HeldOutCheck::recallOf(const FlatCascade& cascade, const Backend& backend,
                               const std::stop_token& stop) const {
-  const std::vector<int> counts =
-      windowsOnObjects(*backend.makeDetector(cascade), cascade.view().window, stop);
-  return static_cast<double>(
-             std::ranges::count_if(counts, [](int windows) { return windows > usualNeighbours; })) /
-         static_cast<double>(counts.size());
+  const size_t count = images_.size() - (backgrounds_ ? backgrounds_->count() : 0);
+  return measureFirst(count, cascade, {}, backend, stop).figures().recall;
 }
 
-std::vector<int> HeldOutCheck::windowsOnObjects(Detector& detector, Size window,
-                                                const std::stop_token& stop) const {
-  std::vector<int> counts(scenes_.size());
-  tbb::parallel_for(size_t{0}, scenes_.size(), [&](size_t i) {
+HeldOutResults HeldOutCheck::measureFirst(size_t count, const FlatCascade& cascade,
+                                          const PyramidOptions& pyramid, const Backend& backend,
+                                          const std::stop_token& stop) const {
+  const std::unique_ptr<Detector> detector = backend.makeDetector(cascade);
+  HeldOutResults results{std::vector<ImageResult>(count), pictureCount_, leastOverlap_};
+  tbb::parallel_for(size_t{0}, count, [&](size_t i) {
     throwIfStopped(stop);
-    const auto& [pixels, object] = scenes_[i];
-    for (const Detection& group : detectObjects(detector, {pixels[0], pixels.window()}, window, {}, 1)) {
-      constexpr double leastOverlap = 0.4;
-      if (overlap(group.box, object) >= leastOverlap) counts[i] = std::max(counts[i], group.windows);
-    }
+    const Image image = images_[i].load();
+    const auto shrunk = [scale = images_[i].scale](Size size) {
+      return Size{cvRound(scale * size.width), cvRound(scale * size.height)};
+    };
+    const DetectionPlan plan =
+        detectionPlan(image.view.size, cascade.view().window,
+                      {pyramid.scaleFactor, shrunk(pyramid.minSize), shrunk(pyramid.maxSize)});
+    results.images[i] = resultOf(images_[i], detector->detect(image.view, plan, Detail::hits).hits, plan);
   });
-  return counts;
+  return results;
 }
 
 }  // namespace cascade

@@ -3,15 +3,16 @@
 #include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
+#include <set>
+
 #include "features/opencv_view.hpp"
-#include "samples/augmentation/hold_out.hpp"
 
 namespace cascade {
 namespace {
 
 Sides divide(const std::vector<Likeness>& items, const TrainOptions& options, int kind) {
-  // More would not make the thresholds better, and each is compared with all the others.
-  constexpr size_t mostHeldOut = 2000;
+  // More would not make the figures much surer, and each is compared with all the others.
+  constexpr size_t mostHeldOut = 500;
   const auto wanted = static_cast<size_t>(options.recipe.heldOutShare * static_cast<double>(items.size()));
   return holdOut(items, std::min(wanted, mostHeldOut), Random(options.seed, Draw::holdOut)[kind]);
 }
@@ -19,12 +20,16 @@ Sides divide(const std::vector<Likeness>& items, const TrainOptions& options, in
 Sides divideObjects(const std::vector<ObjectPatch>& objects, const TrainOptions& options) {
   std::vector<Likeness> items(objects.size());
   tbb::parallel_for(size_t{0}, items.size(), [&](size_t i) {
-    const auto& [pixels, box, source] = objects[i];
-    const cv::Rect whole({}, pixels.size());
-    const cv::Rect inside = cv::Rect(box) & whole;
-    items[i] = {pixels(inside.empty() ? whole : inside), source};
+    const ObjectPatch& object = objects[i];
+    const cv::Rect whole({}, object.pixels.size());
+    const cv::Rect inside = cv::Rect(object.box) & whole;
+    items[i] = {object.pixels(inside.empty() ? whole : inside), object.source};
   });
-  return divide(items, options, 0);
+  Sides sides = divide(items, options, 0);
+  if (sides.heldOut.size() >= fewestHeldOut || !options.recipe.baseModel.empty()) return sides;
+  sides = {std::vector<size_t>(objects.size()), {}};
+  std::iota(sides.trained.begin(), sides.trained.end(), 0);
+  return sides;
 }
 
 std::vector<size_t> usableBackgrounds(const ImageStore& store, Size window) {
@@ -35,60 +40,113 @@ std::vector<size_t> usableBackgrounds(const ImageStore& store, Size window) {
   return usable;
 }
 
-Sides divideBackgrounds(const ImageStore& store, const TrainOptions& options) {
-  const std::vector<size_t> usable = usableBackgrounds(store, options.params.features.window);
-  std::vector<Likeness> items(usable.size());
-  tbb::parallel_for(size_t{0}, items.size(), [&](size_t i) {
-    const Image image = store.load(usable[i]);
-    items[i] = {asMat(image.view), store.backgrounds()[usable[i]].entry};
-  });
-  Sides sides = divide(items, options, 1);
-  for (std::vector<size_t>* side : {&sides.trained, &sides.heldOut}) {
-    for (size_t& item : *side) item = usable[item];
-  }
-  return sides;
-}
-
 }  // namespace
 
 RecipeData::RecipeData(const TrainOptions& options, std::vector<ObjectPatch> objects,
                        const ImageStore& backgrounds, const ImageStore* hardNegatives)
-    : trainedSheets(options.params.features.window, options.recipe.looks),
-      heldOutSheets(options.params.features.window, {.flips = flipsAndTurns}) {
-  const Sides objectSides = divideObjects(objects, options);
-  const Size window = options.params.features.window;
-  const Sides backgroundSides = divideBackgrounds(backgrounds, options);
-  spdlog::info("held out: {} of {} objects, and {} of {} backgrounds", objectSides.heldOut.size(),
-               objects.size(), backgroundSides.heldOut.size(),
-               backgroundSides.heldOut.size() + backgroundSides.trained.size());
-  if (objectSides.heldOut.empty() && options.recipe.heldOutShare > 0) {
+    : options_(options),
+      objects_(std::move(objects)),
+      backgrounds_(backgrounds),
+      hardNegatives_(hardNegatives),
+      objectSides_(divideObjects(objects_, options)) {
+  divideBackgrounds();
+  if (holdsOut()) {
+    spdlog::info("held out: {} of {} objects, and {} of {} {}", objectSides_.heldOut.size(), objects_.size(),
+                 backgroundSides_.heldOut.size(),
+                 backgroundSides_.heldOut.size() + backgroundSides_.trained.size(),
+                 holdsOutPictures_ ? "pictures" : "backgrounds");
+  } else if (options.recipe.heldOutShare > 0) {
     spdlog::warn(
-        "no object can be held out: there are too few, or they are near-copies of each other. Thresholds and "
-        "the held-out figures come from the trained objects, and hold only for others very like them");
+        "no object can be held out: there are too few, or they are near-copies of each other. Nothing will "
+        "show "
+        "how the model does on objects that differ from them");
   }
-  for (const size_t i : objectSides.trained) trainedObjects.push_back(objects[i]);
-  for (const size_t i : objectSides.heldOut) heldOutObjects.push_back(std::move(objects[i]));
-  if (heldOutObjects.empty()) heldOutObjects = trainedObjects;
+}
 
-  const uint64_t budget = options.recipe.minedMillions * uint64_t{1'000'000};
-  const Random random(options.seed, Draw::sheets);
-  if (hardNegatives != nullptr)
-    trainedSheets.add(*hardNegatives, usableBackgrounds(*hardNegatives, window), budget / 2, random[0], true);
-  hardSheetCount = trainedSheets.count();
-  const uint64_t rest = budget - std::min(budget / 2, trainedSheets.windowsBefore(hardSheetCount));
-  const size_t shown = trainedSheets.add(backgrounds, backgroundSides.trained, rest, random[1]);
-  if (2 * shown < backgroundSides.trained.size()) {
-    spdlog::info(
-        "--mine {} covers {} of the {} backgrounds, chosen at random. A larger one, or --max-image-size, "
-        "would cover more",
-        options.recipe.minedMillions, shown, backgroundSides.trained.size());
+void RecipeData::divideBackgrounds() {
+  std::set<uint64_t> heldOutSources;
+  for (const size_t i : objectSides_.heldOut) heldOutSources.insert(objects_[i].source);
+  // A picture goes where its objects went.
+  std::vector<size_t> withoutObjects;
+  size_t inHeldOutPictures = 0;
+  auto& [trained, heldOut] = backgroundSides_;
+  for (const size_t i : usableBackgrounds(backgrounds_, options_.params.features.window)) {
+    const PictureLabels& labels = backgrounds_.backgrounds()[i].labels;
+    const bool isHeldOut = heldOutSources.contains(labels.source);
+    (labels.objects.empty() ? withoutObjects : (isHeldOut ? heldOut : trained)).push_back(i);
+    if (isHeldOut) inHeldOutPictures += labels.objects.size();
   }
+  holdsOutPictures_ = inHeldOutPictures >= fewestHeldOut;
 
-  // Enough to count a few false alarms at the rates that matter.
-  constexpr uint64_t checkedWindows = 120'000'000;
-  heldOutSheets.add(backgrounds,
-                    backgroundSides.heldOut.empty() ? backgroundSides.trained : backgroundSides.heldOut,
-                    std::min(budget / 8, checkedWindows), random[2]);
+  // Unrelated backgrounds would only blur what the annotated pictures show.
+  std::erase_if(withoutObjects, [&](size_t i) {
+    const bool isAnnotated = backgrounds_.backgrounds()[i].labels.source != 0;
+    const bool isTrained =
+        holdsOutPictures_ ? !isAnnotated : !holdsOut() && options_.recipe.baseModel.empty();
+    if (isTrained) backgroundSides_.trained.push_back(i);
+    return isTrained;
+  });
+  std::vector<Likeness> items(withoutObjects.size());
+  tbb::parallel_for(size_t{0}, items.size(), [&](size_t i) {
+    const Image image = backgrounds_.load(withoutObjects[i]);
+    items[i] = {asMat(image.view), backgrounds_.backgrounds()[withoutObjects[i]].entry};
+  });
+  const Sides sides = divide(items, options_, 1);
+  for (const size_t i : sides.trained) trained.push_back(withoutObjects[i]);
+  for (const size_t i : sides.heldOut) heldOut.push_back(withoutObjects[i]);
+  if (trained.empty()) {
+    std::swap(trained, heldOut);
+    holdsOutPictures_ = false;
+  }
+}
+
+const std::vector<size_t>& RecipeData::heldOutBackgrounds() const {
+  return backgroundSides_.heldOut.empty() ? backgroundSides_.trained : backgroundSides_.heldOut;
+}
+
+std::vector<size_t> RecipeData::typicalBackgrounds() const {
+  const std::vector<size_t> usable = usableBackgrounds(backgrounds_, options_.params.features.window);
+  std::vector<size_t> withObjects;
+  std::ranges::copy_if(usable, std::back_inserter(withObjects),
+                       [&](size_t i) { return !backgrounds_.backgrounds()[i].labels.objects.empty(); });
+  return withObjects.empty() ? usable : withObjects;
+}
+
+std::vector<ObjectPatch> RecipeData::objectsAt(const std::vector<size_t>& numbers) const {
+  std::vector<ObjectPatch> chosen(numbers.size());
+  std::ranges::transform(numbers, chosen.begin(), [&](size_t i) { return objects_[i]; });
+  return chosen;
+}
+
+TrainingSet RecipeData::everything() const {
+  return setOf(objects_, usableBackgrounds(backgrounds_, options_.params.features.window));
+}
+
+TrainingSet RecipeData::withoutHeldOut(bool thresholdsOnHeldOut) const {
+  TrainingSet set = setOf(objectsAt(objectSides_.trained), backgroundSides_.trained);
+  if (thresholdsOnHeldOut && holdsOut()) set.thresholdObjects = heldOutObjects();
+  return set;
+}
+
+TrainingSet RecipeData::setOf(std::vector<ObjectPatch> objects,
+                              const std::vector<size_t>& backgrounds) const {
+  const Size window = options_.params.features.window;
+  const Recipe& recipe = options_.recipe;
+  TrainingSet set{objects, std::move(objects), {window, recipe.looks}, 0, {window, {}}};
+  const Random random(options_.seed, Draw::sheets);
+  constexpr uint64_t typicalWindows = 500'000'000;
+  set.typicalSheets.add(backgrounds_, typicalBackgrounds(), typicalWindows, random[3]);
+
+  const size_t pixels =
+      backgrounds_.pixelCount() + (hardNegatives_ == nullptr ? 0 : hardNegatives_->pixelCount());
+  const uint64_t budget = windowsToMine(recipe, pixels);
+  if (hardNegatives_ != nullptr)
+    set.sheets.add(*hardNegatives_, usableBackgrounds(*hardNegatives_, window), budget / 2, random[0], true);
+  set.hardSheetCount = set.sheets.count();
+  const uint64_t rest = budget - std::min(budget / 2, set.sheets.windowsBefore(set.hardSheetCount));
+  set.shownBackgrounds = set.sheets.add(backgrounds_, backgrounds, rest, random[1]);
+  set.backgroundCount = backgrounds.size();
+  return set;
 }
 
 }  // namespace cascade

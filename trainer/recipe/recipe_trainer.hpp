@@ -1,54 +1,60 @@
 #pragma once
 
-#include <map>
-
-#include "trainer/method/training_method.hpp"
-#include "trainer/mining/dense_miner.hpp"
-#include "trainer/recipe/held_out_check.hpp"
-#include "trainer/recipe/recipe_data.hpp"
+#include "trainer/recipe/diagnosis.hpp"
+#include "trainer/recipe/length_judge.hpp"
+#include "trainer/recipe/stage_trainer.hpp"
+#include "trainer/time_estimate.hpp"
 
 namespace cascade {
 
-/// The method of the recipes. A stage follows from the inputs, the options and the stages before it, and from
-/// nothing else, so a resumed run needs no state.
+/// The method of the recipes: it adds stages while they make the model better on held-out images.
+///
+/// Where objects are scarce the model needs them all. A trial model is then trained in step with it, without
+/// the held-out images, and is measured in its place.
 class RecipeTrainer final : public TrainingMethod {
  public:
   /// `hardNegatives` may be null. `cascade` has the model to extend, if any.
   RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> objects, const ImageStore* hardNegatives,
-                const Cascade& cascade);
+                const Cascade& cascade, const Means& means);
 
   std::optional<StopReason> addStage(Cascade& cascade) override;
-  void conclude(const Cascade& cascade) override;
-  double lastRatio() const override { return lastRatio_; }
+  std::optional<Assessment> conclude(const Cascade& cascade, StopReason reason) override;
+  double lastRatio() const override { return trainer_.lastRatio(); }
 
  private:
-  struct Positives {
-    WindowSet fitted;
-    size_t drawn = 0;  ///< with those that earlier stages reject
-    WindowSet unseen;  ///< of the held-out objects, for the threshold
+  struct Trial {
+    Trial(const TrainingContext& context, TrainingSet set, const Cascade& model, StageTables& tables)
+        : trainer(context, std::move(set), {}, tables), cascade{model.params, {}} {}
+
+    StageTrainer trainer;
+    Cascade cascade;
+    std::optional<StopReason> end = {};
   };
 
-  ObjectPainter painterOf(const std::vector<ObjectPatch>& objects) const;
-  Positives drawPositives(const FlatCascade& earlier, size_t stage) const;
-  Stage boost(Positives positives, const WindowSet& negatives, const Cascade& cascade);
+  HeldOutCheck checkOnScenes() const;
+  /// Trains the trial model up to that length, unless it ends before.
+  void advanceTrial(size_t stages);
+  /// Drops the last stage, and says why, if the held-out images are better off without it.
+  std::optional<StopReason> judgeLastStage(Cascade& cascade);
   /// Lowers the last stage's threshold until the added stages lose no more recall than they may. False if
   /// that leaves it next to nothing to reject.
-  bool keepRecall(Cascade& cascade, const WindowSet& negatives);
-  /// Whether the held-out images are better off without the last stage, which follows `earlier`.
-  bool isOvertrained(const Cascade& cascade, const FlatCascade& earlier);
-  HeldOutFigures figuresOf(const FlatCascade& cascade);
+  bool keepRecall(Cascade& cascade);
+  void reportExtension(const Cascade& cascade) const;
+  Evidence evidenceOn(const Cascade& cascade, StopReason reason);
 
   TrainingContext context_;
   const ImageStore* hardNegatives_;
+  RecipeClock clock_;
   RecipeData data_;
-  DenseMiner miner_;
-  WindowSet textures_;
-  WindowFraming framing_;
-  HeldOutCheck check_;
-  std::map<size_t, HeldOutFigures> figures_;  ///< by the number of stages
-  SampleTables samples_;
-  SampleTables unseenPositives_;
-  double lastRatio_ = 1;
+  bool hasTrial_;
+  StageTables tables_;
+  StageTrainer trainer_;
+  std::optional<Trial> trial_;
+  std::optional<HeldOutCheck> check_;  ///< nothing if too few objects are held out
+  std::optional<LengthJudge> lengths_;
+  /// When a model is extended: its framing may not be the labels', so its recall is that on painted scenes.
+  std::optional<HeldOutCheck> scenes_;
+  double baseRecall_ = 0;
 };
 
 }  // namespace cascade

@@ -64,6 +64,23 @@ class DeepestWindows {
   int least_ = 1;
 };
 
+/// Gives the windows that touch a box a depth of 0.
+void blankOutBoxes(const PictureLabels& labels, const DetectionPlan& plan, std::vector<Depth>& depths) {
+  for (const DetectionLevel& level : plan.levels) {
+    const auto touching = [&](float start, float end, int side, ScanAxis axis) {
+      const float pitch = level.scale * static_cast<float>(axis.step);
+      return cv::Range(std::clamp(cvCeil((start - static_cast<float>(side)) / pitch), 0, axis.count),
+                       std::clamp(cvCeil(end / pitch), 0, axis.count));
+    };
+    cv::Mat_<Depth> grid(level.grid.y.count, level.grid.x.count, &depths[level.firstWindow]);
+    for (const std::vector<cv::Rect2f>* boxes : {&labels.objects, &labels.ignored}) {
+      for (const cv::Rect2f& box : *boxes)
+        grid(touching(box.y, box.br().y, level.box.height, level.grid.y),
+             touching(box.x, box.br().x, level.box.width, level.grid.x)) = 0;
+    }
+  }
+}
+
 StrongNegative describe(Place place, const Detection& detection, Size window) {
   const auto& [store, number] = place;
   const ImageStore::Background& background = store->backgrounds()[number];
@@ -93,7 +110,8 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
   std::vector<Place> places;
   for (const ImageStore* store : stores) {
     for (size_t i = 0; i < store->backgrounds().size(); ++i) {
-      if (store->set().entries[store->backgrounds()[i].entry].annotated) places.emplace_back(store, i);
+      const PictureLabels& labels = store->backgrounds()[i].labels;
+      if (labels.source != 0 && labels.unlabelled.empty()) places.emplace_back(store, i);
     }
   }
   if (places.empty()) return {};
@@ -105,8 +123,9 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
     throwIfStopped(stop);
     const DetectionPlan plan = detectionPlan(sizeAt(i), window, {});
     const Image image = places[i].first->load(places[i].second);
-    deepest.add(i, plan, detector->detect(image.view, plan, Detail::depths).depths,
-                cascade.view().stageCount);
+    std::vector<Depth> depths = detector->detect(image.view, plan, Detail::depths).depths;
+    blankOutBoxes(places[i].first->backgrounds()[places[i].second].labels, plan, depths);
+    deepest.add(i, plan, depths, cascade.view().stageCount);
   });
 
   std::vector<std::pair<size_t, Detection>> found;

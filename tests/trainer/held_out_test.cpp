@@ -1,0 +1,132 @@
+// The held-out check, and the decisions that rest on it.
+
+#include <set>
+
+#include "tests/support/scenes.hpp"
+#include "trainer/detection/opencv_detector.hpp"
+#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_writer.hpp"
+#include "trainer/recipe/diagnosis.hpp"
+#include "trainer/recipe/length_judge.hpp"
+
+namespace cascade::test {
+namespace {
+
+/// A trained model, and the labelled scenes to check it on.
+struct CheckedScenes : Scenes {
+  HeldOutCheck check() const { return {store, {0, 1, 2, 3}, 0.5}; }
+
+  FinishedModel trained = readModel(*this / "model/cascade.xml");
+  ImageStore store{readImageSets({*this / "truth.dat"}, {}, Purpose::objects),
+                   {.window = {12, 12}, .keepsObjects = true}};
+  Backend backend = makeCpuBackend();
+};
+
+std::multiset<std::array<int, 4>> cornersOf(const std::vector<Detection>& detections) {
+  std::multiset<std::array<int, 4>> corners;
+  for (const Detection& found : detections)
+    corners.insert({found.box.x, found.box.y, found.box.width, found.box.height});
+  return corners;
+}
+
+/// Fifty pictures with an object of 40×40 each, and what `detect` makes of each by its number.
+Assessment diagnosed(const std::function<std::vector<Detection>(int)>& detect,
+                     StopReason reason = StopReason::noGain) {
+  const std::vector<ObjectPatch> objects(250, {{}, {}, 0, {40, 40}, {320, 240}});
+  HeldOutResults results{{}, 50, 0.5};
+  for (int i = 0; i < 50; ++i) {
+    results.images.push_back({{{{100, 100, 40, 40}}, {}}, detect(i)});
+    std::ranges::stable_sort(results.images.back().detections, std::greater(), &Detection::windows);
+  }
+  return diagnose({objects, {20, 20}, true, reason, results, 50, true});
+}
+
+Detection hit(int windows) { return {{101, 99, 40, 40}, windows}; }
+Detection falseAlarm(int windows) { return {{10, 10, 40, 40}, windows}; }
+
+}  // namespace
+
+TEST_CASE("The held-out check gives OpenCV's boxes, whether it scans a picture or follows its windows",
+          "[long]") {
+  const CheckedScenes scenes;
+  HeldOutCheck check = scenes.check();
+  CHECK(check.objectCount() == 48);
+  REQUIRE(scenes.trained.stages.size() >= 7);
+  for (size_t length = 4; length <= scenes.trained.stages.size(); ++length) {
+    const FinishedModel first = firstStages(scenes.trained, length);
+    put(scenes / "first.xml", cascadeXml(first));
+    OpenCvDetector openCv(scenes / "first.xml");
+    const HeldOutResults followed = check.follow(FlatCascade(first), scenes.backend);
+    const HeldOutResults scanned = check.measure(FlatCascade(first), {}, scenes.backend);
+    for (size_t i = 0; i < 4; ++i) {
+      CHECK(cornersOf(followed.images[i].detections) == cornersOf(openCv.detect(scenes.images[i], 1)));
+      CHECK(cornersOf(scanned.images[i].detections) == cornersOf(followed.images[i].detections));
+    }
+  }
+}
+
+TEST_CASE("A stage that loses held-out objects is not approved, however the stages before it came",
+          "[long]") {
+  const CheckedScenes scenes;
+  const WindowSet noNegatives({12, 12});
+  HeldOutCheck followed = scenes.check();
+  LengthJudge judge(followed, noNegatives, scenes.backend);
+  FinishedModel model = scenes.trained;
+  judge.approves(firstStages(model, model.stages.size() - 1));
+  // A copy of the last stage changes nothing, and one that nothing passes loses all.
+  model.stages.push_back(model.stages.back());
+  CHECK(judge.approves(model));
+  REQUIRE(judge.figuresAt(model.stages.size()).value_or(HeldOutFigures()).recall > 0.3);
+  model.stages.push_back(model.stages.back());
+  model.stages.back().threshold = 1000;
+  CHECK(!judge.approves(model));
+  HeldOutCheck resumed = scenes.check();
+  CHECK(!LengthJudge(resumed, noNegatives, scenes.backend).approves(model));
+}
+
+TEST_CASE("The settings to use part the objects from the false alarms, and cover the objects' sizes") {
+  const Assessment assessment = diagnosed(
+      [](int i) { return i < 45 ? std::vector{hit(10), falseAlarm(6)} : std::vector<Detection>(); });
+  CHECK(assessment.minNeighbours == 7);  // 6 to 9 do
+  CHECK(assessment.flaw.empty());
+  CHECK_CONTAINS(assessment.text(), "precision 1.00 and recall 0.90 on 50 objects in 50 pictures");
+  CHECK_CONTAINS(assessment.text(), "--min-neighbors 7 --min-size 31x31 --max-size 52x52");
+}
+
+TEST_CASE("The advice names the cause of the largest loss") {
+  using Found = std::vector<Detection>;
+  const auto remedyFor = [](const std::function<Found(int)>& detect, StopReason reason = StopReason::noGain) {
+    return diagnosed(detect, reason).advice.at(0).remedy;
+  };
+  CHECK(remedyFor([](int i) { return i % 2 == 0 ? Found{hit(9)} : Found(); }) == Remedy::moreObjects);
+  CHECK(remedyFor([](int i) { return Found{i % 2 == 0 ? hit(9) : Detection{{118, 100, 40, 40}, 9}}; }) ==
+        Remedy::unevenBoxes);
+  CHECK(remedyFor([](int i) { return i % 3 == 0 ? Found{hit(9), falseAlarm(12)} : Found{hit(9)}; }) ==
+        Remedy::missingLabels);
+  const auto weakAlarms = [](int i) { return Found{hit(i < 30 ? 20 : 3), falseAlarm(5)}; };
+  CHECK(remedyFor(weakAlarms) == Remedy::moreBackgrounds);
+  CHECK(remedyFor(weakAlarms, StopReason::budgetSpent) == Remedy::largerBudget);
+}
+
+TEST_CASE("A model that finds almost nothing, or fires everywhere, has a flaw") {
+  using Found = std::vector<Detection>;
+  CHECK_CONTAINS(diagnosed([](int i) { return i < 2 ? Found{hit(9)} : Found(); }).flaw,
+                 "finds almost nothing: at most 4%");
+  CHECK_CONTAINS(diagnosed([](int) { return Found(); }).flaw, "finds almost nothing");
+  const auto everywhere = [](int) {
+    Found found(30, falseAlarm(9));
+    found.push_back(hit(9));
+    return found;
+  };
+  CHECK_CONTAINS(diagnosed(everywhere).flaw, "fires everywhere: at minNeighbors 3 it gives 30 false alarms");
+  CHECK(diagnosed([](int i) { return i < 10 ? Found{hit(9)} : Found(); }).flaw.empty());
+
+  const std::vector<ObjectPatch> few(3, {{}, {}, 0, {40, 40}, {40, 40}});
+  CHECK_CONTAINS(diagnose({.objects = few, .window = {20, 20}, .passingShare = 0.01}).flaw,
+                 "passes 1 in 100");
+  const Assessment unmeasured = diagnose({.objects = few, .window = {20, 20}, .passingShare = 1e-5});
+  CHECK(unmeasured.flaw.empty());
+  CHECK_CONTAINS(unmeasured.text(), "too few objects could be held out");
+}
+
+}  // namespace cascade::test

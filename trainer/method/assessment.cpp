@@ -1,0 +1,76 @@
+#include "trainer/method/assessment.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace cascade {
+namespace {
+
+constexpr std::array remedyKeys{"more_objects", "more_backgrounds", "missing_labels",
+                                "uneven_boxes", "larger_objects",   "larger_budget"};
+
+std::string inWords(const std::optional<HeldOutQuality>& quality) {
+  if (!quality) return "too few objects could be held out to tell precision and recall";
+  constexpr size_t enoughObjects = 30;
+  const std::string figures =
+      quality->pictures > 0
+          ? fmt::format("precision {:.2f} and recall {:.2f} on {} objects in {} pictures", quality->precision,
+                        quality->recall, quality->objects, quality->pictures)
+          : fmt::format(
+                "recall {:.2f} on {} crops, and {:.2g} false alarms in a background of 512x512. Too few "
+                "whole pictures to tell precision",
+                quality->recall, quality->objects, quality->falsePerPicture);
+  return fmt::format(
+      "{}{}{}", figures, quality->objects < enoughObjects ? ". So few give rough figures" : "",
+      quality->ofTrialModel
+          ? "\n             (of a trial model that never saw them; the saved model learnt from them too)"
+          : "");
+}
+
+}  // namespace
+
+std::string Assessment::text() const {
+  const auto sizeFlag = [](const char* flag, Size size) {
+    return size.area() == 0 ? "" : fmt::format(" {} {}x{}", flag, size.width, size.height);
+  };
+  std::string lines = fmt::format(
+      "held out:    {}\ncost:        {:.1f} features per window\nsettings:    --scale-factor {} "
+      "--min-neighbors {}{}{}\n",
+      inWords(heldOut), featuresPerWindow, pyramid.scaleFactor, minNeighbours,
+      sizeFlag("--min-size", pyramid.minSize), sizeFlag("--max-size", pyramid.maxSize));
+  for (const Advice& item : advice) lines += fmt::format("would help:  {}\n", item.text);
+  return lines;
+}
+
+nlohmann::ordered_json Assessment::json() const {
+  using Json = nlohmann::ordered_json;
+  const auto pairOf = [](Size size) {
+    return size.area() == 0 ? Json() : Json::array({size.width, size.height});
+  };
+  Json all{{"settings",
+            {{"scale_factor", pyramid.scaleFactor},
+             {"min_neighbors", minNeighbours},
+             {"min_size", pairOf(pyramid.minSize)},
+             {"max_size", pairOf(pyramid.maxSize)}}},
+           {"features_per_window", featuresPerWindow},
+           {"held_out", nullptr},
+           {"advice", Json::array()},
+           {"flaw", flaw.empty() ? Json() : Json(flaw)}};
+  if (heldOut) {
+    const auto ofPictures = [&](double figure) { return heldOut->pictures > 0 ? Json(figure) : Json(); };
+    all["held_out"] = {{"objects", heldOut->objects},
+                       {"pictures", heldOut->pictures},
+                       {"precision", ofPictures(heldOut->precision)},
+                       {"recall", heldOut->recall},
+                       {"false_positives_per_image", heldOut->falsePerPicture},
+                       {"average_precision", ofPictures(heldOut->averagePrecision)},
+                       {"trial_model", heldOut->ofTrialModel}};
+  }
+  for (const auto& [remedy, text] : advice)
+    all["advice"].push_back({{"remedy", remedyKeys.at(static_cast<size_t>(remedy))}, {"text", text}});
+  return all;
+}
+
+}  // namespace cascade

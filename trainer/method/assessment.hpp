@@ -1,0 +1,55 @@
+#pragma once
+
+// What a recipe tells its user of the finished model.
+
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "samples/detection_plan.hpp"
+
+namespace cascade {
+
+/// OpenCV's default for minNeighbors.
+inline constexpr int usualNeighbours = 3;
+
+/// At the settings to use.
+struct HeldOutQuality {
+  size_t objects = 0;
+  size_t pictures = 0;   ///< 0 where the objects are crops, which were set in scenes of their own
+  double precision = 0;  ///< only with pictures
+  double recall = 0;
+  double falsePerPicture = 0;
+  double averagePrecision = 0;  ///< over all settings of minNeighbors; only with pictures
+  bool ofTrialModel = false;    ///< the finished model was trained on the held-out images too
+};
+
+enum class Remedy : uint8_t {
+  moreObjects,
+  moreBackgrounds,
+  missingLabels,
+  unevenBoxes,
+  largerObjects,
+  largerBudget
+};
+
+struct Advice {
+  Remedy remedy;
+  std::string text;
+};
+
+struct Assessment {
+  std::optional<HeldOutQuality> heldOut;  ///< nothing if too few objects could be held out
+  double featuresPerWindow = 0;
+  int minNeighbours = usualNeighbours;
+  PyramidOptions pyramid;
+  std::vector<Advice> advice;  ///< what would help most comes first
+  std::string flaw;            ///< why the model is of no use, if so; it completes "the model"
+
+  /// A few lines for a person.
+  std::string text() const;
+  nlohmann::ordered_json json() const;
+};
+
+}  // namespace cascade

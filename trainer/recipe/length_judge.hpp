@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "trainer/recipe/held_out_check.hpp"
+
+namespace cascade {
+
+/// Follows a growing cascade on held-out images, and tells when its stages begin to do harm: they then lose
+/// objects faster than false alarms.
+class LengthJudge {
+ public:
+  /// `negatives` are a few thousand windows of the backgrounds. All arguments must outlive this.
+  LengthJudge(HeldOutCheck& check, const WindowSet& negatives, const Backend& backend,
+              std::stop_token stop = {})
+      : check_(check), negatives_(negatives), backend_(backend), stop_(std::move(stop)) {}
+
+  /// Whether the last stage is worth keeping. Each call's cascade must extend that of the call before, by any
+  /// number of stages.
+  bool approves(const FinishedModel& model);
+
+  /// Of the cascade's first stages, if they were measured.
+  std::optional<HeldOutFigures> figuresAt(size_t length) const;
+
+ private:
+  HeldOutCheck& check_;
+  const WindowSet& negatives_;
+  const Backend& backend_;
+  std::stop_token stop_;
+  std::map<size_t, HeldOutFigures> figures_;
+  size_t length_ = 0;
+  double bestScore_ = 0;
+};
+
+}  // namespace cascade

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "trainer/method/training_method.hpp"
+#include "trainer/mining/dense_miner.hpp"
+#include "trainer/recipe/feature_budget.hpp"
+#include "trainer/recipe/recipe_data.hpp"
+
+namespace cascade {
+
+/// A stage's samples, ready for boosting. They are large, so the trainers of one run share them.
+struct StageTables {
+  explicit StageTables(const FeaturePool& pool) : samples(pool), unseenPositives(pool) {}
+
+  SampleTables samples;
+  SampleTables unseenPositives;
+};
+
+/// Trains one model's stages on a set: draws positives, mines negatives and boosts. A stage follows from the
+/// set, the options and the stages before it, and from nothing else, so a resumed run needs no state.
+class StageTrainer {
+ public:
+  /// `context` and `tables` must outlive this.
+  StageTrainer(const TrainingContext& context, TrainingSet set, WindowFraming framing, StageTables& tables);
+
+  /// Appends a stage to `cascade`, or says why there is none. Each call's cascade must extend that of the
+  /// call before.
+  std::optional<StopReason> addStage(Cascade& cascade, const EventSink& emit);
+
+  const TrainingSet& set() const { return set_; }
+  /// Some thousand windows of the backgrounds, whatever a cascade would say of them.
+  const WindowSet& textures() const { return textures_; }
+  ObjectPainter painterOf(const std::vector<ObjectPatch>& objects) const;
+  /// These two are of the last time that negatives were mined.
+  double lastRatio() const { return lastRatio_; }
+  const WindowSet& lastNegatives() const { return negatives_; }
+  /// The share of the negative windows that pass the whole cascade.
+  double passingShare(const FlatCascade& cascade);
+
+ private:
+  struct Positives {
+    WindowSet fitted;
+    size_t drawn = 0;  ///< with those that earlier stages reject
+    WindowSet unseen;  ///< for the threshold
+  };
+
+  Positives drawPositives(const FlatCascade& earlier, size_t stage) const;
+  StageGoal goalFor(const Cascade& cascade);
+  BoostedStage boost(Positives positives, const StageGoal& goal, size_t stage, const EventSink& emit);
+
+  const TrainingContext& context_;
+  TrainingSet set_;
+  WindowFraming framing_;
+  StageTables& tables_;
+  DenseMiner miner_;
+  WindowSet textures_;
+  FeatureBudget budget_;
+  WindowSet negatives_;
+  double lastRatio_ = 1;
+};
+
+}  // namespace cascade
