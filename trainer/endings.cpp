@@ -44,6 +44,8 @@ std::string explain(StopReason reason, const TrainOptions& options, double ratio
 void requireUsable(const Assessment& assessment, const std::filesystem::path& partial,
                    const TrainOptions& options, StopReason reason, const std::string& why) {
   if (assessment.flaw.empty()) return;
+  // Added stages only improve on the model that the user brought.
+  if (!options.recipe.baseModel.empty()) return spdlog::warn("the extended model still {}", assessment.flaw);
   const bool cutShort = reason == StopReason::breakValue ||
                         (reason == StopReason::allStages && options.givenFlags.contains("-numStages"));
   if (cutShort)

@@ -7,7 +7,8 @@ namespace cascade {
 /// Completes "Training ended because". `ratio` is the last acceptance ratio.
 std::string explain(StopReason reason, const TrainOptions& options, double ratio);
 
-/// Throws a GateFailure if the model is of no use. Where the user's flags cut training short, it only warns.
+/// Throws a GateFailure if the model is of no use. Where the user's flags cut training short, or extend a
+/// model, it only warns.
 void requireUsable(const Assessment& assessment, const std::filesystem::path& partial,
                    const TrainOptions& options, StopReason reason, const std::string& why);
 

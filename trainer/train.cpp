@@ -184,6 +184,12 @@ class Run {
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
     const std::string why = explain(reason, options_, ratio);
+    if (stages == 0 && (reason == StopReason::weakStage || reason == StopReason::budgetSpent)) {
+      throw GateFailure(
+          "no usable model: not even a first stage tells the objects from the backgrounds, so no cascade.xml "
+          "was written. Do the boxes show one kind of object? Training ended because {}",
+          why);
+    }
     if (stages == 0 || reason == StopReason::noPositives)
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
     if (validation_) validation_->writeReport(finishedModel(cascade_), device(), emit_);

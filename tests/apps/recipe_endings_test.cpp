@@ -44,7 +44,8 @@ TEST_CASE("A recipe ends with figures and settings that hold on new pictures, an
   CHECK(onNew.at("recall") > 0.8);
   for (const char* figure : {"precision", "recall"})
     CHECK(std::abs(onNew.at(figure).get<double>() - stored.at("held_out").at(figure).get<double>()) < 0.15);
-  CHECK(stored.at("features_per_window").get<double>() == scenes.figures("--model out --truth train.dat").at("features_per_window").get<double>());
+  CHECK(stored.at("features_per_window").get<double>() ==
+        scenes.figures("--model out --truth train.dat").at("features_per_window").get<double>());
 
   // The held-out pictures are not lost: the stages are those of a run that holds nothing out.
   REQUIRE(scenes.train("-data all --hold-out 0 -numStages 3").exitCode == 0);
@@ -83,7 +84,7 @@ TEST_CASE("A stage that rejects almost nothing is not added", "[long]") {
                [](cv::RNG& random) { return randomBoxesOn(noise({320, 240}, random), random); });
   const ProcessResult result = scenes.train("-data out --log-json log -minHitRate 0.999");
   CAPTURE(result.output, result.errors);
-  CHECK(result.exitCode != 0);
+  CHECK(result.exitCode == 3);
   CHECK_CONTAINS(readFile(scenes / "log"), R"("reason":"weak_stage")");
   CHECK(!fs::exists(scenes / "out/cascade.xml"));
 }
@@ -113,10 +114,10 @@ TEST_CASE("A model keeps to its budget of features, and a larger budget is used"
 
 TEST_CASE("A run stops when its budget or its negatives are spent", "[long]") {
   const RecipeWorkspace workspace;
-  const ProcessResult starved = workspace.cook("starved", "--max-features-per-window 2");
+  const ProcessResult starved = workspace.cook("starved", "--first-stage 3 --max-features-per-window 3.5");
   CHECK(starved.exitCode == 3);
   CHECK_CONTAINS(starved.errors, "fires everywhere");
-  CHECK_CONTAINS(starved.errors, "would cost more than --max-features-per-window 2");
+  CHECK_CONTAINS(starved.errors, "would cost more than --max-features-per-window 3.5");
   const ProcessResult exhausted = workspace.cook("exhausted", "--hold-out 0 --mine 1 -numNeg 3000");
   CHECK(exhausted.exitCode == 0);
   CHECK_CONTAINS(exhausted.errors, "too few windows of the backgrounds to learn from");

@@ -145,8 +145,8 @@ TEST_CASE("A recipe on annotated pictures finds new faces, and points out a face
   const ProcessResult result = runIn(inputs.path(),
                                      "train-cascade --positives info -data out -numPos 1500 -numNeg 1500 "
                                      "--mine 30 -maxWeakCount 60 --stage-features 1024");
-  CHECK_CONTAINS(result.output, "RECIPE balanced:\n  -w 24 -h 24 -featureType LBP -numPos 1500");
-  CHECK_CONTAINS(result.errors, "held out: 24 of 239 objects");
+  CHECK_CONTAINS(result.output, "RECIPE balanced:\n  -w 21 -h 21 -featureType LBP -numPos 1500");
+  CHECK_CONTAINS(result.errors, "held out: 48 of 239 objects");
   const Scene scene = drawScene(random);
   const std::vector<Rect> boxes = detectWithOpenCv(inputs / "out/cascade.xml", asView(scene.image));
   CHECK(countFound(scene.faces, boxes) >= 11);

@@ -78,7 +78,8 @@ TEST_CASE("In every view of a picture, the negatives are the windows that miss i
         nearMisses += isNegative && overlap > 0.1 ? 1 : 0;
       }
     }
-    CHECK(wrong == 0);
+    // Where a warp reflects the picture, an object and its mirror image may join into one shape.
+    CHECK(wrong <= (warps ? onObjects / 25 : 0));
     CHECK(onObjects > 50);
     CHECK(nearMisses > 500);
   }

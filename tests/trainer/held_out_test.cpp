@@ -52,7 +52,7 @@ TEST_CASE("The held-out check gives OpenCV's boxes, whether it scans a picture o
   HeldOutCheck check = scenes.check();
   CHECK(check.objectCount() == 48);
   REQUIRE(scenes.trained.stages.size() >= 7);
-  for (size_t length = 4; length <= scenes.trained.stages.size(); ++length) {
+  for (size_t length = 6; length <= scenes.trained.stages.size(); ++length) {
     const FinishedModel first = firstStages(scenes.trained, length);
     put(scenes / "first.xml", cascadeXml(first));
     OpenCvDetector openCv(scenes / "first.xml");

@@ -83,18 +83,18 @@ TEST_CASE("A boosted stage keeps its hit rate on positives that it was not fitte
     const StageRates easy =
         booster.boost({.leastSize = 40, .mostSize = 40, .hitRate = 0.5, .passRate = 0.3}).rates;
     CHECK(std::abs(easy.falseAlarmRate - 0.3) < 0.02);
-    StageGoal hard{.leastSize = 6,
-                   .mostSize = 6,
+    StageGoal hard{.leastSize = 3,
+                   .mostSize = 3,
                    .hitRate = 1,
                    .falseAlarmRate = 0,
-                   .passRate = 0.02,
+                   .passRate = 0.01,
                    .leastHitRate = 0};
     const BoostedStage starved = booster.boost(hard);
-    CHECK(starved.stage.trees.size() == 6);
-    CHECK(starved.rates.falseAlarmRate <= 0.02F);
-    CHECK(starved.rates.hitRate < 0.99F);
-    hard.leastHitRate = 0.99;
-    CHECK(booster.boost(hard).rates.hitRate >= 0.99F);
+    CHECK(starved.stage.trees.size() == 3);
+    CHECK(starved.rates.falseAlarmRate <= 0.01F);
+    CHECK(starved.rates.hitRate < 1);
+    hard.leastHitRate = 1;
+    CHECK(booster.boost(hard).rates.hitRate == 1);
   }
 }
 

@@ -35,24 +35,34 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
   if (data_.holdsOutPictures()) {
     check_.emplace(context_.backgrounds, data_.heldOutBackgrounds(), cascade.base ? 0.3 : 0.5);
   } else if (data_.heldOutObjects().size() >= fewestHeldOut) {
-    check_ = checkOnScenes();
+    // An extension's positives stray much further than a detector's windows do.
+    Variation variation = context_.options.recipe.variation;
+    if (cascade.base)
+      variation = {.shift = 0.85,
+                   .scale = 0.1,
+                   .rotation = variation.rotation,
+                   .lighting = variation.lighting,
+                   .mirror = variation.mirror};
+    check_ = checkOnScenes(variation);
   }
   if (check_ && !cascade.base)
     lengths_.emplace(*check_, trainer_.textures(), context_.backend, context_.stop);
   if (!cascade.base) return;
-  scenes_ = checkOnScenes();
+  scenes_ = checkOnScenes(context_.options.recipe.variation);
   const HeldOutFigures figures =
       scenes_->follow(FlatCascade(*cascade.base), context_.backend, context_.stop).figures();
   baseRecall_ = figures.recall;
   context_.emit(figures);
 }
 
-HeldOutCheck RecipeTrainer::checkOnScenes() const {
+HeldOutCheck RecipeTrainer::checkOnScenes(const Variation& variation) const {
   // Enough to count a few false alarms at the rates that matter.
   constexpr uint64_t checkedWindows = 120'000'000;
   const std::vector<ObjectPatch> objects = data_.holdsOut() ? data_.heldOutObjects() : data_.objects();
+  ObjectPainter painter = trainer_.painterOf(objects);
+  painter.variation = variation;
   return {
-      trainer_.painterOf(objects), context_.backgrounds, data_.heldOutBackgrounds(),
+      painter, context_.backgrounds, data_.heldOutBackgrounds(),
       std::min(windowsToMine(context_.options.recipe, context_.backgrounds.pixelCount()) / 8, checkedWindows),
       context_.options.seed};
 }

@@ -31,7 +31,7 @@ class RecipeTrainer final : public TrainingMethod {
     std::optional<StopReason> end = {};
   };
 
-  HeldOutCheck checkOnScenes() const;
+  HeldOutCheck checkOnScenes(const Variation& variation) const;
   /// Trains the trial model up to that length, unless it ends before.
   void advanceTrial(size_t stages);
   /// Drops the last stage, and says why, if the held-out images are better off without it.

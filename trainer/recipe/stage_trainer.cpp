@@ -112,7 +112,8 @@ std::optional<StopReason> StageTrainer::addStage(Cascade& cascade, const EventSi
   const bool hasUnseen = unseen.size() >= fewestUnseen && mined.urgentCount == 0;
   if (rejectsEnough(cascade, hasUnseen ? unseen : negatives_, boosted.rates.hitRate)) return std::nullopt;
   cascade.stages.pop_back();
-  const bool wasStarved = 4 * goal.mostSize < goal.leastSize;
+  const bool wasStarved =
+      goal.mostSize < std::min(std::max(goal.leastSize / 4, 4), cascade.params.boosting.maxWeakCount);
   return wasStarved ? StopReason::budgetSpent : StopReason::weakStage;
 }
 
