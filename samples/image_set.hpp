@@ -35,6 +35,7 @@ struct ImageEntry {
   Size statedSize = {};         ///< what its annotation says, if anything
   Image frame = {};             ///< set for a video's frame
   bool partlyLabelled = false;  ///< away from its boxes it may show more objects
+  int usefulSide = 0;           ///< as a background, it may be shrunk to this longer side; 0 means not at all
 };
 
 struct ImageSet {

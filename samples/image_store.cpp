@@ -53,7 +53,7 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
     std::ranges::move(findings[i], std::back_inserter(set_.findings));
   }
   if (std::ranges::none_of(backgrounds_, [&](const Background& background) {
-        return background.size.holds(options.window);
+        return background.size.holds(options.window) && background.labels.unlabelled.empty();
       })) {
     failWith(fmt::format("{} gives no usable background of at least {}x{} pixels", set_.form,
                          options.window.width, options.window.height),
@@ -68,7 +68,8 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
 
 Image ImageStore::cut(const ImageEntry& entry, const cv::Mat& image, cv::Rect part) const {
   // A part shrinks by as much as its whole image would.
-  const double scale = 1.0 * options_.longestSide / std::max(image.cols, image.rows);
+  const int limit = options_.longestSide > 0 ? options_.longestSide : entry.usefulSide;
+  const double scale = 1.0 * limit / std::max(image.cols, image.rows);
   const int longestSide =
       scale == 0 || scale >= 1 ? 0 : std::max(1, cvRound(scale * std::max(part.width, part.height)));
   const auto pixels = std::make_shared<cv::Mat>(

@@ -114,7 +114,9 @@ int usefulPictureSide(std::span<const ObjectPatch> objects, Size window) {
     return 3 * std::max(object.image.width, object.image.height) / scaleToMatch(object.labelled, window);
   });
   std::ranges::sort(sides, std::greater());
-  return cvCeil(sides[sides.size() / smallOneIn]);
+  // Smaller pictures are quick to search as they are.
+  constexpr int least = 640;
+  return std::max(least, cvCeil(sides[sides.size() / smallOneIn]));
 }
 
 std::vector<Size> shapesWithArea(size_t area) {

@@ -184,7 +184,8 @@ class Run {
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
     const std::string why = explain(reason, options_, ratio);
-    if (stages == 0 && (reason == StopReason::weakStage || reason == StopReason::budgetSpent)) {
+    if (stages == 0 && !cascade_.base &&
+        (reason == StopReason::weakStage || reason == StopReason::budgetSpent)) {
       throw GateFailure(
           "no usable model: not even a first stage tells the objects from the backgrounds, so no cascade.xml "
           "was written. Do the boxes show one kind of object? Training ended because {}",

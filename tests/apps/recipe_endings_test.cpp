@@ -53,6 +53,46 @@ TEST_CASE("A recipe ends with figures and settings that hold on new pictures, an
   REQUIRE(scenes.train("-data parts -numStages 2").exitCode == 0);
   REQUIRE(scenes.train("-data parts -numThreads 1").exitCode == 0);
   CHECK(readFile(scenes / "parts/cascade-manifest.json") == readFile(scenes / "out/cascade-manifest.json"));
+
+  // A trial model of other options says nothing of the stages that are there.
+  const ProcessResult changed = scenes.train("-data parts --shift 12 --hold-out 0.3");
+  CHECK(changed.exitCode == 0);
+  CHECK_CONTAINS(changed.output, "the figures may flatter");
+  CHECK(scenes.json("parts/cascade-manifest.json")["assessment"]["held_out"]["recall"] > 0.5);
+}
+
+TEST_CASE("A flood of false alarms in large backgrounds is not taken for a few", "[long]") {
+  const RecipeWorkspace workspace;
+  cv::RNG random(2);
+  for (int i = 0; i < 5; ++i)
+    put(workspace / fmt::format("large/{}.pgm", i), drawClutter({700, 500}, random));
+  const ProcessResult result =
+      runIn(workspace.path(),
+            fmt::format("train-cascade --positives positives.vec --negatives large -data out -numStages 1 {}",
+                        RecipeWorkspace::cutDown));
+  CHECK_CONTAINS(result.errors, "warning: the model fires everywhere");
+  const auto stored = nlohmann::json::parse(readFile(workspace / "out/cascade-manifest.json"));
+  CHECK(stored["assessment"]["held_out"]["false_positives_per_image"] > 10);
+}
+
+TEST_CASE("Crops and a few labelled pictures train together", "[long]") {
+  LabelledScenes scenes;
+  // Few of the pictures' objects are held out, and they are much larger than those of painted scenes.
+  scenes.write("train.dat", 34, [](cv::RNG& random) {
+    const Scene scene = drawScene(random);
+    const cv::Rect face = scene.faces[0];
+    Scene one{drawClutter({320, 240}, random), {{100, 60, 110, 110}}};
+    resized(scene.image(face), {110, 110}).copyTo(one.image(one.faces[0]));
+    return one;
+  });
+  for (int i = 0; i < 30; ++i) {
+    const Scene scene = drawScene(scenes.random);
+    put(scenes / fmt::format("crops/{}.pgm", i), scene.image(scene.faces[0]));
+  }
+  const ProcessResult result = scenes.train("--positives crops -w 16 -h 16 -data out");
+  CAPTURE(result.output, result.errors);
+  CHECK(result.exitCode == 0);
+  CHECK_CONTAINS(result.output, "Too few whole pictures to tell precision");
 }
 
 TEST_CASE("A model of nothing is refused with exit code 3, at every asking, and kept as a partial one",
@@ -121,7 +161,7 @@ TEST_CASE("A run stops when its budget or its negatives are spent", "[long]") {
   const ProcessResult exhausted = workspace.cook("exhausted", "--hold-out 0 --mine 1 -numNeg 3000");
   CHECK(exhausted.exitCode == 0);
   CHECK_CONTAINS(exhausted.errors, "too few windows of the backgrounds to learn from");
-  CHECK_CONTAINS(exhausted.output, "too few objects could be held out to tell");
+  CHECK_CONTAINS(exhausted.output, "too few objects were held out to tell");
 }
 
 TEST_CASE("On a terminal a recipe shows the time left before its first stage", "[long]") {

@@ -120,6 +120,9 @@ TEST_CASE("Labelled pictures are background unless other negatives are named in 
   };
   CHECK(described({}) == "a 2 0; ");
   CHECK(described({"empty"}) == "a 2 0 partly; e 0 0; ");
+  CHECK(described({"empty", "a.png"}) == "a 2 0; e 0 0; ");
+  inputs.picture("tiny.png", {8, 8});
+  CHECK_CONTAINS(errorOf([&] { described({"tiny.png"}); }), "no usable background");
   CHECK(described({"empty", "info", "more"}) == "a 2 0; e 0 0; other 0 1; ");
 }
 
@@ -148,7 +151,8 @@ TEST_CASE("A patch has the area of its box, and large pictures shrink until obje
   // window.
   CHECK(patch.pixels.size() == cv::Size(128, 128));
   CHECK(cv::Rect(patch.box) == cv::Rect(24, 24, 80, 80));
-  CHECK(usefulPictureSide({&patch, 1}, {20, 20}) == 360);
+  CHECK(usefulPictureSide({&patch, 1}, {40, 40}) == 720);
+  CHECK(usefulPictureSide({&patch, 1}, {20, 20}) == 640);
 }
 
 }  // namespace cascade::test

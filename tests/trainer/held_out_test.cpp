@@ -126,7 +126,7 @@ TEST_CASE("A model that finds almost nothing, or fires everywhere, has a flaw") 
                  "passes 1 in 100");
   const Assessment unmeasured = diagnose({.objects = few, .window = {20, 20}, .passingShare = 1e-5});
   CHECK(unmeasured.flaw.empty());
-  CHECK_CONTAINS(unmeasured.text(), "too few objects could be held out");
+  CHECK_CONTAINS(unmeasured.text(), "too few objects were held out");
 }
 
 }  // namespace cascade::test

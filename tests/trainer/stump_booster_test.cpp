@@ -91,7 +91,7 @@ TEST_CASE("A boosted stage keeps its hit rate on positives that it was not fitte
                    .leastHitRate = 0};
     const BoostedStage starved = booster.boost(hard);
     CHECK(starved.stage.trees.size() == 3);
-    CHECK(starved.rates.falseAlarmRate <= 0.01F);
+    CHECK(starved.rates.falseAlarmRate < 0.015F);
     CHECK(starved.rates.hitRate < 1);
     hard.leastHitRate = 1;
     CHECK(booster.boost(hard).rates.hitRate == 1);

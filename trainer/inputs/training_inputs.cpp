@@ -125,7 +125,7 @@ ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
   }
   negatives = withBoxesIgnored(std::move(negatives));
   for (ImageEntry& entry : negatives.entries) {
-    const auto place = entry.annotated && !entry.file.empty() ? places.find(keyOf(entry)) : places.end();
+    const auto place = places.empty() || entry.file.empty() ? places.end() : places.find(keyOf(entry));
     if (place == places.end()) {
       entries.push_back(std::move(entry));
       continue;
@@ -176,16 +176,17 @@ Negatives readNegatives(const TrainOptions& options, const Positives& positives,
   const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
                            options.maxImageSize, budget.forPassingImages(),
                            use == AnnotatedAs::wholePictures};
-  ImageSet ordinary =
-      paths.empty() ? positives.annotated : readImageSets(paths, options.reading, Purpose::backgrounds);
-  if (store.keepsObjects && !paths.empty())
-    ordinary = withPicturesOfObjects(std::move(ordinary), positives.annotated);
-  StoreOptions ofOrdinary = store;
+  ImageSet ordinary = positives.annotated;
   const std::vector<ObjectPatch>& objects = positives.crops.patches;
-  if (store.keepsObjects && store.longestSide == 0 && supplyOf(objects).inPictures &&
-      options.recipe.baseModel.empty())
-    ofOrdinary.longestSide = usefulPictureSide(objects, store.window);
-  if (hardPaths.empty()) return {{std::move(ordinary), ofOrdinary, stop}, std::nullopt};
+  if (store.keepsObjects && supplyOf(objects).inPictures && options.recipe.baseModel.empty()) {
+    const int side = usefulPictureSide(objects, store.window);
+    for (ImageEntry& entry : ordinary.entries) entry.usefulSide = side;
+  }
+  if (!paths.empty()) {
+    ImageSet named = readImageSets(paths, options.reading, Purpose::backgrounds);
+    ordinary = store.keepsObjects ? withPicturesOfObjects(std::move(named), ordinary) : std::move(named);
+  }
+  if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
   ImageStore hard(withBoxesIgnored(readImageSets(hardPaths, options.reading, Purpose::backgrounds)), store,
                   stop);
   if (paths.empty()) {
@@ -193,7 +194,7 @@ Negatives readNegatives(const TrainOptions& options, const Positives& positives,
     ordinary.form = hard.set().form;
     std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
   }
-  return {{std::move(ordinary), ofOrdinary, stop}, std::move(hard)};
+  return {{std::move(ordinary), store, stop}, std::move(hard)};
 }
 
 int negativeCountFor(size_t positiveCount) {

@@ -12,7 +12,7 @@ constexpr std::array remedyKeys{"more_objects", "more_backgrounds", "missing_lab
                                 "uneven_boxes", "larger_objects",   "larger_budget"};
 
 std::string inWords(const std::optional<HeldOutQuality>& quality) {
-  if (!quality) return "too few objects could be held out to tell precision and recall";
+  if (!quality) return "too few objects were held out to tell precision and recall";
   constexpr size_t enoughObjects = 30;
   const std::string figures =
       quality->pictures > 0
@@ -22,11 +22,11 @@ std::string inWords(const std::optional<HeldOutQuality>& quality) {
                 "recall {:.2f} on {} crops, and {:.2g} false alarms in a background of 512x512. Too few "
                 "whole pictures to tell precision",
                 quality->recall, quality->objects, quality->falsePerPicture);
-  return fmt::format(
-      "{}{}{}", figures, quality->objects < enoughObjects ? ". So few give rough figures" : "",
-      quality->ofTrialModel
-          ? "\n             (of a trial model that never saw them; the saved model learnt from them too)"
-          : "");
+  constexpr std::array caveats{
+      "", "\n             (of a trial model that never saw them; the saved model learnt from them too)",
+      "\n             (stages that were there before may have seen them, so the figures may flatter)"};
+  return fmt::format("{}{}{}", figures, quality->objects < enoughObjects ? ". So few give rough figures" : "",
+                     caveats.at(static_cast<size_t>(quality->measured)));
 }
 
 }  // namespace
@@ -66,7 +66,8 @@ nlohmann::ordered_json Assessment::json() const {
                        {"recall", heldOut->recall},
                        {"false_positives_per_image", heldOut->falsePerPicture},
                        {"average_precision", ofPictures(heldOut->averagePrecision)},
-                       {"trial_model", heldOut->ofTrialModel}};
+                       {"trial_model", heldOut->measured == Measured::trialModel},
+                       {"seen_in_training", heldOut->measured == Measured::modelOnSeen}};
   }
   for (const auto& [remedy, text] : advice)
     all["advice"].push_back({{"remedy", remedyKeys.at(static_cast<size_t>(remedy))}, {"text", text}});

@@ -14,6 +14,13 @@ namespace cascade {
 /// OpenCV's default for minNeighbors.
 inline constexpr int usualNeighbours = 3;
 
+/// Which model the held-out figures are of.
+enum class Measured : uint8_t {
+  model,
+  trialModel,   ///< since the saved one was trained on the held-out images too
+  modelOnSeen,  ///< some of its stages come from elsewhere, and may have been trained on them
+};
+
 /// At the settings to use.
 struct HeldOutQuality {
   size_t objects = 0;
@@ -22,7 +29,7 @@ struct HeldOutQuality {
   double recall = 0;
   double falsePerPicture = 0;
   double averagePrecision = 0;  ///< over all settings of minNeighbors; only with pictures
-  bool ofTrialModel = false;    ///< the finished model was trained on the held-out images too
+  Measured measured = Measured::model;
 };
 
 enum class Remedy : uint8_t {

@@ -21,7 +21,7 @@ TrainOptions optionsOf(const Recipe& asked, ObjectSupply objects) {
   options.stageCount = 30;
   options.params.features = {.type = FeatureType::lbp, .mode = HaarMode::core};
   options.params.boosting = {
-      .minHitRate = 0.996F, .maxFalseAlarmRate = 0.75F, .maxWeakCount = effort * byName(256, 256, 512)};
+      .minHitRate = 0.996F, .maxFalseAlarmRate = 0.4F, .maxWeakCount = effort * byName(256, 256, 512)};
   Recipe& recipe = options.recipe;
   // Boxes in whole pictures show the sizes and the light in which the object is met. Crops must be ready for
   // more.
@@ -57,6 +57,7 @@ TrainOptions optionsOf(const Recipe& asked, ObjectSupply objects) {
     recipe.variation.shift = 2;
     recipe.variation.scale = 0.2;
     options.params.boosting.minHitRate = 0.998F;
+    options.params.boosting.maxFalseAlarmRate = 0.75F;
     recipe.looks.mostOverlap = 0;
     recipe.passRate = 0;
     recipe.leastHitRate = 1;

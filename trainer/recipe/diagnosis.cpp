@@ -9,6 +9,8 @@ namespace {
 
 /// A detection that overlaps an object by this much has found it, though its box is off.
 constexpr double looseOverlap = 0.25;
+/// A recall or an F1 below this is of no use.
+constexpr double useless = 0.15;
 
 double shareOfObjects(const Evidence& evidence, const std::function<bool(cv::Size)>& holds) {
   const auto count = std::ranges::count_if(evidence.objects, holds, &ObjectPatch::labelled);
@@ -74,6 +76,11 @@ void addRemediesFor(const HeldOutResults& results, const Evidence& evidence, Rem
   remedies.emplace(1 - found,
                    moreObjects(evidence, fmt::format("{:.0f}% of the held-out ones are missed at any setting",
                                                      100 * (1 - found))));
+  if (found < useless) {
+    remedies.emplace(2, Advice{Remedy::unevenBoxes,
+                               "boxes that show one kind of object, from one side and framed alike: --check "
+                               "draws them side by side"});
+  }
   if (!evidence.ofRealPictures) {
     const double loss = found - loose.meanRecall();
     remedies.emplace(
@@ -94,8 +101,11 @@ void addRemediesFor(const HeldOutResults& results, const Evidence& evidence, Rem
     remedies.emplace(drowned,
                      Advice{Remedy::missingLabels,
                             fmt::format("labels that may be missing: {} held-out false alarms are as strong "
-                                        "as a typical object. Look at strongest-negatives.png",
-                                        strong)});
+                                        "as a typical object. {}",
+                                        strong,
+                                        evidence.arePartlyLabelled
+                                            ? "Until all objects have boxes, the precision is too low"
+                                            : "Look at strongest-negatives.png")});
   } else {
     remedies.emplace(
         drowned, againstFalseAlarms(
@@ -107,11 +117,10 @@ std::vector<Advice> adviceFor(const Evidence& evidence, bool firesEverywhere) {
   Remedies remedies;
   if (evidence.results) {
     addRemediesFor(*evidence.results, evidence, remedies);
-  } else {
+  } else if (evidence.triedToHoldOut) {
     remedies.emplace(0.5, moreObjects(evidence, "with enough to hold some out, the model can be measured"));
-    if (firesEverywhere)
-      remedies.emplace(0.6, againstFalseAlarms(evidence, "too many of their windows pass"));
   }
+  if (firesEverywhere) remedies.emplace(3, againstFalseAlarms(evidence, "too many of their windows pass"));
   if (evidence.areInPictures) {
     const double tiny = shareOfObjects(
         evidence, [&](cv::Size box) { return std::cmp_less(2 * box.area(), evidence.window.area()); });
@@ -130,8 +139,9 @@ std::vector<Advice> adviceFor(const Evidence& evidence, bool firesEverywhere) {
 }
 
 std::string flawOf(const Curve& curve, const Evidence& evidence, int neighbours) {
-  constexpr double useless = 0.15;
   const CurvePoint best = curve.atNeighbours(neighbours);
+  // Where objects may lack a box, what is found away from the boxes need not be wrong.
+  if (evidence.ofRealPictures && evidence.arePartlyLabelled && mostRecallOf(curve) >= useless) return "";
   if ((evidence.ofRealPictures ? best.f1() : curve.meanRecall()) >= useless) return "";
   const CurvePoint usual = curve.atNeighbours(usualNeighbours);
   const bool firesEverywhere = usual.falsePerImage >= 1 && usual.precision < useless;
@@ -180,13 +190,16 @@ Assessment diagnose(const Evidence& evidence) {
         .recall = point.recall,
         .falsePerPicture = static_cast<double>(point.falsePositives) / evidence.results->pictureCount,
         .averagePrecision = curve.averagePrecision(),
-        .ofTrialModel = evidence.ofTrialModel};
+        .measured = evidence.measured};
     assessment.flaw = flawOf(curve, evidence, assessment.minNeighbours);
-  } else if (constexpr double tooMany = 1e-3; evidence.passingShare > tooMany) {
+  }
+  constexpr double tooMany = 1e-3;
+  const bool knowsPrecision = evidence.results && evidence.ofRealPictures && !evidence.arePartlyLabelled;
+  const bool floods = evidence.passingShare > tooMany && (!knowsPrecision || !assessment.flaw.empty());
+  if (floods)
     assessment.flaw = fmt::format("fires everywhere: it passes 1 in {:.0f} of the backgrounds' windows",
                                   1 / evidence.passingShare);
-  }
-  assessment.advice = adviceFor(evidence, !assessment.flaw.empty());
+  assessment.advice = adviceFor(evidence, floods);
   return assessment;
 }
 

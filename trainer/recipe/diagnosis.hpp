@@ -20,10 +20,12 @@ struct Evidence {
   std::optional<HeldOutResults> results = {};
   size_t heldOutObjects = 0;
   bool ofRealPictures = false;
-  bool ofTrialModel = false;
-  double passingShare = 0;  ///< of the negative windows; needed only without `results`
+  Measured measured = Measured::model;
+  double passingShare =
+      0;  ///< of the negative windows; it counts where the results cannot show a flood of false alarms
   double featuresPerWindow = 0;
-  bool arePartlyLabelled = false;  ///< the objects' pictures gave no background
+  bool arePartlyLabelled = false;  ///< their pictures may show objects without a box
+  bool triedToHoldOut = true;
 };
 
 Assessment diagnose(const Evidence& evidence);

@@ -97,9 +97,12 @@ HeldOutCheck::HeldOutCheck(const ObjectPainter& painter, const ImageStore& store
 
 ImageResult HeldOutCheck::resultOf(const TestImage& image, std::vector<WindowHit> hits,
                                    const DetectionPlan& plan) {
-  // So many windows would take long to group, and give one box over everything.
-  if (hits.size() > mostGroupedWindows + plan.windowCount / 200)
-    return {image.truth, {{{0, 0, image.size.width, image.size.height}, static_cast<int>(hits.size())}}};
+  // So many windows would take long to group, and merge into a few boxes that hide how many they are.
+  if (hits.size() > mostGroupedWindows + plan.windowCount / 200) {
+    constexpr int windowsEach = 200;
+    return {{image.truth.objects, {}},
+            std::vector(hits.size() / windowsEach, Detection{{0, 0, 1, 1}, windowsEach})};
+  }
   // Windows that are followed keep no margin, so none may break a tie.
   for (WindowHit& hit : hits) hit.margin = 0;
   std::vector<Detection> windows = windowsOf(std::move(hits), plan);

@@ -36,8 +36,7 @@ class RecipeData {
   bool holdsOut() const { return !objectSides_.heldOut.empty(); }
   /// Whether enough of the held-out objects are boxes in whole pictures to measure on those.
   bool holdsOutPictures() const { return holdsOutPictures_; }
-  const ImageStore& backgrounds() const { return backgrounds_; }
-  /// By their numbers in `backgrounds`. Where none could be held out, the trained ones stand in.
+  /// By their numbers in the store. Where none could be held out, the trained ones stand in.
   const std::vector<size_t>& heldOutBackgrounds() const;
   /// The annotated pictures with objects or, if there are none, all backgrounds.
   std::vector<size_t> typicalBackgrounds() const;

@@ -20,9 +20,9 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
       hardNegatives_(hardNegatives),
       clock_(context_.options, means),
       data_(context_.options, std::move(objects), context_.backgrounds, hardNegatives),
-      hasTrial_(data_.holdsOut() && trainsTrialModel(context_.options.recipe, data_.objects().size())),
+      trainsOnHeldOut_(data_.holdsOut() && trainsTrialModel(context_.options.recipe, data_.objects().size())),
       tables_(context_.pool),
-      trainer_(context_, hasTrial_ ? data_.everything() : data_.withoutHeldOut(true),
+      trainer_(context_, trainsOnHeldOut_ ? data_.everything() : data_.withoutHeldOut(true),
                framingFor(cascade, data_, context_.options), tables_) {
   if (const TrainingSet& set = trainer_.set(); 2 * set.shownBackgrounds < set.backgroundCount) {
     spdlog::info(
@@ -31,7 +31,9 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
         set.shownBackgrounds, set.backgroundCount);
   }
   context_.emit(TimeLeft{clock_.timeLeft(0, 1)});
-  if (hasTrial_) trial_.emplace(context_, data_.withoutHeldOut(false), cascade, tables_);
+  hasForeignStages_ = cascade.base || !couldHaveBegun(cascade);
+  if (trainsOnHeldOut_ && !hasForeignStages_)
+    trial_.emplace(context_, data_.withoutHeldOut(false), cascade, tables_);
   if (data_.holdsOutPictures()) {
     check_.emplace(context_.backgrounds, data_.heldOutBackgrounds(), cascade.base ? 0.3 : 0.5);
   } else if (data_.heldOutObjects().size() >= fewestHeldOut) {
@@ -45,7 +47,7 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
                    .mirror = variation.mirror};
     check_ = checkOnScenes(variation);
   }
-  if (check_ && !cascade.base)
+  if (check_ && !hasForeignStages_)
     lengths_.emplace(*check_, trainer_.textures(), context_.backend, context_.stop);
   if (!cascade.base) return;
   scenes_ = checkOnScenes(context_.options.recipe.variation);
@@ -53,6 +55,17 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
       scenes_->follow(FlatCascade(*cascade.base), context_.backend, context_.stop).figures();
   baseRecall_ = figures.recall;
   context_.emit(figures);
+}
+
+bool RecipeTrainer::couldHaveBegun(const Cascade& cascade) {
+  if (cascade.stages.empty()) return true;
+  Cascade again{cascade.params, {}};
+  const auto sameSplit = [](const Tree& one, const Tree& other) {
+    return one.nodes[0].split.feature == other.nodes[0].split.feature &&
+           one.nodes[0].split.leftCodes == other.nodes[0].split.leftCodes;
+  };
+  return !trainer_.addStage(again, [](const Event&) {}) &&
+         std::ranges::equal(again.stages[0].trees, cascade.stages[0].trees, sameSplit);
 }
 
 HeldOutCheck RecipeTrainer::checkOnScenes(const Variation& variation) const {
@@ -142,25 +155,26 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
   evidence.arePartlyLabelled =
       std::ranges::any_of(context_.backgrounds.backgrounds(),
                           [](const auto& picture) { return !picture.labels.unlabelled.empty(); });
-  advanceTrial(cascade.stages.size());
-  if (!check_ || (trial_ && trial_->cascade.stages.empty())) {
-    evidence.passingShare = trainer_.passingShare(model);
-    return evidence;
-  }
-  const PyramidOptions pyramid = pyramidFor(evidence.objects, evidence.window, evidence.areInPictures);
-  evidence.results = check_->measure(model, pyramid, context_.backend, context_.stop);
+  evidence.triedToHoldOut = context_.options.recipe.heldOutShare > 0;
+  evidence.passingShare = trainer_.passingShare(model);
+  if (!check_) return evidence;
   evidence.heldOutObjects = check_->objectCount();
   evidence.ofRealPictures = check_->hasRealPictures();
-  if (!trial_) return evidence;
-  const FinishedModel trial = finishedModel(trial_->cascade);
-  HeldOutResults ofTrial =
-      check_->measure(FlatCascade(firstStages(trial, std::min(trial.stages.size(), cascade.stages.size()))),
-                      pyramid, context_.backend, context_.stop);
-  // A folder's stages may be of other options or inputs. If they do worse even on images that they have seen,
-  // the trial model does not speak for them.
-  constexpr double clearly = 0.1;
-  evidence.ofTrialModel = evidence.results->score() > ofTrial.score() - clearly;
-  if (evidence.ofTrialModel) evidence.results = std::move(ofTrial);
+
+  FinishedModel measured = finishedModel(cascade);
+  evidence.measured = hasForeignStages_ || trainsOnHeldOut_ ? Measured::modelOnSeen : Measured::model;
+  advanceTrial(cascade.stages.size());
+  // With fewer pictures the trial model may end a little sooner, and still be much the same.
+  if (trial_ && !trial_->cascade.stages.empty() &&
+      trial_->cascade.stages.size() + 2 >= cascade.stages.size()) {
+    measured = firstStages(finishedModel(trial_->cascade),
+                           std::min(trial_->cascade.stages.size(), cascade.stages.size()));
+    evidence.measured = Measured::trialModel;
+  }
+  // Painted scenes have sizes of their own.
+  const PyramidOptions pyramid =
+      pyramidFor(evidence.objects, evidence.window, evidence.areInPictures && evidence.ofRealPictures);
+  evidence.results = check_->measure(FlatCascade(measured), pyramid, context_.backend, context_.stop);
   return evidence;
 }
 

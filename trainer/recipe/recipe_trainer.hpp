@@ -31,6 +31,8 @@ class RecipeTrainer final : public TrainingMethod {
     std::optional<StopReason> end = {};
   };
 
+  /// Whether these options and inputs give the cascade's first stage.
+  bool couldHaveBegun(const Cascade& cascade);
   HeldOutCheck checkOnScenes(const Variation& variation) const;
   /// Trains the trial model up to that length, unless it ends before.
   void advanceTrial(size_t stages);
@@ -46,7 +48,10 @@ class RecipeTrainer final : public TrainingMethod {
   const ImageStore* hardNegatives_;
   RecipeClock clock_;
   RecipeData data_;
-  bool hasTrial_;
+  bool trainsOnHeldOut_;
+  /// Of a model to extend, or of other options or inputs. No trial model is like them, and nothing is held
+  /// out from them.
+  bool hasForeignStages_ = false;
   StageTables tables_;
   StageTrainer trainer_;
   std::optional<Trial> trial_;

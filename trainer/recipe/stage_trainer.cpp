@@ -148,13 +148,10 @@ StageGoal StageTrainer::goalFor(const Cascade& cascade) {
   const int affordable = std::max(budget_.nextStageSize(cascade), depth == 0 ? recipe.firstStageSize : 0);
   const bool isEarly = planned < std::min(smallStage, params.maxWeakCount) && !cascade.base;
   const double hitRate = isEarly ? static_cast<float>(recipe.earlyHitRate) : params.minHitRate;
-  // A laxer stage would leave too many windows for the budget, unless the user wants the hit rate at any
-  // price.
-  const double laxest = recipe.leastHitRate < hitRate && recipe.passRate > 0 ? 2 * recipe.passRate : 1;
   return {.leastSize = planned,
           .mostSize = std::min(affordable, params.maxWeakCount),
           .hitRate = hitRate,
-          .falseAlarmRate = std::min<double>(params.maxFalseAlarmRate, laxest),
+          .falseAlarmRate = params.maxFalseAlarmRate,
           .passRate = std::min<double>(recipe.passRate, params.maxFalseAlarmRate),
           .leastHitRate = std::min(recipe.leastHitRate, hitRate)};
 }
