@@ -48,8 +48,8 @@ double recipeSeconds(const TrainOptions& options, const Means& means, size_t sta
   }
   const auto windows = static_cast<double>(windowsToMine(recipe, means.backgroundPixels));
   // Early stages scan the first backgrounds again and again.
-  const double scanned =
-      std::min(windows, options.negativeCount / ratio) + std::min(windows, 20e6) * std::log10(1 / ratio) / 3;
+  const double scanned = std::min(windows, options.negativeCount / ratio) +
+                         std::clamp(windows / 10, std::min(windows, 20e6), 100e6) * std::log10(1 / ratio) / 3;
   nanoseconds += (stages > 0 ? scanned : 0) * pace.scanningAWindow;
   return 1e-9 * nanoseconds * (trainsTrialModel(recipe, means.positivesOffered) ? 2 : 1);
 }

@@ -86,15 +86,26 @@ cv::Mat warped(ImageView image, const Warp& warp) {
   const auto fixed = [](float pixels) { return static_cast<int64_t>(pixels * 65536); };
   const int64_t alongX = fixed(warp.turn.cosine * warp.stepX);
   const int64_t alongY = fixed(warp.turn.sine * warp.stepX);
+  const auto lastX = static_cast<uint64_t>(image.size.width - 1) << 16;
+  const auto lastY = static_cast<uint64_t>(image.size.height - 1) << 16;
   cv::Mat1b result(image.size.height, image.size.width);
   for (int row = 0; row < result.rows; ++row) {
     const cv::Point2f start = warp.sourceOf(0, static_cast<float>(row));
     int64_t x = fixed(start.x);
     int64_t y = fixed(start.y);
     uint8_t* target = result[row];
-    for (int column = 0; column < result.cols; ++column, x += alongX, y += alongY) {
-      target[column] =
-          resizedPixel(image, reflectedTap(x, image.size.width), reflectedTap(y, image.size.height));
+    for (int column = 0, columns = result.cols; column < columns; ++column, x += alongX, y += alongY) {
+      if (static_cast<uint64_t>(x) >= lastX || static_cast<uint64_t>(y) >= lastY) {
+        target[column] =
+            resizedPixel(image, reflectedTap(x, image.size.width), reflectedTap(y, image.size.height));
+        continue;
+      }
+      // Most pixels lie inside, where all four neighbours can be read without a check.
+      const uint8_t* upper = image.row(static_cast<int>(y >> 16)) + (x >> 16);
+      const uint8_t* lower = upper + image.size.width;
+      const auto across = static_cast<int>(x >> 8 & 255);
+      target[column] = roundBlended(blend(blend(upper[0], upper[1], across),
+                                          blend(lower[0], lower[1], across), static_cast<int>(y >> 8 & 255)));
     }
   }
   return result;

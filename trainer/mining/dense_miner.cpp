@@ -11,14 +11,19 @@
 namespace cascade {
 namespace {
 
-/// A stage's negatives come from no fewer sheets and windows than this. More made no better models.
-constexpr size_t spreadSheets = 32;
-constexpr uint64_t spreadWindows = 20'000'000;
-
 /// Where a run of sheets from `first` has both that many sheets and that many windows, or else `end`.
 size_t endOfRun(const Sheets& sheets, size_t first, size_t end, size_t leastSheets, uint64_t leastWindows) {
   return std::min(
       end, std::max(first + leastSheets, sheets.sheetWith(sheets.windowsBefore(first) + leastWindows) + 1));
+}
+
+/// Where the run of sheets ends over which a stage's negatives are spread. The more pictures there are, the
+/// more kinds of background, up to a point past which a longer run made no better models.
+size_t endOfSpread(const Sheets& sheets, size_t first, size_t end) {
+  constexpr size_t leastSheets = 32;
+  const uint64_t windows = sheets.windowsBefore(end) - sheets.windowsBefore(first);
+  return endOfRun(sheets, first, end, leastSheets,
+                  std::clamp<uint64_t>(windows / 10, 20'000'000, 100'000'000));
 }
 
 double shareOf(size_t part, size_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
@@ -35,11 +40,11 @@ struct DenseMiner::Search {
   int stageCount() const { return cascade.view().stageCount; }
 };
 
-DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed)
+DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed)
     : sheets_(sheets),
       urgentCount_(urgentCount),
       window_(sheets.window()),
-      makeDetector_(std::move(makeDetector)),
+      backend_(backend),
       seed_(seed),
       survivors_(sheets.count()) {}
 
@@ -69,14 +74,14 @@ WindowSet DenseMiner::drawTextures() const {
 WindowSet DenseMiner::drawNegatives(size_t firstSheet, size_t endSheet, size_t count,
                                     const Random& stream) const {
   // Each sheet has to be made before a window can be cut from it.
-  endSheet = endOfRun(sheets_, firstSheet, endSheet, 2 * spreadSheets, 2 * spreadWindows);
+  endSheet = endOfSpread(sheets_, firstSheet, endSheet);
   return drawWindows(sheets_, firstSheet, endSheet, count, stream, Keep::negatives);
 }
 
 std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t first, size_t end,
                                                size_t count) const {
   // Cutting a window out takes about a hundred times as long as scanning it.
-  constexpr double leastRatio = 1.0 / 24;
+  constexpr double leastRatio = 1.0 / 12;
   const Random stream = Random(seed_, Draw::windows)[search.stageCount()][first];
   WindowSet taken(window_);
   size_t drawn = 0;
@@ -98,12 +103,12 @@ std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t firs
 }
 
 DenseNegatives DenseMiner::scan(Search& search, size_t first, size_t end, size_t count) {
-  if (!search.detector) search.detector = makeDetector_(search.cascade);
+  if (!search.detector) search.detector = backend_.makeDetector(search.cascade);
   const auto windowsUpTo = [&](size_t sheet) {
     return sheets_.windowsBefore(sheet) - sheets_.windowsBefore(first);
   };
   // A sheet's quota is its share of `spread` windows. If the quotas do not fill the stage, they are raised.
-  for (uint64_t spread = windowsUpTo(endOfRun(sheets_, first, end, spreadSheets, spreadWindows));;
+  for (uint64_t spread = windowsUpTo(endOfSpread(sheets_, first, end));;
        spread = divideUp<uint64_t>(spread, 4)) {
     const auto quotaOf = [&](size_t sheet) {
       return std::min<size_t>(count, divideUp<uint64_t>(count * sheets_.windowCount(sheet), spread));
@@ -153,8 +158,8 @@ void DenseMiner::provide(const Search& search, size_t sheet, size_t quota) {
     }
     survivors = std::move(kept);
   }
-  // Enough to last for a few stages.
-  constexpr size_t reserve = 16;
+  // Enough to last for a few stages, unless scanning again is quicker than cutting them out.
+  const size_t reserve = backend_.isGpu ? 3 : 8;
   if (!survivors.complete && survivors.ranks.size() <= quota)
     survivors = detect(search, sheet, reserve * quota);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "trainer/detection/detector.hpp"
+#include "trainer/backend/backend.hpp"
 #include "trainer/mining/negative_miner.hpp"
 #include "trainer/model/window_judge.hpp"
 
@@ -22,7 +22,7 @@ struct DenseNegatives {
 class DenseMiner {
  public:
   /// The first `urgentCount` sheets are mined before the others, for up to half of a stage's negatives.
-  DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed);
+  DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed);
 
   /// Gives fewer than `count` only if the sheets have no more.
   DenseNegatives mine(const FlatCascade& cascade, size_t count, const std::stop_token& stop = {},
@@ -52,7 +52,7 @@ class DenseMiner {
   const Sheets& sheets_;
   size_t urgentCount_;
   Size window_;
-  DetectorMaker makeDetector_;
+  const Backend& backend_;
   uint64_t seed_;
   std::vector<Survivors> survivors_;
 };

@@ -42,11 +42,11 @@ TrainOptions optionsOf(const Recipe& asked, ObjectSupply objects) {
   recipe.featureBudget = byName(20, 50, 120);
   recipe.passRate = 0.2;
   recipe.leastHitRate = 0.8;
-  recipe.earlyHitRate = byName(0.98, 0.99, 0.994);
+  recipe.earlyHitRate = byName(0.98, 0.987, 0.994);
   recipe.firstStageSize = byName(3, 5, 12);
   recipe.stageGrowth = 1.9;
   recipe.featuresPerStage = 8192;
-  recipe.stumps = {.featuresPerStump = byName(512, 512, 1024),
+  recipe.stumps = {.featuresPerStump = effort * byName(512, 512, 1024),
                    .samplesPerStump = effort * byName(4000, 4000, 12'000),
                    .shrinkage = 0.5,
                    .smoothing = 0.02};

@@ -1,6 +1,8 @@
 #include "trainer/recipe/recipe_trainer.hpp"
 
 #include <spdlog/spdlog.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include "trainer/recipe/extension.hpp"
 #include "trainer/recipe/strongest_negatives.hpp"
@@ -10,6 +12,28 @@ namespace {
 
 WindowFraming framingFor(const Cascade& cascade, const RecipeData& data, const TrainOptions& options) {
   return cascade.base ? framingOf(FlatCascade(*cascade.base), data.objects(), options) : WindowFraming();
+}
+
+/// Runs `own` on this thread and `other` on any, and adds the time that it then waits for `other` to
+/// `waited`.
+void sideBySide(const std::function<void()>& own, const std::function<void()>& other, Seconds& waited) {
+  // An exception that left either would cancel the other's loops halfway, unknown to it.
+  std::exception_ptr errors[2];
+  const auto guarded = [](const std::function<void()>& work, std::exception_ptr& error) {
+    try {
+      work();
+    } catch (...) {
+      error = std::current_exception();
+    }
+  };
+  tbb::task_group group;
+  group.run([&] { guarded(other, errors[1]); });
+  // Isolated, or this thread would take up `other` while it waits in a loop of its own.
+  tbb::this_task_arena::isolate([&] { guarded(own, errors[0]); });
+  timed(waited, [&] { group.wait(); });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
 }
 
 }  // namespace
@@ -33,7 +57,7 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
   context_.emit(TimeLeft{clock_.timeLeft(0, 1)});
   hasForeignStages_ = cascade.base || !couldHaveBegun(cascade);
   if (trainsOnHeldOut_ && !hasForeignStages_)
-    trial_.emplace(context_, data_.withoutHeldOut(false), cascade, tables_);
+    trial_.emplace(context_, data_.withoutHeldOut(false), cascade.params, tables_);
   if (data_.holdsOutPictures()) {
     check_.emplace(context_.backgrounds, data_.heldOutBackgrounds(), cascade.base ? 0.3 : 0.5);
   } else if (data_.heldOutObjects().size() >= fewestHeldOut) {
@@ -82,9 +106,8 @@ HeldOutCheck RecipeTrainer::checkOnScenes(const Variation& variation) const {
 
 std::optional<StopReason> RecipeTrainer::addStage(Cascade& cascade) {
   const size_t length = cascade.stages.size() + 1;
-  advanceTrial(length);
-  if (trial_ && trial_->end == StopReason::noGain) return StopReason::noGain;
-  if (const auto reason = trainer_.addStage(cascade, context_.emit)) return reason;
+  if (const auto reason = trial_ ? addStageBesideTrial(cascade) : trainer_.addStage(cascade, context_.emit))
+    return reason;
   if (!trial_) {
     if (const auto reason = timed(context_.timings.mining, [&] { return judgeLastStage(cascade); }))
       return reason;
@@ -94,21 +117,23 @@ std::optional<StopReason> RecipeTrainer::addStage(Cascade& cascade) {
   return std::nullopt;
 }
 
-void RecipeTrainer::advanceTrial(size_t stages) {
-  if (!trial_) return;
-  auto& [trainer, cascade, end] = *trial_;
-  const EventSink onlyProgress = [&](const Event& event) {
-    if (std::holds_alternative<MiningProgress>(event)) context_.emit(event);
-  };
-  while (!end && cascade.stages.size() < stages) {
-    end = trainer.addStage(cascade, onlyProgress);
-    const Stopwatch watch;
-    if (!end && !lengths_->approves(finishedModel(cascade))) {
-      cascade.stages.pop_back();
-      end = StopReason::noGain;
-    }
-    context_.timings.mining += watch.elapsed();
-  }
+std::optional<StopReason> RecipeTrainer::addStageBesideTrial(Cascade& cascade) {
+  const size_t length = cascade.stages.size() + 1;
+  TrialModel& trial = *trial_;
+  timed(context_.timings.mining, [&] { trial.growTo(length - 1, *lengths_); });
+  if (trial.wasOvertrained()) return StopReason::noGain;
+  // Boosting is mostly one thread's work, so the other model's samples are gathered meanwhile.
+  sideBySide([&] { trainer_.gatherSamples(cascade, context_.emit); }, [&] { trial.addStage(); },
+             context_.timings.search);
+  timed(context_.timings.mining, [&] { trial.growTo(length, *lengths_); });
+  if (trial.wasOvertrained()) return StopReason::noGain;
+  std::optional<StopReason> reason;
+  sideBySide([&] { reason = trainer_.addStage(cascade, context_.emit); },
+             [&] {
+               if (std::cmp_less(length, context_.options.stageCount)) trial.gatherSamples();
+             },
+             context_.timings.mining);
+  return reason;
 }
 
 std::optional<StopReason> RecipeTrainer::judgeLastStage(Cascade& cascade) {
@@ -163,12 +188,12 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
 
   FinishedModel measured = finishedModel(cascade);
   evidence.measured = hasForeignStages_ || trainsOnHeldOut_ ? Measured::modelOnSeen : Measured::model;
-  advanceTrial(cascade.stages.size());
+  if (trial_) trial_->growTo(cascade.stages.size(), *lengths_);
   // With fewer pictures the trial model may end a little sooner, and still be much the same.
-  if (trial_ && !trial_->cascade.stages.empty() &&
-      trial_->cascade.stages.size() + 2 >= cascade.stages.size()) {
-    measured = firstStages(finishedModel(trial_->cascade),
-                           std::min(trial_->cascade.stages.size(), cascade.stages.size()));
+  if (trial_ && !trial_->cascade().stages.empty() &&
+      trial_->cascade().stages.size() + 2 >= cascade.stages.size()) {
+    measured = firstStages(finishedModel(trial_->cascade()),
+                           std::min(trial_->cascade().stages.size(), cascade.stages.size()));
     evidence.measured = Measured::trialModel;
   }
   // Painted scenes have sizes of their own.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "trainer/recipe/diagnosis.hpp"
-#include "trainer/recipe/length_judge.hpp"
-#include "trainer/recipe/stage_trainer.hpp"
+#include "trainer/recipe/trial_model.hpp"
 #include "trainer/time_estimate.hpp"
 
 namespace cascade {
@@ -22,20 +21,10 @@ class RecipeTrainer final : public TrainingMethod {
   double lastRatio() const override { return trainer_.lastRatio(); }
 
  private:
-  struct Trial {
-    Trial(const TrainingContext& context, TrainingSet set, const Cascade& model, StageTables& tables)
-        : trainer(context, std::move(set), {}, tables), cascade{model.params, {}} {}
-
-    StageTrainer trainer;
-    Cascade cascade;
-    std::optional<StopReason> end = {};
-  };
-
   /// Whether these options and inputs give the cascade's first stage.
   bool couldHaveBegun(const Cascade& cascade);
   HeldOutCheck checkOnScenes(const Variation& variation) const;
-  /// Trains the trial model up to that length, unless it ends before.
-  void advanceTrial(size_t stages);
+  std::optional<StopReason> addStageBesideTrial(Cascade& cascade);
   /// Drops the last stage, and says why, if the held-out images are better off without it.
   std::optional<StopReason> judgeLastStage(Cascade& cascade);
   /// Lowers the last stage's threshold until the added stages lose no more recall than they may. False if
@@ -54,7 +43,7 @@ class RecipeTrainer final : public TrainingMethod {
   bool hasForeignStages_ = false;
   StageTables tables_;
   StageTrainer trainer_;
-  std::optional<Trial> trial_;
+  std::optional<TrialModel> trial_;
   std::optional<HeldOutCheck> check_;  ///< nothing if too few objects are held out
   std::optional<LengthJudge> lengths_;
   /// When a model is extended: its framing may not be the labels', so its recall is that on painted scenes.

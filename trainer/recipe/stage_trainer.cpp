@@ -72,21 +72,25 @@ StageTrainer::StageTrainer(const TrainingContext& context, TrainingSet set, Wind
       set_(std::move(set)),
       framing_(framing),
       tables_(tables),
-      miner_(set_.sheets, set_.hardSheetCount, context.backend.makeDetector, context.options.seed),
+      miner_(set_.sheets, set_.hardSheetCount, context.backend, context.options.seed),
       textures_(miner_.drawTextures()),
       budget_(context.options.recipe.featureBudget, set_.typicalSheets, supplyOf(set_.objects).inPictures,
               context.options.seed) {}
 
-std::optional<StopReason> StageTrainer::addStage(Cascade& cascade, const EventSink& emit) {
+void StageTrainer::gatherSamples(const Cascade& cascade, const EventSink& emit) {
+  if (!gathered_) gathered_ = gather(cascade, emit);
+}
+
+StageTrainer::Gathered StageTrainer::gather(const Cascade& cascade, const EventSink& emit) {
   const TrainOptions& options = context_.options;
   const size_t number = cascade.stages.size();
   const StageGoal goal = goalFor(cascade);
-  if (goal.mostSize == 0) return StopReason::budgetSpent;
+  if (goal.mostSize == 0) return {StopReason::budgetSpent};
   emit(StageStarted{number});
   const FlatCascade earlier(finishedModel(cascade));
 
   Positives positives = timed(context_.timings.mining, [&] { return drawPositives(earlier, number); });
-  if (positives.fitted.size() == 0 || positives.unseen.size() == 0) return StopReason::noPositives;
+  if (positives.fitted.size() == 0 || positives.unseen.size() == 0) return {StopReason::noPositives};
   emit(PositivesTaken{positives.fitted.size(), positives.drawn});
 
   const size_t wanted = options.negativeCount;
@@ -95,22 +99,29 @@ std::optional<StopReason> StageTrainer::addStage(Cascade& cascade, const EventSi
   });
   lastRatio_ = mined.acceptanceRatio;
   const size_t found = mined.windows.size();
-  const WindowSet unseen = mined.windows.splitOff(
+  WindowSet unseen = mined.windows.splitOff(
       std::min(wanted, found - (found - mined.urgentCount) / (negativesPerUnseen + 1)));
   negatives_ = std::move(mined.windows);
   emit(NegativesTaken{negatives_.size(), lastRatio_});
-  if (found == 0) return StopReason::noNegatives;
+  if (found == 0) return {StopReason::noNegatives};
   // A stage would only learn so few by heart, which is right for hard negatives and for no others.
-  if (found < wanted / 16 && mined.urgentCount == 0 && number > 0) return StopReason::fewNegatives;
-  if (lastRatio_ <= options.acceptanceRatioBreak) return StopReason::breakValue;
+  if (found < wanted / 16 && mined.urgentCount == 0 && number > 0) return {StopReason::fewNegatives};
+  if (lastRatio_ <= options.acceptanceRatioBreak) return {StopReason::breakValue};
 
-  BoostedStage boosted = boost(std::move(positives), goal, number, emit);
+  // Stumps can learn any negatives by heart, so those that they have not seen are the better test.
+  constexpr size_t fewestUnseen = 30;
+  if (unseen.size() < fewestUnseen || mined.urgentCount > 0) unseen = negatives_;
+  return {std::nullopt, goal, std::move(positives), std::move(unseen)};
+}
+
+std::optional<StopReason> StageTrainer::addStage(Cascade& cascade, const EventSink& emit) {
+  auto [end, goal, positives, testNegatives] = gathered_ ? std::move(*gathered_) : gather(cascade, emit);
+  gathered_.reset();
+  if (end) return end;
+  BoostedStage boosted = boost(std::move(positives), goal, cascade.stages.size(), emit);
   if (boosted.stage.trees.empty()) return StopReason::noSplit;
   cascade.stages.push_back(std::move(boosted.stage));
-  // Stumps can learn any negatives by heart, so those that they have not seen decide.
-  constexpr size_t fewestUnseen = 30;
-  const bool hasUnseen = unseen.size() >= fewestUnseen && mined.urgentCount == 0;
-  if (rejectsEnough(cascade, hasUnseen ? unseen : negatives_, boosted.rates.hitRate)) return std::nullopt;
+  if (rejectsEnough(cascade, testNegatives, boosted.rates.hitRate)) return std::nullopt;
   cascade.stages.pop_back();
   const bool wasStarved =
       goal.mostSize < std::min(std::max(goal.leastSize / 4, 4), cascade.params.boosting.maxWeakCount);

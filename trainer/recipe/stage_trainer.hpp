@@ -25,6 +25,9 @@ class StageTrainer {
   /// Appends a stage to `cascade`, or says why there is none. Each call's cascade must extend that of the
   /// call before.
   std::optional<StopReason> addStage(Cascade& cascade, const EventSink& emit);
+  /// Does the first half of the next `addStage` ahead of it. It leaves the tables and the screen alone, so
+  /// another trainer may boost meanwhile.
+  void gatherSamples(const Cascade& cascade, const EventSink& emit);
 
   const TrainingSet& set() const { return set_; }
   /// Some thousand windows of the backgrounds, whatever a cascade would say of them.
@@ -43,6 +46,15 @@ class StageTrainer {
     WindowSet unseen;  ///< for the threshold
   };
 
+  /// What the next stage is boosted on, besides `negatives_`, unless there is a reason to stop.
+  struct Gathered {
+    std::optional<StopReason> end = {};
+    StageGoal goal = {};
+    Positives positives = {};
+    WindowSet testNegatives = {};  ///< to try the stage on
+  };
+
+  Gathered gather(const Cascade& cascade, const EventSink& emit);
   Positives drawPositives(const FlatCascade& earlier, size_t stage) const;
   StageGoal goalFor(const Cascade& cascade);
   BoostedStage boost(Positives positives, const StageGoal& goal, size_t stage, const EventSink& emit);
@@ -54,6 +66,7 @@ class StageTrainer {
   DenseMiner miner_;
   WindowSet textures_;
   FeatureBudget budget_;
+  std::optional<Gathered> gathered_;
   WindowSet negatives_;
   double lastRatio_ = 1;
 };
