@@ -10,11 +10,11 @@
 #include "trainer/endings.hpp"
 #include "trainer/folder/folder_lock.hpp"
 #include "trainer/method/classic_trainer.hpp"
+#include "trainer/method/time_estimate.hpp"
 #include "trainer/model/portable.hpp"
 #include "trainer/recipe/recipe_trainer.hpp"
 #include "trainer/run_validation.hpp"
 #include "trainer/starting_point.hpp"
-#include "trainer/time_estimate.hpp"
 
 namespace cascade {
 namespace {

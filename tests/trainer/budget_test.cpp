@@ -1,7 +1,7 @@
 #include "apps/common/option_values.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/inputs/host_budget.hpp"
-#include "trainer/time_estimate.hpp"
+#include "trainer/method/time_estimate.hpp"
 
 namespace cascade::test {
 namespace {

@@ -93,7 +93,7 @@ TEST_CASE(
     "Dense mining finds the windows that OpenCV's detector accepts, in all images, the urgent ones first") {
   for (const FeatureParams& features : featureKinds({14, 11})) {
     MiningGround ground(features);
-    DenseMiner miner(ground.sheets, 0, ground.backend, 0);
+    DenseMiner miner(ground.sheets, 0, ground.backend.makeDetector, 0);
     FlatCascade cascade = ground.grow();
     while (miner.mine(cascade, 100).acceptanceRatio > 0.004) cascade = ground.grow();
 
@@ -104,7 +104,8 @@ TEST_CASE(
       const auto isOfImage = [&](const Pixels& window) { return ofImage.contains(window); };
       if (!ofImage.empty()) CHECK(std::ranges::any_of(some, isOfImage));
       if (image == 0) {
-        const DenseNegatives mined = DenseMiner(ground.sheets, 1, ground.backend, 0).mine(cascade, 60);
+        const DenseNegatives mined =
+            DenseMiner(ground.sheets, 1, ground.backend.makeDetector, 0).mine(cascade, 60);
         CHECK(mined.urgentCount == std::min<size_t>(30, ofImage.size()));
         CHECK(std::ranges::all_of(contentsOf(mined.windows, mined.urgentCount), isOfImage));
       }
@@ -121,11 +122,12 @@ TEST_CASE(
 
 TEST_CASE("What dense mining keeps from earlier stages does not change its result") {
   MiningGround ground({FeatureType::lbp, {12, 12}});
-  DenseMiner miner(ground.sheets, 2, ground.backend, 5);
+  DenseMiner miner(ground.sheets, 2, ground.backend.makeDetector, 5);
   for (size_t found = 1; found > 0;) {
     const FlatCascade cascade = ground.grow();
     const DenseNegatives kept = miner.mine(cascade, 24);
-    const DenseNegatives fresh = DenseMiner(ground.sheets, 2, ground.backend, 5).mine(cascade, 24);
+    const DenseNegatives fresh =
+        DenseMiner(ground.sheets, 2, ground.backend.makeDetector, 5).mine(cascade, 24);
     CHECK(std::ranges::equal(kept.windows.pixels(), fresh.windows.pixels()));
     CHECK(kept.acceptanceRatio == fresh.acceptanceRatio);
     found = kept.windows.size();

@@ -3,9 +3,9 @@
 // What a model was made from. docs/files.md has the format.
 
 #include "samples/fingerprint.hpp"
-#include "trainer/method/assessment.hpp"
 #include "trainer/model/finished_model.hpp"
 #include "trainer/options/train_options.hpp"
+#include "trainer/validation/assessment.hpp"
 
 namespace cascade {
 

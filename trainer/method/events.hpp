@@ -5,9 +5,9 @@
 #include <variant>
 
 #include "trainer/boosting/stage_booster.hpp"
-#include "trainer/method/assessment.hpp"
 #include "trainer/mining/negative_miner.hpp"
 #include "trainer/options/train_options.hpp"
+#include "trainer/validation/assessment.hpp"
 #include "trainer/validation/stage_check.hpp"
 
 namespace cascade {

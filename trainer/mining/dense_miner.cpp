@@ -40,12 +40,14 @@ struct DenseMiner::Search {
   int stageCount() const { return cascade.view().stageCount; }
 };
 
-DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed)
+DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed,
+                       bool scansQuickly)
     : sheets_(sheets),
       urgentCount_(urgentCount),
       window_(sheets.window()),
-      backend_(backend),
+      makeDetector_(std::move(makeDetector)),
       seed_(seed),
+      scansQuickly_(scansQuickly),
       survivors_(sheets.count()) {}
 
 DenseNegatives DenseMiner::mine(const FlatCascade& cascade, size_t count, const std::stop_token& stop,
@@ -103,7 +105,7 @@ std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t firs
 }
 
 DenseNegatives DenseMiner::scan(Search& search, size_t first, size_t end, size_t count) {
-  if (!search.detector) search.detector = backend_.makeDetector(search.cascade);
+  if (!search.detector) search.detector = makeDetector_(search.cascade);
   const auto windowsUpTo = [&](size_t sheet) {
     return sheets_.windowsBefore(sheet) - sheets_.windowsBefore(first);
   };
@@ -159,7 +161,7 @@ void DenseMiner::provide(const Search& search, size_t sheet, size_t quota) {
     survivors = std::move(kept);
   }
   // Enough to last for a few stages, unless scanning again is quicker than cutting them out.
-  const size_t reserve = backend_.isGpu ? 3 : 8;
+  const size_t reserve = scansQuickly_ ? 3 : 8;
   if (!survivors.complete && survivors.ranks.size() <= quota)
     survivors = detect(search, sheet, reserve * quota);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "trainer/backend/backend.hpp"
+#include "trainer/detection/detector.hpp"
 #include "trainer/mining/negative_miner.hpp"
 #include "trainer/model/window_judge.hpp"
 
@@ -21,8 +21,10 @@ struct DenseNegatives {
 /// call before.
 class DenseMiner {
  public:
-  /// The first `urgentCount` sheets are mined before the others, for up to half of a stage's negatives.
-  DenseMiner(const Sheets& sheets, size_t urgentCount, const Backend& backend, uint64_t seed);
+  /// The first `urgentCount` sheets are mined before the others, for up to half of a stage's negatives. With
+  /// `scansQuickly`, as on a GPU, it keeps less between calls.
+  DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed,
+             bool scansQuickly = false);
 
   /// Gives fewer than `count` only if the sheets have no more.
   DenseNegatives mine(const FlatCascade& cascade, size_t count, const std::stop_token& stop = {},
@@ -52,8 +54,9 @@ class DenseMiner {
   const Sheets& sheets_;
   size_t urgentCount_;
   Size window_;
-  const Backend& backend_;
+  DetectorMaker makeDetector_;
   uint64_t seed_;
+  bool scansQuickly_;
   std::vector<Survivors> survivors_;
 };
 

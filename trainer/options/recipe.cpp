@@ -42,7 +42,7 @@ TrainOptions optionsOf(const Recipe& asked, ObjectSupply objects) {
   recipe.featureBudget = byName(20, 50, 120);
   recipe.passRate = 0.2;
   recipe.leastHitRate = 0.8;
-  recipe.earlyHitRate = byName(0.98, 0.987, 0.994);
+  recipe.earlyHitRate = byName(0.98, 0.989, 0.994);
   recipe.firstStageSize = byName(3, 5, 12);
   recipe.stageGrowth = 1.9;
   recipe.featuresPerStage = 8192;

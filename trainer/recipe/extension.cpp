@@ -10,10 +10,10 @@
 #include "samples/errors.hpp"
 #include "samples/interruption.hpp"
 #include "trainer/detection/grouping.hpp"
-#include "trainer/method/assessment.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
 #include "trainer/model/window_judge.hpp"
+#include "trainer/validation/assessment.hpp"
 
 namespace cascade {
 namespace {

@@ -174,7 +174,9 @@ void RecipeTrainer::reportExtension(const Cascade& cascade) const {
 
 Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
   const FlatCascade model(finishedModel(cascade));
-  Evidence evidence{data_.objects(), model.view().window, supplyOf(data_.objects()).inPictures, reason};
+  // The window of a model to extend need not have the size of the boxes.
+  const bool knowsSizes = supplyOf(data_.objects()).inPictures && !cascade.base;
+  Evidence evidence{data_.objects(), model.view().window, knowsSizes, reason};
   evidence.featuresPerWindow =
       measureFeaturesPerWindow(model, context_.backgrounds, data_.typicalBackgrounds(), context_.backend);
   evidence.arePartlyLabelled =

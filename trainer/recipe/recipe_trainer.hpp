@@ -1,8 +1,8 @@
 #pragma once
 
+#include "trainer/method/time_estimate.hpp"
 #include "trainer/recipe/diagnosis.hpp"
 #include "trainer/recipe/trial_model.hpp"
-#include "trainer/time_estimate.hpp"
 
 namespace cascade {
 

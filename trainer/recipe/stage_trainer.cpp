@@ -72,7 +72,8 @@ StageTrainer::StageTrainer(const TrainingContext& context, TrainingSet set, Wind
       set_(std::move(set)),
       framing_(framing),
       tables_(tables),
-      miner_(set_.sheets, set_.hardSheetCount, context.backend, context.options.seed),
+      miner_(set_.sheets, set_.hardSheetCount, context.backend.makeDetector, context.options.seed,
+             context.backend.isGpu),
       textures_(miner_.drawTextures()),
       budget_(context.options.recipe.featureBudget, set_.typicalSheets, supplyOf(set_.objects).inPictures,
               context.options.seed) {}

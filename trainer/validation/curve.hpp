@@ -49,6 +49,8 @@ class Curve {
 
   const std::vector<CurvePoint>& points() const { return points_; }
   CurvePoint atNeighbours(int minNeighbours) const;
+  /// At the laxest setting.
+  double mostRecall() const { return points_.empty() ? 0 : points_.back().recall; }
   /// The setting with the best F1.
   int bestNeighbours() const;
 

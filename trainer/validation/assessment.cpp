@@ -1,4 +1,4 @@
-#include "trainer/method/assessment.hpp"
+#include "trainer/validation/assessment.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "trainer/time_estimate.hpp"
+#include "trainer/method/time_estimate.hpp"
 
 #include <fmt/ranges.h>
 

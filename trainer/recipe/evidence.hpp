@@ -1,0 +1,28 @@
+#pragma once
+
+#include "trainer/recipe/held_out_check.hpp"
+
+namespace cascade {
+
+/// A recall or an F1 below this is of no use.
+inline constexpr double uselessBelow = 0.15;
+
+/// What a run knows of its finished model.
+struct Evidence {
+  std::span<const ObjectPatch> objects;
+  Size window;
+  bool areInPictures = false;  ///< the objects are boxes in whole pictures, and not crops
+  StopReason reason = StopReason::allStages;
+  /// With `pyramidFor`'s sizes. Nothing if too few objects are held out.
+  std::optional<HeldOutResults> results = {};
+  size_t heldOutObjects = 0;
+  bool ofRealPictures = false;
+  Measured measured = Measured::model;
+  double passingShare =
+      0;  ///< of the negative windows; it counts where the results cannot show a flood of false alarms
+  double featuresPerWindow = 0;
+  bool arePartlyLabelled = false;  ///< their pictures may show objects without a box
+  bool triedToHoldOut = true;
+};
+
+}  // namespace cascade
