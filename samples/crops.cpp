@@ -46,7 +46,7 @@ Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
   const cv::Mat image = decodeEntry(entry, crops.findings);
   if (!crops.findings.empty()) return crops;
   const bool keepsPatches = fit == Fit::surround || fit == Fit::matchArea;
-  const uint64_t source = keepsPatches ? sourceOf(image) : 0;
+  const uint64_t source = keepsPatches ? sourceHashOf(image) : 0;
   for (const auto& [box, origin] : trainingBoxes(entry, image.size(), crops.findings)) {
     const double scale = fit == Fit::matchArea ? scaleToMatch(box.size(), window) : scaleToHold(box, window);
     const cv::Mat crop = fit == Fit::squash ? scaledTo(image(box), {window.width, window.height})

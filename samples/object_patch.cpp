@@ -51,7 +51,7 @@ ObjectPatch cutPatch(const cv::Mat& image, cv::Rect box, Size window, double sca
 
 }  // namespace
 
-uint64_t sourceOf(const cv::Mat& image) {
+uint64_t sourceHashOf(const cv::Mat& image) {
   return hashBytes(std::as_bytes(std::span(image.data, image.total())));
 }
 

@@ -23,7 +23,7 @@ struct ObjectPatch {
 };
 
 /// The `source` of an image's objects.
-uint64_t sourceOf(const cv::Mat& image);
+uint64_t sourceHashOf(const cv::Mat& image);
 
 /// Its box is `box` widened to the window's shape about its centre.
 ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source);

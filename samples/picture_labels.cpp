@@ -35,7 +35,7 @@ PictureLabels labelsOf(const ImageEntry& entry, const cv::Mat& image, Size store
   const float scale = static_cast<float>(stored.width) / static_cast<float>(image.cols);
   const auto shrunk = [&](cv::Rect2f box) { return cv::Rect2f(box.tl() * scale, box.size() * scale); };
   PictureLabels labels;
-  labels.source = sourceOf(image);
+  labels.source = sourceHashOf(image);
   if (entry.partlyLabelled) labels.unlabelled = cv::Rect(0, 0, stored.width, stored.height);
   Findings reportedWithPositives;
   for (const auto& [box, origin] : trainingBoxes(entry, image.size(), reportedWithPositives)) {

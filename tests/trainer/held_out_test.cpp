@@ -41,7 +41,7 @@ Assessment diagnosed(const std::function<std::vector<Detection>(int)>& detect,
   return diagnose({objects, {20, 20}, true, reason, results, 50, true});
 }
 
-Detection hit(int windows) { return {{101, 99, 40, 40}, windows}; }
+Detection onObject(int windows) { return {{101, 99, 40, 40}, windows}; }
 Detection falseAlarm(int windows) { return {{10, 10, 40, 40}, windows}; }
 
 }  // namespace
@@ -86,7 +86,7 @@ TEST_CASE("A stage that loses held-out objects is not approved, however the stag
 
 TEST_CASE("The settings to use part the objects from the false alarms, and cover the objects' sizes") {
   const Assessment assessment = diagnosed(
-      [](int i) { return i < 45 ? std::vector{hit(10), falseAlarm(6)} : std::vector<Detection>(); });
+      [](int i) { return i < 45 ? std::vector{onObject(10), falseAlarm(6)} : std::vector<Detection>(); });
   CHECK(assessment.minNeighbours == 7);  // 6 to 9 do
   CHECK(assessment.flaw.empty());
   CHECK_CONTAINS(assessment.text(), "precision 1.00 and recall 0.90 on 50 objects in 50 pictures");
@@ -98,28 +98,29 @@ TEST_CASE("The advice names the cause of the largest loss") {
   const auto remedyFor = [](const std::function<Found(int)>& detect, StopReason reason = StopReason::noGain) {
     return diagnosed(detect, reason).advice.at(0).remedy;
   };
-  CHECK(remedyFor([](int i) { return i % 2 == 0 ? Found{hit(9)} : Found(); }) == Remedy::moreObjects);
-  CHECK(remedyFor([](int i) { return Found{i % 2 == 0 ? hit(9) : Detection{{118, 100, 40, 40}, 9}}; }) ==
+  CHECK(remedyFor([](int i) { return i % 2 == 0 ? Found{onObject(9)} : Found(); }) == Remedy::moreObjects);
+  CHECK(remedyFor([](int i) { return Found{i % 2 == 0 ? onObject(9) : Detection{{118, 100, 40, 40}, 9}}; }) ==
         Remedy::unevenBoxes);
-  CHECK(remedyFor([](int i) { return i % 3 == 0 ? Found{hit(9), falseAlarm(12)} : Found{hit(9)}; }) ==
-        Remedy::missingLabels);
-  const auto weakAlarms = [](int i) { return Found{hit(i < 30 ? 20 : 3), falseAlarm(5)}; };
+  CHECK(remedyFor([](int i) {
+          return i % 3 == 0 ? Found{onObject(9), falseAlarm(12)} : Found{onObject(9)};
+        }) == Remedy::missingLabels);
+  const auto weakAlarms = [](int i) { return Found{onObject(i < 30 ? 20 : 3), falseAlarm(5)}; };
   CHECK(remedyFor(weakAlarms) == Remedy::moreBackgrounds);
   CHECK(remedyFor(weakAlarms, StopReason::budgetSpent) == Remedy::largerBudget);
 }
 
 TEST_CASE("A model that finds almost nothing, or fires everywhere, has a flaw") {
   using Found = std::vector<Detection>;
-  CHECK_CONTAINS(diagnosed([](int i) { return i < 2 ? Found{hit(9)} : Found(); }).flaw,
+  CHECK_CONTAINS(diagnosed([](int i) { return i < 2 ? Found{onObject(9)} : Found(); }).flaw,
                  "finds almost nothing: at most 4%");
   CHECK_CONTAINS(diagnosed([](int) { return Found(); }).flaw, "finds almost nothing");
   const auto everywhere = [](int) {
     Found found(30, falseAlarm(9));
-    found.push_back(hit(9));
+    found.push_back(onObject(9));
     return found;
   };
   CHECK_CONTAINS(diagnosed(everywhere).flaw, "fires everywhere: at minNeighbors 3 it gives 30 false alarms");
-  CHECK(diagnosed([](int i) { return i < 10 ? Found{hit(9)} : Found(); }).flaw.empty());
+  CHECK(diagnosed([](int i) { return i < 10 ? Found{onObject(9)} : Found(); }).flaw.empty());
 
   const std::vector<ObjectPatch> few(3, {{}, {}, 0, {40, 40}, {40, 40}});
   CHECK_CONTAINS(diagnose({.objects = few, .window = {20, 20}, .passingShare = 0.01}).flaw,

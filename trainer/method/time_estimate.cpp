@@ -24,7 +24,7 @@ Pace paceOf(const Means& means) {
 }
 
 /// A recipe's whole run passes about this share of the windows, in so many stages.
-constexpr double lastRatio = 1e-6;
+constexpr double usualLastRatio = 1e-6;
 constexpr int usualStages = 14;
 
 /// Of a recipe's first stages, the last of which has this acceptance ratio.
@@ -56,7 +56,7 @@ double recipeSeconds(const TrainOptions& options, const Means& means, size_t sta
 
 double recipeSeconds(const TrainOptions& options, const Means& means) {
   const int stages = std::min(options.stageCount, usualStages);
-  return recipeSeconds(options, means, stages, std::pow(lastRatio, 1.0 * stages / usualStages));
+  return recipeSeconds(options, means, stages, std::pow(usualLastRatio, 1.0 * stages / usualStages));
 }
 
 double secondsFor(const TrainOptions& options, const Means& means) {
@@ -132,7 +132,7 @@ RecipeClock::RecipeClock(const TrainOptions& options, const Means& means)
 
 Seconds RecipeClock::timeLeft(size_t stages, double ratio) const {
   const double whole = recipeSeconds(options_, means_);
-  const double done = recipeSeconds(options_, means_, stages, std::max(ratio, lastRatio));
+  const double done = recipeSeconds(options_, means_, stages, std::max(ratio, usualLastRatio));
   // The estimate counts for as much as a tenth of the run, so that the first stages alone do not set the
   // pace.
   const double pace = (watch_.elapsed().count() + whole / 10) / (done + whole / 10);

@@ -8,7 +8,7 @@ namespace cascade {
 namespace {
 
 /// A detection that overlaps an object by this much has found it, though its box is off.
-constexpr double looseOverlap = 0.25;
+constexpr double roughOverlap = 0.25;
 
 double shareOfObjects(const Evidence& evidence, const std::function<bool(cv::Size)>& holds) {
   const auto count = std::ranges::count_if(evidence.objects, holds, &ObjectPatch::labelled);
@@ -45,7 +45,7 @@ Advice againstFalseAlarms(const Evidence& evidence, const std::string& because) 
 
 void addRemediesFor(const HeldOutResults& results, const Evidence& evidence, Remedies& remedies) {
   HeldOutResults loosely = results;
-  loosely.leastOverlap = looseOverlap;
+  loosely.leastOverlap = roughOverlap;
   const Curve loose = loosely.curve();
   const double found = loose.mostRecall();
   remedies.emplace(1 - found,

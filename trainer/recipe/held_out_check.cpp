@@ -77,7 +77,7 @@ HeldOutCheck::HeldOutCheck(const ObjectPainter& painter, const ImageStore& store
         paintScene(painter, i * painter.objects.size() / images_.size(), Random(seed, Draw::scenes)[i]);
     const auto [width, height] = scene.view.size;
     // The rim is no real background, so nothing that is found there is wrong.
-    images_[i] = {[scene] { return scene; },
+    images_[i] = {[scene] { return Image(scene); },
                   scene.view.size,
                   {{{width / 6, height / 6, width * 2 / 3, height * 2 / 3}}, {{0, 0, width, height}}}};
   });

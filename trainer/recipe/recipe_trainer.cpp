@@ -57,9 +57,10 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
   context_.emit(TimeLeft{clock_.timeLeft(0, 1)});
   hasForeignStages_ = cascade.base || !couldHaveBegun(cascade);
   if (trainsOnHeldOut_ && !hasForeignStages_)
-    trial_.emplace(context_, data_.withoutHeldOut(false), cascade.params, tables_);
+    trial_ = std::make_unique<TrialModel>(context_, data_.withoutHeldOut(false), cascade.params, tables_);
   if (data_.holdsOutPictures()) {
-    check_.emplace(context_.backgrounds, data_.heldOutBackgrounds(), cascade.base ? 0.3 : 0.5);
+    check_ = std::make_unique<HeldOutCheck>(context_.backgrounds, data_.heldOutBackgrounds(),
+                                            cascade.base ? 0.3 : 0.5);
   } else if (data_.heldOutObjects().size() >= fewestHeldOut) {
     // An extension's positives stray much further than a detector's windows do.
     Variation variation = context_.options.recipe.variation;
@@ -72,7 +73,7 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
     check_ = checkOnScenes(variation);
   }
   if (check_ && !hasForeignStages_)
-    lengths_.emplace(*check_, trainer_.textures(), context_.backend, context_.stop);
+    lengths_ = std::make_unique<LengthJudge>(*check_, trainer_.textures(), context_.backend, context_.stop);
   if (!cascade.base) return;
   scenes_ = checkOnScenes(context_.options.recipe.variation);
   const HeldOutFigures figures =
@@ -92,16 +93,16 @@ bool RecipeTrainer::couldHaveBegun(const Cascade& cascade) {
          std::ranges::equal(again.stages[0].trees, cascade.stages[0].trees, sameSplit);
 }
 
-HeldOutCheck RecipeTrainer::checkOnScenes(const Variation& variation) const {
+std::unique_ptr<HeldOutCheck> RecipeTrainer::checkOnScenes(const Variation& variation) const {
   // Enough to count a few false alarms at the rates that matter.
   constexpr uint64_t checkedWindows = 120'000'000;
   const std::vector<ObjectPatch> objects = data_.holdsOut() ? data_.heldOutObjects() : data_.objects();
   ObjectPainter painter = trainer_.painterOf(objects);
   painter.variation = variation;
-  return {
+  return std::make_unique<HeldOutCheck>(
       painter, context_.backgrounds, data_.heldOutBackgrounds(),
       std::min(windowsToMine(context_.options.recipe, context_.backgrounds.pixelCount()) / 8, checkedWindows),
-      context_.options.seed};
+      context_.options.seed);
 }
 
 std::optional<StopReason> RecipeTrainer::addStage(Cascade& cascade) {
@@ -206,7 +207,7 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
 }
 
 std::optional<Assessment> RecipeTrainer::conclude(const Cascade& cascade, StopReason reason) {
-  const Assessment assessment = diagnose(evidenceOn(cascade, reason));
+  Assessment assessment = diagnose(evidenceOn(cascade, reason));
   std::vector<const ImageStore*> stores{&context_.backgrounds};
   if (hardNegatives_ != nullptr && !context_.options.allNegatives().empty()) stores.push_back(hardNegatives_);
   const std::vector<StrongNegative> strongest =

@@ -23,7 +23,7 @@ class RecipeTrainer final : public TrainingMethod {
  private:
   /// Whether these options and inputs give the cascade's first stage.
   bool couldHaveBegun(const Cascade& cascade);
-  HeldOutCheck checkOnScenes(const Variation& variation) const;
+  std::unique_ptr<HeldOutCheck> checkOnScenes(const Variation& variation) const;
   std::optional<StopReason> addStageBesideTrial(Cascade& cascade);
   /// Drops the last stage, and says why, if the held-out images are better off without it.
   std::optional<StopReason> judgeLastStage(Cascade& cascade);
@@ -43,11 +43,11 @@ class RecipeTrainer final : public TrainingMethod {
   bool hasForeignStages_ = false;
   StageTables tables_;
   StageTrainer trainer_;
-  std::optional<TrialModel> trial_;
-  std::optional<HeldOutCheck> check_;  ///< nothing if too few objects are held out
-  std::optional<LengthJudge> lengths_;
+  std::unique_ptr<TrialModel> trial_;
+  std::unique_ptr<HeldOutCheck> check_;  ///< null if too few objects are held out
+  std::unique_ptr<LengthJudge> lengths_;
   /// When a model is extended: its framing may not be the labels', so its recall is that on painted scenes.
-  std::optional<HeldOutCheck> scenes_;
+  std::unique_ptr<HeldOutCheck> scenes_;
   double baseRecall_ = 0;
 };
 
