@@ -45,21 +45,23 @@ std::string Assessment::text() const {
 }
 
 nlohmann::ordered_json Assessment::json() const {
-  using Json = nlohmann::ordered_json;
+  using JsonValue = nlohmann::ordered_json;
   const auto pairOf = [](Size size) {
-    return size.area() == 0 ? Json() : Json::array({size.width, size.height});
+    return size.area() == 0 ? JsonValue() : JsonValue::array({size.width, size.height});
   };
-  Json all{{"settings",
-            {{"scale_factor", pyramid.scaleFactor},
-             {"min_neighbors", minNeighbours},
-             {"min_size", pairOf(pyramid.minSize)},
-             {"max_size", pairOf(pyramid.maxSize)}}},
-           {"features_per_window", featuresPerWindow},
-           {"held_out", nullptr},
-           {"advice", Json::array()},
-           {"flaw", flaw.empty() ? Json() : Json(flaw)}};
+  JsonValue all{{"settings",
+                 {{"scale_factor", pyramid.scaleFactor},
+                  {"min_neighbors", minNeighbours},
+                  {"min_size", pairOf(pyramid.minSize)},
+                  {"max_size", pairOf(pyramid.maxSize)}}},
+                {"features_per_window", featuresPerWindow},
+                {"held_out", nullptr},
+                {"advice", JsonValue::array()},
+                {"flaw", flaw.empty() ? JsonValue() : JsonValue(flaw)}};
   if (heldOut) {
-    const auto ofPictures = [&](double figure) { return heldOut->pictures > 0 ? Json(figure) : Json(); };
+    const auto ofPictures = [&](double figure) {
+      return heldOut->pictures > 0 ? JsonValue(figure) : JsonValue();
+    };
     all["held_out"] = {{"objects", heldOut->objects},
                        {"pictures", heldOut->pictures},
                        {"precision", ofPictures(heldOut->precision)},
