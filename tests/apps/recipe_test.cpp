@@ -33,6 +33,7 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
   CHECK(changed.positiveCount == best.positiveCount);
   CHECK(changed.recipe.variation.shift == best.recipe.variation.shift);
   CHECK(changed.recipe.leastHitRate == 1);
+  CHECK(changed.recipe.featureBudget == 20 * best.recipe.featureBudget);
   CHECK(parsed("--positives p --mine 9000").recipe.backgroundViews == 256);
   CHECK(parsed("--positives p --first-stage 120").recipe.featureBudget == 360);
   CHECK(parsed("--positives p --max-features-per-window 6").recipe.firstStageSize == 2);

@@ -84,6 +84,18 @@ TEST_CASE("A stage that loses held-out objects is not approved, however the stag
   CHECK(!LengthJudge(resumed, noNegatives, scenes.backend).approves(model));
 }
 
+TEST_CASE("A score that swings in a few pictures does not end training while the objects are kept",
+          "[long]") {
+  const CheckedScenes scenes;
+  const WindowSet noNegatives({12, 12});
+  for (size_t picture = 0; picture < 4; ++picture) {
+    HeldOutCheck check(scenes.store, {picture}, 0.5);
+    LengthJudge judge(check, noNegatives, scenes.backend);
+    for (size_t length = 1; length <= scenes.trained.stages.size(); ++length)
+      CHECK(judge.approves(firstStages(scenes.trained, length)));
+  }
+}
+
 TEST_CASE("The settings to use part the objects from the false alarms, and cover the objects' sizes") {
   const Assessment assessment = diagnosed(
       [](int i) { return i < 45 ? std::vector{onObject(10), falseAlarm(6)} : std::vector<Detection>(); });

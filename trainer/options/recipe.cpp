@@ -98,6 +98,11 @@ void fillOptions(TrainOptions& options, ObjectSupply objects) {
   // The recipe's other values yield to these flags.
   if (isGiven("--mine")) fill("--background-views", recipe.backgroundViews, mostBackgroundViews);
   if (isGiven("-minHitRate") || isGiven("--early-hit-rate")) fill("--least-hit-rate", recipe.leastHitRate, 1);
+  if (recipe.leastHitRate == 1 && recipe.baseModel.empty()) {
+    // Stages that may give up no positives reject less, and must be far larger.
+    fill("-maxFalseAlarmRate", boosting.maxFalseAlarmRate, 0.75F);
+    fill("--max-features-per-window", recipe.featureBudget, 20 * recipe.featureBudget);
+  }
   fill("--max-features-per-window", recipe.featureBudget,
        std::max(recipe.featureBudget, 3.0 * recipe.firstStageSize));
   fill("--first-stage", recipe.firstStageSize,

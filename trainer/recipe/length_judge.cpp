@@ -5,7 +5,7 @@
 namespace cascade {
 
 bool LengthJudge::approves(const FinishedModel& model) {
-  double score = 0;
+  bool doesHarm = false;
   while (length_ < model.stages.size()) {
     const FlatCascade first(firstStages(model, ++length_));
     // Until few windows pass, false alarms are everywhere, and any stage is an improvement.
@@ -13,12 +13,15 @@ bool LengthJudge::approves(const FinishedModel& model) {
     if (few * WindowJudge(first).accepted(negatives_).size() > negatives_.size()) continue;
     const HeldOutResults results = check_.follow(first, backend_, stop_);
     figures_[length_] = results.figures();
-    score = results.score();
-    bestScore_ = std::max(bestScore_, score);
+    const Standing now{results.score(), results.curve().mostRecall()};
+    if (now.score > best_.score) best_ = now;
+    // Two objects come and go by chance, and so does a false alarm, which counts for much in a few pictures.
+    // Too short a model is far worse than too long a one, so only a clear loss counts.
+    const double chance = std::max(0.02, 2 / static_cast<double>(check_.objectCount()));
+    doesHarm = now.score < best_.score - std::max(chance, 0.5 / results.pictureCount) &&
+               now.recall < best_.recall - chance;
   }
-  // A fall by an object or two is chance.
-  const double chance = std::max(0.02, 2 / static_cast<double>(check_.objectCount()));
-  return score >= bestScore_ - chance;
+  return !doesHarm;
 }
 
 std::optional<HeldOutFigures> LengthJudge::figuresAt(size_t length) const {

@@ -23,13 +23,18 @@ class LengthJudge {
   std::optional<HeldOutFigures> figuresAt(size_t length) const;
 
  private:
+  struct Standing {
+    double score = 0;
+    double recall = 0;  ///< at the laxest setting
+  };
+
   HeldOutCheck& check_;
   const WindowSet& negatives_;
   const Backend& backend_;
   std::stop_token stop_;
   std::map<size_t, HeldOutFigures> figures_;
   size_t length_ = 0;
-  double bestScore_ = 0;
+  Standing best_;
 };
 
 }  // namespace cascade
