@@ -111,8 +111,9 @@ TEST_CASE("The GPU writes the CPU's files for a recipe, and either resumes the o
   gpuOrSkip();
   const RecipeWorkspace workspace;
   workspace.model("base", "-mode ALL");
-  for (const std::string flags : {"--recipe fast", "--portable", "-featureType HAAR -mode ALL",
-                                  "--extend base --hard-negatives bg/0.png"}) {
+  for (const std::string flags :
+       {"--recipe fast", "--portable", "-featureType HAAR -mode ALL",
+        "--extend base --hard-negatives bg/0.png -minHitRate 0.95 --max-recall-loss 0.5"}) {
     CAPTURE(flags);
     const std::string expected = workspace.cooked("cpu", flags + " --restart");
     CHECK_CONTAINS(workspace.cook("gpu", flags + " --restart --device cuda").errors, "device: cuda:0");
