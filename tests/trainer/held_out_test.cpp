@@ -137,6 +137,9 @@ TEST_CASE("A model that finds almost nothing, or fires everywhere, has a flaw") 
   const std::vector<ObjectPatch> few(3, {{}, {}, 0, {40, 40}, {40, 40}});
   CHECK_CONTAINS(diagnose({.objects = few, .window = {20, 20}, .passingShare = 0.01}).flaw,
                  "passes 1 in 100");
+  const Assessment pinned =
+      diagnose({.objects = few, .window = {20, 20}, .passingShare = 0.01, .hitRateIsFixed = true});
+  CHECK(pinned.advice.at(0).remedy == Remedy::lowerHitRate);
   const Assessment unmeasured = diagnose({.objects = few, .window = {20, 20}, .passingShare = 1e-5});
   CHECK(unmeasured.flaw.empty());
   CHECK_CONTAINS(unmeasured.text(), "too few objects were held out");

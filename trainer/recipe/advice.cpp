@@ -32,6 +32,13 @@ Advice moreObjects(const Evidence& evidence, const std::string& because) {
 }
 
 Advice againstFalseAlarms(const Evidence& evidence, const std::string& because) {
+  if (evidence.hitRateIsFixed) {
+    return {
+        Remedy::lowerHitRate,
+        fmt::format(
+            "leaving the hit rates to the recipe, so that a few odd objects do not set every threshold: {}",
+            because)};
+  }
   if (evidence.reason == StopReason::budgetSpent)
     return {Remedy::largerBudget,
             fmt::format("a larger --max-features-per-window, for more stages: {}", because)};
@@ -97,7 +104,7 @@ std::vector<Advice> adviceFor(const Evidence& evidence, bool firesEverywhere) {
   } else if (evidence.triedToHoldOut) {
     remedies.emplace(0.5, moreObjects(evidence, "with enough to hold some out, the model can be measured"));
   }
-  if (firesEverywhere) remedies.emplace(3, againstFalseAlarms(evidence, "too many of their windows pass"));
+  if (firesEverywhere) remedies.emplace(3, againstFalseAlarms(evidence, "too many background windows pass"));
   if (evidence.areInPictures) {
     const double tiny = shareOfObjects(
         evidence, [&](cv::Size box) { return std::cmp_less(2 * box.area(), evidence.window.area()); });

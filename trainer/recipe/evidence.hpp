@@ -23,6 +23,7 @@ struct Evidence {
   double featuresPerWindow = 0;
   bool arePartlyLabelled = false;  ///< their pictures may show objects without a box
   bool triedToHoldOut = true;
+  bool hitRateIsFixed = false;  ///< no stage could give up positives
 };
 
 }  // namespace cascade

@@ -184,6 +184,7 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
       std::ranges::any_of(context_.backgrounds.backgrounds(),
                           [](const auto& picture) { return !picture.labels.unlabelled.empty(); });
   evidence.triedToHoldOut = context_.options.recipe.heldOutShare > 0;
+  evidence.hitRateIsFixed = context_.options.recipe.leastHitRate == 1 && !cascade.base;
   evidence.passingShare = trainer_.passingShare(model);
   if (!check_) return evidence;
   evidence.heldOutObjects = check_->objectCount();

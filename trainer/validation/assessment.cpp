@@ -8,8 +8,8 @@
 namespace cascade {
 namespace {
 
-constexpr std::array remedyKeys{"more_objects", "more_backgrounds", "missing_labels",
-                                "uneven_boxes", "larger_objects",   "larger_budget"};
+constexpr std::array remedyKeys{"more_objects",   "more_backgrounds", "missing_labels", "uneven_boxes",
+                                "larger_objects", "larger_budget",    "lower_hit_rate"};
 
 std::string inWords(const std::optional<HeldOutQuality>& quality) {
   if (!quality) return "too few objects were held out to tell precision and recall";

@@ -38,7 +38,8 @@ enum class Remedy : uint8_t {
   missingLabels,
   unevenBoxes,
   largerObjects,
-  largerBudget
+  largerBudget,
+  lowerHitRate
 };
 
 struct Advice {
