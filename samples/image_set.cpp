@@ -124,13 +124,16 @@ ImageSet readImageSets(const std::vector<fs::path>& paths, const ReadOptions& op
   return all;
 }
 
+PictureKey pictureKeyOf(const ImageEntry& entry) {
+  return {fs::weakly_canonical(entry.file), entry.frame.owner ? entry.origin : ""};
+}
+
 ImageSet withBoxesJoined(ImageSet set) {
   std::vector<ImageEntry> entries;
-  std::map<std::pair<fs::path, std::string>, size_t> places;
+  std::map<PictureKey, size_t> places;
   for (ImageEntry& entry : set.entries) {
     if (entry.annotated && isFile(entry.file)) {
-      const auto [place, isNew] = places.try_emplace(
-          {fs::canonical(entry.file), entry.frame.owner ? entry.origin : ""}, entries.size());
+      const auto [place, isNew] = places.try_emplace(pictureKeyOf(entry), entries.size());
       if (!isNew) {
         std::ranges::move(entry.objects, std::back_inserter(entries[place->second].objects));
         continue;

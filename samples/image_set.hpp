@@ -72,6 +72,10 @@ inline bool seeksObjects(Purpose purpose) { return purpose == Purpose::objects |
 ImageSet readImageSets(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
                        Purpose purpose);
 
+/// The same for all entries of one picture, or of one frame of a video.
+using PictureKey = std::pair<std::filesystem::path, std::string>;
+PictureKey pictureKeyOf(const ImageEntry& entry);
+
 /// One entry for each annotated image, however often it is listed. Otherwise the objects of one listing would
 /// be background in another.
 ImageSet withBoxesJoined(ImageSet set);

@@ -53,7 +53,7 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
     std::ranges::move(findings[i], std::back_inserter(set_.findings));
   }
   if (std::ranges::none_of(backgrounds_, [&](const Background& background) {
-        return background.size.holds(options.window) && background.labels.unlabelled.empty();
+        return background.size.holds(options.window) && !background.labels.arePartial();
       })) {
     failWith(fmt::format("{} gives no usable background of at least {}x{} pixels", set_.form,
                          options.window.width, options.window.height),

@@ -11,6 +11,7 @@ struct PictureLabels {
   cv::Rect2f unlabelled;  ///< a part that may show more objects, where only near misses are negatives
   uint64_t source = 0;    ///< as in the patches of its objects; 0 for a picture without annotation
 
+  bool arePartial() const { return !unlabelled.empty(); }
   /// Whether `box` may be a negative for a model of that window: it overlaps no object by more than
   /// `mostOverlap`.
   bool allowNegative(cv::Rect2f box, Size window, double mostOverlap) const;

@@ -62,7 +62,7 @@ std::string reportBackgrounds(const ImageStore& images, const TrainOptions& opti
   std::map<std::pair<int, int>, uint64_t> sizes;
   size_t usable = 0;
   for (const auto& background : images.backgrounds()) {
-    if (!background.size.holds(window) || !background.labels.unlabelled.empty()) continue;
+    if (!background.size.holds(window) || background.labels.arePartial()) continue;
     ++usable;
     if (duplicates.isNew(background.hash, images.set().entries[background.entry].origin, findings)) {
       ++sizes[{background.size.width, background.size.height}];

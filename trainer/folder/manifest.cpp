@@ -24,6 +24,8 @@ constexpr int manifestFormatVersion = 1;
 std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 std::string hashOfText(std::string_view text) { return inHex(hashBytes(std::as_bytes(std::span(text)))); }
 
+std::string withoutValue(const std::string& flag) { return flag.substr(0, flag.find(' ')); }
+
 Json describeInput(const std::vector<fs::path>& paths, std::optional<Fingerprint> fingerprint) {
   Json input{{"paths", std::vector<std::string>(paths.begin(), paths.end())}};
   if (fingerprint) input.update({{"count", fingerprint->count}, {"hash", inHex(fingerprint->hash)}});
@@ -84,9 +86,8 @@ std::string Manifest::json(std::string_view model) const {
   }
   std::vector<std::string> flags = modelFlags(options);
   for (const std::string& recorded : recordedFlags) {
-    const auto name = [](std::string_view flag) { return flag.substr(0, flag.find(' ')); };
-    if (name(recorded) == "-numStages") continue;
-    const auto same = std::ranges::find(flags, name(recorded), name);
+    if (withoutValue(recorded) == "-numStages") continue;
+    const auto same = std::ranges::find(flags, withoutValue(recorded), withoutValue);
     (same == flags.end() ? flags.emplace_back() : *same) = recorded;
   }
   Json all{{"format_version", manifestFormatVersion},
@@ -112,7 +113,7 @@ std::string inputHashes(const TrainOptions& options) {
   // A recipe fits its values to the data, so a flag that is given may differ from the same one left out.
   for (const std::string& flag :
        options.recipe.isClassic() ? std::vector<std::string>() : recipeFlags(options))
-    training.emplace_back(options.givenFlags.contains(flag.substr(0, flag.find(' '))) ? "given" : "chosen");
+    training.emplace_back(options.givenFlags.contains(withoutValue(flag)) ? "given" : "chosen");
   training.push_back(std::to_string(options.threeBandWeight.value_or(0)));
   training.push_back(hashOfFiles(inputFilesOf(options)));
   if (!options.recipe.hardNegatives.empty()) {

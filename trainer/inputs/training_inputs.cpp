@@ -114,18 +114,15 @@ ImageSet withBoxesIgnored(ImageSet set) {
 /// The annotated positives, and then the other negatives. Where negatives are named and a picture is not
 /// among them, nothing says that all its objects have boxes.
 ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
-  const auto keyOf = [](const ImageEntry& entry) {
-    return std::pair(weakly_canonical(entry.file), entry.frame.owner ? entry.origin : "");
-  };
   std::vector<ImageEntry> entries = withBoxesJoined(annotated).entries;
-  std::map<std::pair<fs::path, std::string>, size_t> places;
+  std::map<PictureKey, size_t> places;
   for (size_t i = 0; i < entries.size(); ++i) {
     entries[i].partlyLabelled = true;
-    places[keyOf(entries[i])] = i;
+    places[pictureKeyOf(entries[i])] = i;
   }
   negatives = withBoxesIgnored(std::move(negatives));
   for (ImageEntry& entry : negatives.entries) {
-    const auto place = places.empty() || entry.file.empty() ? places.end() : places.find(keyOf(entry));
+    const auto place = places.empty() || entry.file.empty() ? places.end() : places.find(pictureKeyOf(entry));
     if (place == places.end()) {
       entries.push_back(std::move(entry));
       continue;

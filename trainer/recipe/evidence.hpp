@@ -18,8 +18,8 @@ struct Evidence {
   size_t heldOutObjects = 0;
   bool ofRealPictures = false;
   Measured measured = Measured::model;
-  double passingShare =
-      0;  ///< of the negative windows; it counts where the results cannot show a flood of false alarms
+  /// Of the negative windows. It counts where the results cannot show a flood of false alarms.
+  double passingShare = 0;
   double featuresPerWindow = 0;
   bool arePartlyLabelled = false;  ///< their pictures may show objects without a box
   bool triedToHoldOut = true;

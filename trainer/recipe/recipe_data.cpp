@@ -58,8 +58,7 @@ RecipeData::RecipeData(const TrainOptions& options, std::vector<ObjectPatch> obj
   } else if (options.recipe.heldOutShare > 0) {
     spdlog::warn(
         "no object can be held out: there are too few, or they are near-copies of each other. Nothing will "
-        "show "
-        "how the model does on objects that differ from them");
+        "show how the model does on objects that differ from them");
   }
 }
 

@@ -153,9 +153,8 @@ bool RecipeTrainer::keepRecall(Cascade& cascade) {
   for (float step = 0.125F; scenes_->recallOf(model, context_.backend, context_.stop) < least; step *= 1.5F) {
     cascade.stages.back().threshold -= step;
     model = FlatCascade(finishedModel(cascade));
-    const auto rejected =
-        std::ranges::count(WindowJudge(model).verdicts(negatives, model.view().stageCount - 1), 0);
-    if (std::cmp_less(10 * rejected, negatives.size())) return false;
+    const size_t rejected = negatives.size() - countPassingLastStage(model, negatives);
+    if (10 * rejected < negatives.size()) return false;
   }
   context_.emit(scenes_->follow(model, context_.backend, context_.stop).figures());
   return true;
@@ -180,9 +179,8 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
   Evidence evidence{data_.objects(), model.view().window, knowsSizes, reason};
   evidence.featuresPerWindow =
       measureFeaturesPerWindow(model, context_.backgrounds, data_.typicalBackgrounds(), context_.backend);
-  evidence.arePartlyLabelled =
-      std::ranges::any_of(context_.backgrounds.backgrounds(),
-                          [](const auto& picture) { return !picture.labels.unlabelled.empty(); });
+  evidence.arePartlyLabelled = std::ranges::any_of(
+      context_.backgrounds.backgrounds(), [](const auto& picture) { return picture.labels.arePartial(); });
   evidence.triedToHoldOut = context_.options.recipe.heldOutShare > 0;
   evidence.hitRateIsFixed = context_.options.recipe.leastHitRate == 1 && !cascade.base;
   evidence.passingShare = trainer_.passingShare(model);

@@ -57,14 +57,16 @@ std::pair<WindowSet, size_t> drawPassing(const ObjectPainter& painter, const Win
 
 /// Whether the stage passes clearly fewer of these negatives than of its positives.
 bool rejectsEnough(const Cascade& cascade, const WindowSet& negatives, double hitRate) {
-  const FlatCascade model(finishedModel(cascade));
-  const auto passed =
-      std::ranges::count(WindowJudge(model).verdicts(negatives, model.view().stageCount - 1), 1);
+  const size_t passed = countPassingLastStage(FlatCascade(finishedModel(cascade)), negatives);
   constexpr double mostPassed = 0.9;
   return static_cast<double>(passed) <= mostPassed * hitRate * static_cast<double>(negatives.size());
 }
 
 }  // namespace
+
+size_t countPassingLastStage(const FlatCascade& cascade, const WindowSet& windows) {
+  return std::ranges::count(WindowJudge(cascade).verdicts(windows, cascade.view().stageCount - 1), 1);
+}
 
 StageTrainer::StageTrainer(const TrainingContext& context, TrainingSet set, WindowFraming framing,
                            StageTables& tables)
@@ -188,9 +190,7 @@ BoostedStage StageTrainer::boost(Positives positives, const StageGoal& goal, siz
                              unseenPositives, *context_.backend.screen,
                              recipe.stumps,   Random(options.seed, Draw::rows)[stage],
                              context_.stop};
-  const Stopwatch searching;
-  BoostedStage boosted = booster.boost(goal);
-  context_.timings.search += searching.elapsed();
+  BoostedStage boosted = timed(context_.timings.search, [&] { return booster.boost(goal); });
   emit(boosted.rates);
   emit(StageBoosted{});
   if (recipe.portable) fitPortableRange(boosted.stage);

@@ -15,6 +15,9 @@ struct StageTables {
   SampleTables unseenPositives;
 };
 
+/// The stages before it are not asked.
+size_t countPassingLastStage(const FlatCascade& cascade, const WindowSet& windows);
+
 /// Trains one model's stages on a set: draws positives, mines negatives and boosts. A stage follows from the
 /// set, the options and the stages before it, and from nothing else, so a resumed run needs no state.
 class StageTrainer {

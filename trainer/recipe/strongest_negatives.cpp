@@ -111,7 +111,7 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
   for (const ImageStore* store : stores) {
     for (size_t i = 0; i < store->backgrounds().size(); ++i) {
       const PictureLabels& labels = store->backgrounds()[i].labels;
-      if (labels.source != 0 && labels.unlabelled.empty()) places.emplace_back(store, i);
+      if (labels.source != 0 && !labels.arePartial()) places.emplace_back(store, i);
     }
   }
   if (places.empty()) return {};
