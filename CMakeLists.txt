@@ -147,7 +147,7 @@ else()
   message(STATUS "Building for the CPU alone")
 endif()
 
-add_library(cascade_video MODULE samples/video_module/video_module.cpp)
+add_library(cascade_video MODULE samples/io/video_module.cpp)
 set_target_properties(cascade_video PROPERTIES OUTPUT_NAME train-cascade-video)
 target_include_directories(cascade_video PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cascade_video PRIVATE cascade_opencv::core cascade_opencv::videoio)

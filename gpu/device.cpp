@@ -8,7 +8,7 @@
 #include "gpu/cascade/cuda_backend.hpp"
 #include "gpu/features/make_cuda_queue.hpp"
 #include "gpu/yielding_backend.hpp"
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "trainer/method/classic_trainer.hpp"
 
 namespace cascade {

@@ -7,9 +7,9 @@
 #include <map>
 #include <unordered_map>
 
-#include "samples/contact_sheet.hpp"
-#include "samples/files.hpp"
-#include "samples/negative_stream.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/contact_sheet.hpp"
+#include "samples/windows/negative_stream.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/folder/resume.hpp"
 #include "trainer/inputs/training_inputs.hpp"

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/folder/resume.hpp"
 #include "trainer/model/portable.hpp"

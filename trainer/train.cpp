@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "features/processor.hpp"
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/background_saver.hpp"
 #include "trainer/endings.hpp"
 #include "trainer/folder/folder_lock.hpp"

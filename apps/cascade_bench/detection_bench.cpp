@@ -5,7 +5,7 @@
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/image_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 

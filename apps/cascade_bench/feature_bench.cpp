@@ -4,8 +4,9 @@
 
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
-#include "samples/image_file.hpp"
-#include "samples/picture_stream.hpp"
+#include "samples/dataset/picture_stream.hpp"
+#include "samples/formats/read_dataset.hpp"
+#include "samples/io/image_file.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade {
@@ -82,12 +83,12 @@ void benchHog(const std::string& picture, const Device& device) {
 
 void benchSurf(const std::string& list, const Device& device) {
   std::vector<cv::Mat> images;
-  const Findings findings = forEachPicture(
-      readImageSets({list}, {.listFolderFirst = true}, Purpose::pictures), 1, [&](const Picture& picture) {
-        cv::Mat resized;
-        cv::resize(picture.grey, resized, {800, 600});
-        return [&, resized] { images.push_back(resized); };
-      });
+  const Findings findings = forEachPicture(readDatasets({list}, {.listFolderFirst = true}, Purpose::pictures),
+                                           1, [&](const Picture& picture) {
+                                             cv::Mat resized;
+                                             cv::resize(picture.grey, resized, {800, 600});
+                                             return [&, resized] { images.push_back(resized); };
+                                           });
   if (images.empty()) failWith("there is no image", findings);
   printTableHead({"SURF on", "batch", "images", "images a second", "keypoints an image"});
   std::vector devices{device};

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "apps/common/program.hpp"
-#include "samples/image_file.hpp"
-#include "samples/video.hpp"
+#include "samples/dataset/video.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade {
 

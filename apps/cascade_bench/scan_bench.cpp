@@ -2,8 +2,9 @@
 
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
-#include "samples/errors.hpp"
-#include "samples/image_store.hpp"
+#include "samples/formats/read_dataset.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/windows/image_store.hpp"
 #include "trainer/detection/detection_model.hpp"
 
 namespace cascade {
@@ -28,7 +29,7 @@ void benchScan(const std::vector<std::string>& models, const std::string& backgr
     const Backend backend = openBackend(device);
     const FlatCascade model = readDetectionModel(path);
     const Size window = model.view().window;
-    const ImageStore images(readImageSets({backgroundList}, {}, Purpose::backgrounds), {window});
+    const ImageStore images(readDatasets({backgroundList}, {}, Purpose::backgrounds), {window});
     std::vector<ScanPlan> plans(images.backgrounds().size());
     std::vector<ScanJob> jobs;
     double windows = 0;

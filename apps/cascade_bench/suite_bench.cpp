@@ -7,8 +7,8 @@
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
-#include "samples/files.hpp"
-#include "samples/text.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <cstring>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
 
 namespace cascade {
 

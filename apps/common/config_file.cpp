@@ -1,8 +1,8 @@
 #include "apps/common/config_file.hpp"
 
 #include "apps/common/option_words.hpp"
-#include "samples/errors.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

@@ -1,7 +1,7 @@
 #include "apps/common/option_table.hpp"
 
 #include "apps/common/config_file.hpp"
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {

@@ -6,7 +6,7 @@
 #include "apps/common/option_values.hpp"
 #include "apps/common/parsed_words.hpp"
 #include "gpu/device.hpp"
-#include "samples/image_set.hpp"
+#include "samples/formats/read_dataset.hpp"
 
 namespace cascade {
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "samples/input_limits.hpp"
+#include "samples/io/input_limits.hpp"
 
 namespace cascade {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "apps/common/option_words.hpp"
 #include "features/geometry.hpp"
-#include "samples/errors.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/text.hpp"
 #include "trainer/backend/memory_limit.hpp"
 
 namespace cascade {

@@ -4,10 +4,10 @@
 #include <numeric>
 #include <span>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

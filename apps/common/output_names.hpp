@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/picture_stream.hpp"
+#include "samples/dataset/picture_stream.hpp"
 
 namespace cascade {
 
@@ -9,7 +9,7 @@ class OutputNames {
  public:
   OutputNames() = default;
   /// Creates the folders that are named, and refuses one that holds an input.
-  OutputNames(const ImageSet& set, const std::vector<std::filesystem::path>& folders);
+  OutputNames(const Dataset& set, const std::vector<std::filesystem::path>& folders);
 
   /// Without an extension. A video's frames are in a folder of their own.
   std::string stemOf(const Picture& picture) const;

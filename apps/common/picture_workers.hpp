@@ -8,8 +8,8 @@
 
 #include "gpu/costs.hpp"
 #include "gpu/device.hpp"
-#include "samples/picture_stream.hpp"
-#include "samples/worker_pool.hpp"
+#include "samples/dataset/picture_stream.hpp"
+#include "samples/io/worker_pool.hpp"
 
 namespace cascade {
 
@@ -26,14 +26,14 @@ class PictureWorkers {
   std::string firstDevice() const { return openDevice(first_).description(); }
 
   template <class Work>
-  auto use(const Picture& picture, const ImageSet& set, const Work& work) {
+  auto use(const Picture& picture, const Dataset& set, const Work& work) {
     if (mayMove_ && !hasMoved_ && repaysStartingGpu(pixelsExpected(picture, set))) move();
     return (hasMoved_ ? *moved_ : unmoved_).use(work);
   }
 
  private:
   /// The entries to come are taken to be like those so far. A video's length is not known.
-  double pixelsExpected(const Picture& picture, const ImageSet& set) {
+  double pixelsExpected(const Picture& picture, const Dataset& set) {
     const auto seen = static_cast<double>(pixels_ += picture.pixels.total());
     return seen * std::max(1.0, static_cast<double>(set.entries.size()) / static_cast<double>(++pictures_));
   }

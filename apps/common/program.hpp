@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 

@@ -1,7 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "apps/common/option_table.hpp"
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "trainer/folder/training_folder.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 #include "trainer/model/model_reader.hpp"

@@ -1,8 +1,8 @@
 #include "apps/create_samples/command_line.hpp"
 
 #include "apps/common/option_table.hpp"
-#include "samples/image_file.hpp"
-#include "samples/input_limits.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/input_limits.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {

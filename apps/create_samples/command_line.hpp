@@ -2,6 +2,7 @@
 
 #include "apps/common/parsed_words.hpp"
 #include "samples/distortion/sample_maker.hpp"
+#include "samples/formats/read_dataset.hpp"
 
 namespace cascade {
 

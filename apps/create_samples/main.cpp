@@ -1,13 +1,13 @@
 #include <spdlog/spdlog.h>
 
 #include "apps/create_samples/command_line.hpp"
-#include "samples/contact_sheet.hpp"
-#include "samples/crops.hpp"
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/vec_file.hpp"
-#include "samples/vec_tools.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/contact_sheet.hpp"
+#include "samples/windows/crops.hpp"
+#include "samples/windows/vec_file.hpp"
+#include "samples/windows/vec_tools.hpp"
+#include "samples/windows/window_choice.hpp"
 
 namespace cascade {
 namespace {
@@ -40,12 +40,12 @@ class SampleTool {
   }
 
   std::vector<Cutout> objects() const {
-    return makeCutouts(readImageSets(command_.objects, command_.reading, Purpose::objects),
+    return makeCutouts(readDatasets(command_.objects, command_.reading, Purpose::objects),
                        command_.request.distortion);
   }
 
   Backdrops backdrops() const {
-    return {readImageSets({command_.backgrounds}, command_.reading, Purpose::backgrounds),
+    return {readDatasets({command_.backgrounds}, command_.reading, Purpose::backgrounds),
             command_.maxImageSize, [this](const ImageEntry& entry) {
               say(fmt::format("Open background image: {}\n", entry.file.string()));
             }};
@@ -103,7 +103,7 @@ class SampleTool {
     if (std::cmp_less(count, command_.request.count))
       spdlog::info("made {} pictures, as many as there are backgrounds", count);
     if (command_.show && count > 0) {
-      writeSheet(command_.info, cutCrops(readImageSets({command_.info}, {}, Purpose::objects),
+      writeSheet(command_.info, cutCrops(readDatasets({command_.info}, {}, Purpose::objects),
                                          command_.request.window, Fit::squash)
                                     .windows);
     }
@@ -112,7 +112,7 @@ class SampleTool {
 
   void cut() const {
     say("Create training samples from images collection...\n");
-    const ImageSet set = readImageSets({command_.info}, command_.reading, Purpose::objects);
+    const Dataset set = readDatasets({command_.info}, command_.reading, Purpose::objects);
     const Crops crops = cutCrops(set, command_.request.window, Fit::squash, command_.request.count);
     if (crops.windows.size() == 0 && command_.request.count > 0)
       failWith(fmt::format("{} gives no sample", set.form), crops.findings);

@@ -5,9 +5,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/vec_file.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/vec_file.hpp"
 #include "trainer/validation/matching.hpp"
 
 namespace cascade {

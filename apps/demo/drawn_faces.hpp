@@ -6,7 +6,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 
 namespace cascade {
 

@@ -4,9 +4,9 @@
 #include "apps/demo/drawn_faces.hpp"
 #include "features/opencv_geometry.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade {

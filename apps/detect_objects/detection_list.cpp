@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "samples/errors.hpp"
-#include "samples/image_file.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 
-DetectionList::DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder)
+DetectionList::DetectionList(ListFormat format, const Dataset& set, std::filesystem::path folder)
     : format_(format), set_(set), folder_(std::move(folder)) {
   if (format != ListFormat::info) return;
   for (const ImageEntry& entry : set.entries) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "samples/picture_stream.hpp"
+#include "samples/dataset/picture_stream.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {
@@ -14,7 +14,7 @@ enum class ListFormat : uint8_t { csv, json, info };
 class DetectionList {
  public:
   /// An info list's paths are made relative to `folder`, unless that is empty.
-  DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder);
+  DetectionList(ListFormat format, const Dataset& set, std::filesystem::path folder);
 
   std::string opening() const;
   std::string entry(const Picture& picture, std::span<const Detection> detections) const;
@@ -27,7 +27,7 @@ class DetectionList {
   std::string infoEntry(const Picture& picture, std::span<const Detection> detections) const;
 
   ListFormat format_;
-  const ImageSet& set_;
+  const Dataset& set_;
   std::filesystem::path folder_;
 };
 

@@ -5,7 +5,7 @@
 #include "apps/detect_objects/detection_list.hpp"
 #include "apps/detect_objects/object_finder.hpp"
 #include "apps/detect_objects/picture_saver.hpp"
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {
@@ -63,7 +63,7 @@ ListFormat formatOf(const DetectCommand& command) {
 void detectAll(const DetectCommand& command) {
   std::future<ObjectFinder> opening =
       std::async(std::launch::async, openFinder, command.finder, command.words.given);
-  const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
+  const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
   const ObjectFinder finder = opening.get();
   const bool toFile = !command.output.empty();
   if (toFile) prepareOutput(command.output, {command.inputs, {finder.file}, filesOf(set)});

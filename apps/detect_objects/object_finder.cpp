@@ -2,8 +2,8 @@
 
 #include "apps/common/picture_workers.hpp"
 #include "features/hog/hog_plan.hpp"
-#include "samples/files.hpp"
-#include "samples/hog_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/hog_detection.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -24,7 +24,7 @@ ObjectFinder cascadeFinder(const FinderOptions& options, const std::set<std::str
   const std::shared_ptr<Parts> parts(
       new Parts{readDetectionModel(options.model), openBackend(options.device)});
   return {modelFileAt(options.model), parts->backend.description,
-          [parts, options](const Picture& picture, const ImageSet&) {
+          [parts, options](const Picture& picture, const Dataset&) {
             return detectObjects(*parts->detector, asView(picture.grey), parts->model.view().window,
                                  options.pyramid, options.minNeighbours);
           }};
@@ -39,7 +39,7 @@ ObjectFinder hogFinder(HogModel model, const FinderOptions& options, const std::
   const auto hogs = std::make_shared<PictureWorkers<Hog>>(
       options.device, [model](const Device& device) { return Hog(model, device); });
   return {isFile(options.model) ? options.model : "", hogs->firstDevice(),
-          [hogs, search](const Picture& picture, const ImageSet& set) {
+          [hogs, search](const Picture& picture, const Dataset& set) {
             return hogs->use(picture, set,
                              [&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); });
           }};

@@ -2,7 +2,7 @@
 
 #include "apps/common/option_table.hpp"
 #include "features/image_features.hpp"
-#include "samples/picture_stream.hpp"
+#include "samples/dataset/picture_stream.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {
@@ -22,7 +22,7 @@ struct FinderOptions {
 struct ObjectFinder {
   std::filesystem::path file;  ///< empty for a built-in model
   std::string device;
-  std::function<std::vector<Detection>(const Picture&, const ImageSet&)> find;
+  std::function<std::vector<Detection>(const Picture&, const Dataset&)> find;
 };
 
 /// `given` are the flags that the user gave; the others take the defaults of the kind of model.

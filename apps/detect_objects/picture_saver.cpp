@@ -3,9 +3,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/errors.hpp"
-#include "samples/image_file.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
@@ -28,7 +28,7 @@ void writeInto(const fs::path& folder, const std::string& name, const cv::Mat& i
 
 }  // namespace
 
-PictureSaver::PictureSaver(const ImageSet& set, fs::path cropFolder, fs::path drawFolder)
+PictureSaver::PictureSaver(const Dataset& set, fs::path cropFolder, fs::path drawFolder)
     : set_(set), cropFolder_(std::move(cropFolder)), drawFolder_(std::move(drawFolder)) {
   if (cropFolder_.empty() && drawFolder_.empty()) return;
   names_ = OutputNames(set, {cropFolder_, drawFolder_});

@@ -11,13 +11,13 @@ namespace cascade {
 class PictureSaver {
  public:
   /// Either folder may be empty, for none. Creates them, and refuses one that holds an input.
-  PictureSaver(const ImageSet& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder);
+  PictureSaver(const Dataset& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder);
 
   /// Safe to call from several threads.
   void save(const Picture& picture, std::span<const Detection> detections) const;
 
  private:
-  const ImageSet& set_;
+  const Dataset& set_;
   std::filesystem::path cropFolder_;
   std::filesystem::path drawFolder_;
   OutputNames names_;

@@ -2,9 +2,9 @@
 
 #include <regex>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

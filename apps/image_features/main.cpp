@@ -60,7 +60,7 @@ void computeAll(const FeaturesCommand& command) {
   PictureWorkers<Operation::Worker> workers(choice, [&](const Device& device) {
     return blamingOptions([&] { return operation.makeWorker(device); });
   });
-  const ImageSet set = withBoxesJoined(readImageSets(command.inputs, command.reading, Purpose::pictures));
+  const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
   const ResultFiles files(set, command.output, command.extension, operation.givesImages(), read);
   spdlog::info("device: {}", workers.firstDevice());
 

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 
 namespace cascade {
 

@@ -4,7 +4,7 @@
 
 #include "apps/image_features/kernel_text.hpp"
 #include "features/hog/hog_plan.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade {
 namespace {

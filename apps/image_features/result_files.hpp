@@ -8,7 +8,7 @@ namespace cascade {
 class ResultFiles {
  public:
   /// `extension` is for a folder's files, and may be empty. `inputs` are not overwritten.
-  ResultFiles(const ImageSet& set, std::filesystem::path output, std::string extension, bool areImages,
+  ResultFiles(const Dataset& set, std::filesystem::path output, std::string extension, bool areImages,
               const std::vector<std::filesystem::path>& inputs);
 
   /// Safe to call from several threads. Throws std::invalid_argument if the format cannot hold the result.

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
 #include "trainer/folder/manifest.hpp"
 
 namespace cascade {

@@ -5,8 +5,8 @@
 
 #include "apps/common/check_flags.hpp"
 #include "apps/validate_cascade/gates.hpp"
-#include "samples/files.hpp"
-#include "samples/hog_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 #include "trainer/method/timings.hpp"

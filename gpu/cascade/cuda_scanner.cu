@@ -4,7 +4,7 @@
 #include "gpu/cascade/cuda_scanner.cuh"
 #include "gpu/cascade/device_images.cuh"
 #include "gpu/cascade/tile_batch.cuh"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -3,7 +3,7 @@
 #include "gpu/cascade/cuda_screen.cuh"
 #include "gpu/cascade/screen_kernels.cuh"
 #include "gpu/runtime/copy_stage.cuh"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

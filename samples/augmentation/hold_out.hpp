@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "samples/augmentation/likeness.hpp"
-#include "samples/random.hpp"
+#include "samples/windows/random.hpp"
 
 namespace cascade {
 

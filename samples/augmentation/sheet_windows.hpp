@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 
 namespace cascade {
 

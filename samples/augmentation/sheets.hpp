@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "samples/augmentation/sheet_looks.hpp"
-#include "samples/detection_plan.hpp"
-#include "samples/image_store.hpp"
-#include "samples/random.hpp"
+#include "samples/windows/detection_plan.hpp"
+#include "samples/windows/image_store.hpp"
+#include "samples/windows/random.hpp"
 
 namespace cascade {
 

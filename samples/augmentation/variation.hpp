@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "samples/object_patch.hpp"
-#include "samples/random.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/object_patch.hpp"
+#include "samples/windows/random.hpp"
+#include "samples/windows/window_set.hpp"
 
 namespace cascade {
 

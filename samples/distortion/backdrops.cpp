@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "features/opencv_view.hpp"
-#include "samples/boxes.hpp"
-#include "samples/image_file.hpp"
+#include "samples/dataset/boxes.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade {
 
-Backdrops::Backdrops(ImageSet set, int longestSide, std::function<void(const ImageEntry&)> onPick)
+Backdrops::Backdrops(Dataset set, int longestSide, std::function<void(const ImageEntry&)> onPick)
     : set_(withBoxesJoined(std::move(set))),
       longestSide_(longestSide),
       onPick_(std::move(onPick)),

@@ -6,9 +6,9 @@
 
 #include "features/opencv_view.hpp"
 #include "samples/distortion/paste.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
-#include "samples/negative_stream.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/windows/negative_stream.hpp"
 
 namespace cascade {
 namespace {

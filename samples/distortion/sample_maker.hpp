@@ -7,7 +7,7 @@
 
 #include "samples/distortion/backdrops.hpp"
 #include "samples/distortion/cutout.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 
 namespace cascade {
 

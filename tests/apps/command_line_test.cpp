@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/model/model_writer.hpp"

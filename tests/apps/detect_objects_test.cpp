@@ -3,7 +3,7 @@
 #include <opencv2/videoio.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -58,7 +58,7 @@ TEST_CASE("detect-objects lists OpenCV's boxes for grey and colour images, in ev
   CHECK(scenes.run(command + " --threads 1").output == csv);
 
   REQUIRE(scenes.run(command + " --output lists/found.dat --crops crops --draw drawn").exitCode == 0);
-  const ImageSet readBack = readImageSets({scenes / "lists/found.dat"}, {}, Purpose::objects);
+  const Dataset readBack = readDatasets({scenes / "lists/found.dat"}, {}, Purpose::objects);
   REQUIRE(readBack.entries.size() == 6);
   CHECK(fs::equivalent(readBack.entries[5].file, scenes / "scenes/colour.png"));
   const cv::Rect first = asCvRect(listedBoxes(list[5])[0]);

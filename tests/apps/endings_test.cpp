@@ -1,7 +1,7 @@
 #include <opencv2/imgcodecs.hpp>
 
-#include "samples/files.hpp"
-#include "samples/vec_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

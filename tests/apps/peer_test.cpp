@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
-#include "samples/text.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"

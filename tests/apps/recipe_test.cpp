@@ -3,7 +3,7 @@
 
 #include "apps/train_cascade/command_line.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/text.hpp"
+#include "samples/io/text.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/detection/opencv_detector.hpp"

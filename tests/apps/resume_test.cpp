@@ -1,7 +1,7 @@
 #include <csignal>
 #include <thread>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

@@ -3,8 +3,8 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
-#include "samples/vec_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"

@@ -8,13 +8,13 @@
 #include "apps/common/child_process.hpp"
 #include "apps/create_samples/command_line.hpp"
 #include "apps/train_cascade/command_line.hpp"
-#include "samples/boxes.hpp"
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
-#include "samples/text.hpp"
-#include "samples/vec_file.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/dataset/boxes.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/text.hpp"
+#include "samples/windows/vec_file.hpp"
+#include "samples/windows/window_choice.hpp"
 #include "trainer/folder/checkpoint.hpp"
 #include "trainer/folder/recipe_record.hpp"
 #include "trainer/model/model_reader.hpp"
@@ -41,7 +41,7 @@ fs::path stored(const fs::path& file, std::string_view bytes) {
 
 void useBoxes(const fs::path& path) {
   Findings findings;
-  for (const ImageEntry& entry : readImageSets({path}, {}, Purpose::backgrounds).entries) {
+  for (const ImageEntry& entry : readDatasets({path}, {}, Purpose::backgrounds).entries) {
     trainingBoxes(entry, {64, 48}, findings);
     partsWithoutObjects(entry, {64, 48}, {6, 6});
   }

@@ -1,9 +1,9 @@
-#include "samples/boxes.hpp"
+#include "samples/dataset/boxes.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 

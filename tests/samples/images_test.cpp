@@ -2,10 +2,10 @@
 #include <opencv2/videoio.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
-#include "samples/vec_file.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/windows/vec_file.hpp"
+#include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"

@@ -1,5 +1,5 @@
 #include "features/opencv_view.hpp"
-#include "samples/stream_plan.hpp"
+#include "samples/windows/stream_plan.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/plain_stream.hpp"
 

@@ -1,10 +1,10 @@
-#include "samples/picture_labels.hpp"
+#include "samples/windows/picture_labels.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
 #include "samples/augmentation/sheets.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "trainer/inputs/training_inputs.hpp"

@@ -4,7 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/image_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"

@@ -7,8 +7,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/demo/drawn_faces.hpp"
-#include "samples/files.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade::test {
 

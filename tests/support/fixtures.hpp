@@ -4,9 +4,9 @@
 #include <opencv2/core.hpp>
 
 #include "apps/common/child_process.hpp"
-#include "samples/image_store.hpp"
-#include "samples/vec_file.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/image_store.hpp"
+#include "samples/windows/vec_file.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/model/cascade.hpp"
 
 namespace cascade::test {
@@ -47,7 +47,7 @@ struct Backgrounds {
 
   ScratchFolder folder;
   std::vector<cv::Mat> images;
-  ImageSet list;
+  Dataset list;
 };
 
 }  // namespace cascade::test

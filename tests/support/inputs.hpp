@@ -4,7 +4,8 @@
 
 #include <filesystem>
 
-#include "samples/crops.hpp"
+#include "samples/formats/read_dataset.hpp"
+#include "samples/windows/crops.hpp"
 #include "tests/support/fixtures.hpp"
 
 namespace cascade::test {
@@ -22,8 +23,8 @@ class Inputs {
     return image;
   }
 
-  ImageSet read(const std::string& name, const ReadOptions& options = {}) const {
-    return readImageSets({folder_ / name}, options, Purpose::objects);
+  Dataset read(const std::string& name, const ReadOptions& options = {}) const {
+    return readDatasets({folder_ / name}, options, Purpose::objects);
   }
   Crops crops(const std::string& name, const ReadOptions& options = {}) const {
     return cutCrops(read(name, options), {8, 8}, Fit::widen);

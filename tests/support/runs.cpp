@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
-#include "samples/vec_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -1,6 +1,6 @@
 #include "trainer/background_saver.hpp"
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cascade::test {

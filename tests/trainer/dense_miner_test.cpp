@@ -4,7 +4,7 @@
 
 #include "apps/demo/drawn_faces.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "trainer/detection/opencv_detector.hpp"

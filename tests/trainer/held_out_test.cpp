@@ -17,7 +17,7 @@ struct CheckedScenes : Scenes {
   HeldOutCheck check() const { return {store, {0, 1, 2, 3}, 0.5}; }
 
   FinishedModel trained = readModel(*this / "model/cascade.xml");
-  ImageStore store{readImageSets({*this / "truth.dat"}, {}, Purpose::objects),
+  ImageStore store{readDatasets({*this / "truth.dat"}, {}, Purpose::objects),
                    {.window = {12, 12}, .keepsObjects = true}};
   Backend backend = makeCpuBackend();
 };

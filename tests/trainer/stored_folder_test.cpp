@@ -1,7 +1,7 @@
 // Folders that users have stored must open in every later release. These texts must never be edited.
 
-#include "samples/files.hpp"
-#include "samples/image_store.hpp"
+#include "samples/io/files.hpp"
+#include "samples/windows/image_store.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/folder/training_folder.hpp"

@@ -4,8 +4,8 @@
 #include <tbb/task_arena.h>
 
 #include "features/opencv_view.hpp"
-#include "samples/files.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/interruption.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"

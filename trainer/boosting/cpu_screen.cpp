@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "features/processor.hpp"
-#include "samples/errors.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/boosting/coarse_bounds.hpp"
 #include "trainer/boosting/histogram_gains.hpp"
 

@@ -9,7 +9,7 @@
 #include <bit>
 #include <mutex>
 
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "features/exponential.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/boosting/stump_fit.hpp"
 
 namespace cascade {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/random.hpp"
+#include "samples/windows/random.hpp"
 #include "trainer/boosting/feature_screen.hpp"
 #include "trainer/boosting/stage_booster.hpp"
 

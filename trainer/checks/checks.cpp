@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/hog_file.hpp"
-#include "samples/image_file.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/hog_file.hpp"
+#include "samples/io/image_file.hpp"
 #include "trainer/checks/hog_training.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 
@@ -45,7 +45,7 @@ Checks::Checks(TrainOptions options, const std::vector<std::filesystem::path>& o
     if (!Surf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");
     ReadOptions reading = options_.reading;
     reading.streamVideos = true;
-    trainingImages_ = withBoxesJoined(readImageSets(checks.leakage, reading, Purpose::backgrounds));
+    trainingImages_ = withBoxesJoined(readDatasets(checks.leakage, reading, Purpose::backgrounds));
     std::ranges::move(filesOf(trainingImages_), std::back_inserter(inputs_));
   }
   if (!checks.savedHog.empty()) prepareOutput(checks.savedHog, {inputs_, otherFiles});

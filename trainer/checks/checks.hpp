@@ -30,7 +30,7 @@ class Checks {
  private:
   TrainOptions options_;
   std::optional<HogModel> loadedHog_;
-  ImageSet trainingImages_;
+  Dataset trainingImages_;
   std::vector<std::filesystem::path> inputs_;
 };
 

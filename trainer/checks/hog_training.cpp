@@ -7,9 +7,9 @@
 
 #include "features/opencv_view.hpp"
 #include "samples/augmentation/sheets.hpp"
-#include "samples/errors.hpp"
-#include "samples/interruption.hpp"
-#include "samples/worker_pool.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/interruption.hpp"
+#include "samples/io/worker_pool.hpp"
 #include "trainer/checks/hog_windows.hpp"
 #include "trainer/checks/linear_svm.hpp"
 #include "trainer/inputs/training_inputs.hpp"

@@ -4,9 +4,9 @@
 
 #include <opencv2/flann.hpp>
 
-#include "samples/errors.hpp"
-#include "samples/interruption.hpp"
-#include "samples/worker_pool.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/interruption.hpp"
+#include "samples/io/worker_pool.hpp"
 
 namespace cascade {
 namespace {
@@ -94,7 +94,7 @@ void scoreWithoutCopies(const std::vector<TestImage>& tests, const Validation& v
 
 }  // namespace
 
-Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext& context) {
+Leakage findLeakage(const Dataset& training, int frameStep, const CheckContext& context) {
   WorkerPool<Surf> surfs([&] { return Surf(surfForCopies(), context.openDevice()); });
   const auto printOf = [&](const cv::Mat& grey) {
     return surfs.use([&](Surf& surf) { return ImagePrint(grey, surf); });

@@ -3,8 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/interruption.hpp"
-#include "samples/worker_pool.hpp"
+#include "samples/io/interruption.hpp"
+#include "samples/io/worker_pool.hpp"
 
 namespace cascade {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "samples/worker_pool.hpp"
+#include "samples/io/worker_pool.hpp"
 #include "trainer/checks/hog_windows.hpp"
 #include "trainer/detection/hog_detection.hpp"
 

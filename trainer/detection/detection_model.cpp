@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
 #include "trainer/detection/detector.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/model_reader.hpp"

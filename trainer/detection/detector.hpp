@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "features/resize.hpp"
-#include "samples/detection_plan.hpp"
+#include "samples/windows/detection_plan.hpp"
 #include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {

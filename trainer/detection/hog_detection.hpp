@@ -2,7 +2,7 @@
 
 #include "features/image_features.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/detection_plan.hpp"
+#include "samples/windows/detection_plan.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {

@@ -8,7 +8,7 @@
 #endif
 
 #include "features/opencv_view.hpp"
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 

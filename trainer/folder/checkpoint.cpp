@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "samples/xml_file.hpp"
+#include "samples/io/xml_file.hpp"
 #include "trainer/model/xml_document.hpp"
 
 namespace cascade {

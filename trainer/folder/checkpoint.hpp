@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "samples/fingerprint.hpp"
-#include "samples/negative_stream.hpp"
+#include "samples/io/fingerprint.hpp"
+#include "samples/windows/negative_stream.hpp"
 #include "trainer/model/cascade.hpp"
 
 namespace cascade {

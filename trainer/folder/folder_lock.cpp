@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 
 namespace cascade {
 

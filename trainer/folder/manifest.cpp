@@ -6,7 +6,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "samples/files.hpp"
+#include "samples/io/files.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/folder/resume.hpp"
 #include "trainer/inputs/training_inputs.hpp"
@@ -120,7 +120,7 @@ std::string inputHashes(const TrainOptions& options) {
     ReadOptions reading = options.reading;
     reading.streamVideos = true;
     training.push_back(
-        hashOfFiles(filesOf(readImageSets(options.recipe.hardNegatives, reading, Purpose::backgrounds))));
+        hashOfFiles(filesOf(readDatasets(options.recipe.hardNegatives, reading, Purpose::backgrounds))));
   }
   if (!options.recipe.baseModel.empty())
     training.push_back(hashOfFiles({modelFileAt(options.recipe.baseModel)}));

@@ -2,7 +2,7 @@
 
 // What a model was made from. docs/files.md has the format.
 
-#include "samples/fingerprint.hpp"
+#include "samples/io/fingerprint.hpp"
 #include "trainer/model/finished_model.hpp"
 #include "trainer/options/train_options.hpp"
 #include "trainer/validation/assessment.hpp"

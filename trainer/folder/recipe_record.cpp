@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "samples/text.hpp"
-#include "samples/xml_file.hpp"
+#include "samples/io/text.hpp"
+#include "samples/io/xml_file.hpp"
 #include "trainer/model/xml_document.hpp"
 
 namespace cascade {

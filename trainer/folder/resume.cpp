@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "trainer/model/model_writer.hpp"
 #include "trainer/model/names.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/model/finished_model.hpp"
 
 namespace cascade {

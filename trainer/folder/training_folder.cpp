@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
-#include "samples/xml_file.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/xml_file.hpp"
 #include "trainer/folder/three_band_weight.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/folder/checkpoint.hpp"
 #include "trainer/folder/manifest.hpp"
 #include "trainer/folder/recipe_record.hpp"

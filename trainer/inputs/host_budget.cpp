@@ -4,7 +4,7 @@
 
 #include "features/processor.hpp"
 #include "features/sample_tables.hpp"
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "trainer/boosting/feature_screen.hpp"
 #include "trainer/mining/negative_miner.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <map>
 
-#include "samples/errors.hpp"
-#include "samples/text.hpp"
-#include "samples/vec_file.hpp"
-#include "samples/window_choice.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/text.hpp"
+#include "samples/windows/vec_file.hpp"
+#include "samples/windows/window_choice.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 struct PositiveInput {
   fs::path path;
   WindowSet rows;
-  std::optional<ImageSet> images;
+  std::optional<Dataset> images;
 };
 
 std::string sampleOrigin(const fs::path& vecFile, size_t index) {
@@ -37,15 +37,15 @@ std::vector<PositiveInput> openPositives(const TrainOptions& options) {
   }
   ReadOptions reading = options.reading;
   if (!options.validation.empty()) reading.classCheck = ClassCheck::ifLabelled;
-  if (!images.empty()) inputs.push_back({{}, {}, readImageSets(images, reading, Purpose::objects)});
+  if (!images.empty()) inputs.push_back({{}, {}, readDatasets(images, reading, Purpose::objects)});
   return inputs;
 }
 
 /// Each sample as an image of its own. With `anySize` they need not have the window's.
-ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
+Dataset asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
   const Size shape = anySize && rows.window().area() != window.area() ? likeliestShape(rows) : window;
   const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path));
-  ImageSet set{path.string(), {}};
+  Dataset set{path.string(), {}};
   for (size_t i = 0; i < samples->size(); ++i)
     set.entries.push_back(
         {.origin = sampleOrigin(path, i), .file = path, .frame = {samples, {(*samples)[i], shape}}});
@@ -104,7 +104,7 @@ Positives cutPositives(const TrainOptions& options, std::optional<Size> window, 
   return all;
 }
 
-ImageSet withBoxesIgnored(ImageSet set) {
+Dataset withBoxesIgnored(Dataset set) {
   for (ImageEntry& entry : set.entries) {
     for (Annotation& object : entry.objects) object.ignored = true;
   }
@@ -113,7 +113,7 @@ ImageSet withBoxesIgnored(ImageSet set) {
 
 /// The annotated positives, and then the other negatives. Where negatives are named and a picture is not
 /// among them, nothing says that all its objects have boxes.
-ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
+Dataset withPicturesOfObjects(Dataset negatives, const Dataset& annotated) {
   std::vector<ImageEntry> entries = withBoxesJoined(annotated).entries;
   std::map<PictureKey, size_t> places;
   for (size_t i = 0; i < entries.size(); ++i) {
@@ -154,8 +154,7 @@ std::vector<fs::path> inputFilesOf(const TrainOptions& options) {
   ReadOptions reading = options.reading;
   reading.streamVideos = true;
   if (!files.empty())
-    std::ranges::move(filesOf(readImageSets(files, reading, Purpose::backgrounds)),
-                      std::back_inserter(files));
+    std::ranges::move(filesOf(readDatasets(files, reading, Purpose::backgrounds)), std::back_inserter(files));
   std::ranges::move(options.allPositives(), std::back_inserter(files));
   for (const PositiveInput& input : openPositives(options)) {
     if (input.images) std::ranges::move(filesOf(*input.images), std::back_inserter(files));
@@ -173,18 +172,18 @@ Negatives readNegatives(const TrainOptions& options, const Positives& positives,
   const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
                            options.maxImageSize, budget.forPassingImages(),
                            use == AnnotatedAs::wholePictures};
-  ImageSet ordinary = positives.annotated;
+  Dataset ordinary = positives.annotated;
   const std::vector<ObjectPatch>& objects = positives.crops.patches;
   if (store.keepsObjects && supplyOf(objects).inPictures && options.recipe.baseModel.empty()) {
     const int side = usefulPictureSide(objects, store.window);
     for (ImageEntry& entry : ordinary.entries) entry.usefulSide = side;
   }
   if (!paths.empty()) {
-    ImageSet named = readImageSets(paths, options.reading, Purpose::backgrounds);
+    Dataset named = readDatasets(paths, options.reading, Purpose::backgrounds);
     ordinary = store.keepsObjects ? withPicturesOfObjects(std::move(named), ordinary) : std::move(named);
   }
   if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
-  ImageStore hard(withBoxesIgnored(readImageSets(hardPaths, options.reading, Purpose::backgrounds)), store,
+  ImageStore hard(withBoxesIgnored(readDatasets(hardPaths, options.reading, Purpose::backgrounds)), store,
                   stop);
   if (paths.empty()) {
     // The positives may be crops, with no rest.

@@ -3,8 +3,8 @@
 #include <optional>
 #include <stop_token>
 
-#include "samples/crops.hpp"
-#include "samples/image_store.hpp"
+#include "samples/windows/crops.hpp"
+#include "samples/windows/image_store.hpp"
 #include "trainer/inputs/host_budget.hpp"
 
 namespace cascade {
@@ -12,7 +12,7 @@ namespace cascade {
 struct Positives {
   std::string form;
   Crops crops;
-  ImageSet annotated;  ///< the images that came with boxes, whose other parts can be backgrounds
+  Dataset annotated;  ///< the images that came with boxes, whose other parts can be backgrounds
 };
 
 /// Reads every source in order. `window` is that of a folder being resumed. Without it, what the flags leave

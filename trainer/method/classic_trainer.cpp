@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/boosting/split_search.hpp"
 #include "trainer/model/window_judge.hpp"
 

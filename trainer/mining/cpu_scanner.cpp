@@ -10,7 +10,7 @@
 #include "features/integral_band.hpp"
 #include "features/opencv_view.hpp"
 #include "features/processor.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/mining/row_filter.hpp"
 
 namespace cascade {

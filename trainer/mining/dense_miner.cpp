@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "samples/augmentation/sheet_windows.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/mining/stream_sweep.hpp"
 #include "trainer/model/window_judge.hpp"
 

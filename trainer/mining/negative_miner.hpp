@@ -5,9 +5,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include "samples/image_store.hpp"
-#include "samples/negative_stream.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/image_store.hpp"
+#include "samples/windows/negative_stream.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {

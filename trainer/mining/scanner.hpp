@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "features/resize.hpp"
-#include "samples/scan_plan.hpp"
+#include "samples/windows/scan_plan.hpp"
 #include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <tuple>
 
-#include "samples/stream_plan.hpp"
+#include "samples/windows/stream_plan.hpp"
 
 namespace cascade {
 namespace {

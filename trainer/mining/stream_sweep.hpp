@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "samples/image_store.hpp"
-#include "samples/negative_stream.hpp"
+#include "samples/windows/image_store.hpp"
+#include "samples/windows/negative_stream.hpp"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {

@@ -1,6 +1,6 @@
 #include "trainer/model/limits.hpp"
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cfloat>
 
-#include "samples/files.hpp"
-#include "samples/text.hpp"
-#include "samples/xml_file.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
+#include "samples/io/xml_file.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
 

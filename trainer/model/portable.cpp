@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 
 namespace cascade {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
 namespace cascade {

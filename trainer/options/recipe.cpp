@@ -1,6 +1,6 @@
 #include "trainer/options/recipe.hpp"
 
-#include "samples/errors.hpp"
+#include "samples/io/errors.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
 #include "trainer/model/portable.hpp"

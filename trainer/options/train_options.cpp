@@ -1,7 +1,7 @@
 #include "trainer/options/train_options.hpp"
 
-#include "samples/errors.hpp"
-#include "samples/text.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/text.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "samples/image_set.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "trainer/backend/memory_limit.hpp"
 #include "trainer/model/cascade.hpp"
 #include "trainer/options/check_options.hpp"

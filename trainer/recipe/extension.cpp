@@ -7,8 +7,8 @@
 
 #include "features/exponential.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/errors.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/detection/grouping.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"

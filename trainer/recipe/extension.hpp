@@ -2,7 +2,7 @@
 
 // Adding stages to a model that something else trained.
 
-#include "samples/image_store.hpp"
+#include "samples/windows/image_store.hpp"
 #include "trainer/backend/backend.hpp"
 #include "trainer/options/train_options.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "features/exponential.hpp"
 #include "features/opencv_view.hpp"
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/model/window_judge.hpp"
 #include "trainer/validation/depth_map.hpp"
 

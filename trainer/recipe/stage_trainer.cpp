@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "samples/interruption.hpp"
+#include "samples/io/interruption.hpp"
 #include "trainer/model/portable.hpp"
 
 namespace cascade {

@@ -8,10 +8,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/opencv_view.hpp"
-#include "samples/contact_sheet.hpp"
-#include "samples/files.hpp"
-#include "samples/interruption.hpp"
-#include "samples/text.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/interruption.hpp"
+#include "samples/io/text.hpp"
+#include "samples/windows/contact_sheet.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {

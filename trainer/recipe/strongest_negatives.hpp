@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "samples/image_store.hpp"
+#include "samples/windows/image_store.hpp"
 #include "trainer/backend/backend.hpp"
 #include "trainer/folder/training_folder.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "samples/image_file.hpp"
+#include "samples/io/image_file.hpp"
 #include "trainer/report/check_sections.hpp"
 #include "trainer/report/drawings.hpp"
 

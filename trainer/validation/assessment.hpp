@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "samples/detection_plan.hpp"
+#include "samples/windows/detection_plan.hpp"
 
 namespace cascade {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "features/window_tables.hpp"
-#include "samples/window_set.hpp"
+#include "samples/windows/window_set.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
 namespace cascade {

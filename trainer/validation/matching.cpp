@@ -5,7 +5,7 @@
 #include <set>
 
 #include "features/opencv_view.hpp"
-#include "samples/boxes.hpp"
+#include "samples/dataset/boxes.hpp"
 
 namespace cascade {
 namespace {

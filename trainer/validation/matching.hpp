@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "samples/image_set.hpp"
+#include "samples/dataset/dataset.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {

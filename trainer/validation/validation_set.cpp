@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "samples/errors.hpp"
-#include "samples/files.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
 
 namespace cascade {
 
@@ -11,7 +11,7 @@ ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
                              const std::vector<std::filesystem::path>& negatives, ReadOptions reading)
     : frameStep_(reading.frameStep) {
   reading.streamVideos = true;
-  images_ = withBoxesJoined(readImageSets(truth, reading, Purpose::truth));
+  images_ = withBoxesJoined(readDatasets(truth, reading, Purpose::truth));
   firstNegative_ = images_.entries.size();
   const auto isWhole = [](const ImageEntry& entry) { return !entry.annotated && isFile(entry.file); };
   if (const auto count = std::ranges::count_if(images_.entries, isWhole); count > 0) {
@@ -21,7 +21,7 @@ ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
         count);
   }
   if (negatives.empty()) return;
-  ImageSet others = withBoxesJoined(readImageSets(negatives, reading, Purpose::backgrounds));
+  Dataset others = withBoxesJoined(readDatasets(negatives, reading, Purpose::backgrounds));
   images_.form += "; negatives: " + others.form;
   std::ranges::move(others.entries, std::back_inserter(images_.entries));
   std::ranges::move(others.annotationFiles, std::back_inserter(images_.annotationFiles));

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "samples/picture_stream.hpp"
+#include "samples/dataset/picture_stream.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "trainer/validation/matching.hpp"
 
 namespace cascade {
@@ -17,7 +18,7 @@ class ValidationSet {
   ValidationSet(const std::vector<std::filesystem::path>& truth,
                 const std::vector<std::filesystem::path>& negatives, ReadOptions reading);
 
-  const ImageSet& images() const { return images_; }
+  const Dataset& images() const { return images_; }
 
   using Work = std::function<std::function<void()>(const Picture&, const Truth&)>;
 
@@ -25,7 +26,7 @@ class ValidationSet {
   Findings forEach(const Work& work, const std::stop_token& stop = {}) const;
 
  private:
-  ImageSet images_;
+  Dataset images_;
   size_t firstNegative_ = 0;
   int frameStep_;
 };

@@ -1,0 +1,98 @@
+#include "samples/dataset/picture_stream.hpp"
+
+#include <fmt/format.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_pipeline.h>
+
+#include "samples/dataset/video.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/io/interruption.hpp"
+
+namespace cascade {
+namespace {
+
+struct PictureTask {
+  Picture picture;
+  bool needsDecoding = false;
+  Findings findings;
+  std::function<void()> finish;
+};
+
+/// Videos are decoded here, since their frames come only in order.
+class PictureTasks {
+ public:
+  PictureTasks(const Dataset& set, int frameStep) : set_(set), frameStep_(frameStep) {}
+
+  bool done() const { return entry_ == set_.entries.size(); }
+
+  PictureTask next() {
+    PictureTask task;
+    task.picture.entry = entry_;
+    const ImageEntry& entry = set_.entries[entry_];
+    task.needsDecoding = entry.frame.owner || kindOf(entry.file) != FileKind::video;
+    if (!task.needsDecoding) {
+      if (!video_) video_ = std::make_unique<VideoReader>(entry, frameStep_);
+      task.picture.pixels = video_->next(task.findings);
+      task.picture.frame = video_->number();
+      if (!task.picture.pixels.empty()) return task;
+      video_.reset();
+    }
+    ++entry_;
+    return task;
+  }
+
+ private:
+  const Dataset& set_;
+  int frameStep_;
+  size_t entry_ = 0;
+  std::unique_ptr<VideoReader> video_;
+};
+
+void decodePicture(const ImageEntry& entry, Channels channels, PictureTask& task) {
+  try {
+    task.picture.pixels = decodeEntry(entry, task.findings, channels);
+  } catch (const PastLimit& error) {
+    task.findings.push_back({Flaw::unreadable, error.what()});
+  }
+  task.picture.cutShort = std::ranges::count(task.findings, Flaw::cutShort, &Finding::flaw) > 0;
+}
+
+}  // namespace
+
+Findings forEachPicture(const Dataset& set, int frameStep, const PictureWork& work,
+                        const std::stop_token& stop, Channels channels) {
+  PictureTasks tasks(set, frameStep);
+  Findings findings;
+  const auto start = [&](tbb::flow_control& control) {
+    throwIfStopped(stop);
+    if (!tasks.done()) return tasks.next();
+    control.stop();
+    return PictureTask();
+  };
+  const auto process = [&](PictureTask task) {
+    if (task.needsDecoding) decodePicture(set.entries[task.picture.entry], channels, task);
+    if (task.picture.pixels.empty()) return task;
+    task.picture.grey = asGrey(task.picture.pixels);
+    task.finish = work(std::exchange(task.picture, {}));
+    return task;
+  };
+  const auto finish = [&](const PictureTask& task) {
+    findings.insert(findings.end(), task.findings.begin(), task.findings.end());
+    if (task.finish) task.finish();
+  };
+  using enum tbb::filter_mode;
+  tbb::parallel_pipeline(2 * tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                         tbb::make_filter<void, PictureTask>(serial_in_order, start) &
+                             tbb::make_filter<PictureTask, PictureTask>(parallel, process) &
+                             tbb::make_filter<PictureTask, void>(serial_in_order, finish));
+  return findings;
+}
+
+std::string nameOf(const Picture& picture, const Dataset& set) {
+  const ImageEntry& entry = set.entries[picture.entry];
+  if (entry.frame.owner) return entry.origin;
+  return picture.frame ? fmt::format("{}#{}", entry.file.string(), *picture.frame) : entry.file.string();
+}
+
+}  // namespace cascade

@@ -1,0 +1,15 @@
+#pragma once
+
+// The one reader of images, in whatever form users bring them. docs/inputs.md lists the forms.
+
+#include "samples/dataset/dataset.hpp"
+#include "samples/formats/read_options.hpp"
+
+namespace cascade {
+
+/// Reads folders, lists, info lists, annotations, images and videos, and joins them in order. Objects of
+/// other classes are left out. No image is decoded, but for the frames of videos.
+Dataset readDatasets(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
+                     Purpose purpose);
+
+}  // namespace cascade

@@ -1,0 +1,172 @@
+#include "samples/io/image_file.hpp"
+
+#include <algorithm>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+thread_local const fs::path* fileBeingDecoded = nullptr;
+
+void requireWithinLimits(const fs::path& file, int width, int height) {
+  if (std::max(width, height) > longestImageSide || static_cast<size_t>(width) * height > mostImagePixels) {
+    throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all", file.string(), width,
+                    height, longestImageSide, mostImagePixels);
+  }
+}
+
+/// OpenCV has no call that reads only a header, but it allocates the image before it decodes any of it.
+class LimitedAllocator final : public cv::MatAllocator {
+ public:
+  cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step, cv::AccessFlag flags,
+                         cv::UMatUsageFlags usage) const override {
+    // One row may be the file's bytes, as the WebP decoder holds them. It is checked once it proves an image.
+    if (fileBeingDecoded != nullptr && dims == 2 &&
+        (sizes[0] > 1 || static_cast<size_t>(sizes[1]) > fs::file_size(*fileBeingDecoded)))
+      requireWithinLimits(*fileBeingDecoded, sizes[1], sizes[0]);
+    return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, step, flags, usage);
+  }
+  bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
+    return cv::Mat::getStdAllocator()->allocate(data, flags, usage);
+  }
+  void deallocate(cv::UMatData* data) const override { cv::Mat::getStdAllocator()->deallocate(data); }
+};
+
+struct DecodingScope {
+  explicit DecodingScope(const fs::path& file) {
+    [[maybe_unused]] static const bool installed = (cv::Mat::setDefaultAllocator(new LimitedAllocator), true);
+    fileBeingDecoded = &file;
+  }
+  ~DecodingScope() { fileBeingDecoded = nullptr; }
+};
+
+cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
+  if (!isFile(file)) return {};
+  requireSizeAtMost(file, mostImageFileBytes);
+  const DecodingScope scope(file);
+  try {
+    cv::Mat image = cv::imread(file.string(), mode);
+    requireWithinLimits(file, image.cols, image.rows);
+    return image;
+  } catch (const cv::Exception& error) {
+    // Skipping an image for want of memory would make the model depend on the machine.
+    if (error.code == cv::Error::StsNoMem) throw Error("out of memory while decoding {}", file.string());
+    if (error.err.find("CV_IO_MAX_IMAGE") != std::string::npos) {
+      throw PastLimit("{} is too large; the limits are {} pixels a side and {} in all", file.string(),
+                      longestImageSide, mostImagePixels);
+    }
+    return {};
+  }
+}
+
+bool isJpeg(const fs::path& file) { return isFile(file) && readFileStart(file, 2) == "\xFF\xD8"; }
+
+bool hasExtension(const fs::path& file, std::string_view extensions) {
+  return std::ranges::count(splitWords(extensions), lowerCase(file.extension().string())) > 0;
+}
+
+}  // namespace
+
+FileKind kindOf(const fs::path& file) {
+  if (hasExtension(file, ".jpg .jpeg .jpe .jfif .png .bmp .dib .pgm .ppm .pbm .pnm .tif .tiff .webp .jp2"))
+    return FileKind::image;
+  if (hasExtension(file, ".heic .heif .avif .jxl .gif .svg .psd .dng .cr2 .cr3 .nef .arw"))
+    return FileKind::unsupportedImage;
+  if (hasExtension(file, ".avi .mp4 .m4v .mov .mkv .webm .mpg .mpeg .wmv .flv .mts .ogv .3gp"))
+    return FileKind::video;
+  return FileKind::other;
+}
+
+cv::Mat decodeGrey(const fs::path& file) {
+  const cv::Mat image = decode(file, cv::IMREAD_GRAYSCALE);
+  return image.type() == CV_8UC1 ? image : cv::Mat();
+}
+
+cv::Mat decodeAsStored(const fs::path& file) {
+  const cv::Mat image = decode(file, cv::IMREAD_ANYCOLOR);
+  return image.type() == CV_8UC1 || image.type() == CV_8UC3 ? image : cv::Mat();
+}
+
+cv::Mat decodeUnchanged(const fs::path& file) {
+  // IMREAD_UNCHANGED would not turn a photograph by its EXIF tag.
+  return decode(file, isJpeg(file) ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
+}
+
+cv::Mat asGrey(const cv::Mat& image) {
+  if (image.channels() == 1) return image;
+  cv::Mat grey;
+  if (image.depth() == CV_8U || image.depth() == CV_16U || image.depth() == CV_32F) {
+    cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+  } else {
+    cv::transform(image, grey, cv::Mat(cv::Matx14d(0.114, 0.587, 0.299, 0)).colRange(0, image.channels()));
+  }
+  return grey;
+}
+
+cv::Mat decodeOpacity(const fs::path& file) {
+  const cv::Mat image = decode(file, cv::IMREAD_UNCHANGED);
+  if (image.channels() != 4) return {};
+  cv::Mat opacity;
+  cv::extractChannel(image, opacity, 3);
+  opacity.convertTo(opacity, CV_8U, image.depth() == CV_16U ? 1 / 257.0 : 1);
+  return cv::countNonZero(opacity != 255) > 0 ? opacity : cv::Mat();
+}
+
+std::string whyUnreadable(const fs::path& file) {
+  if (file.empty()) return "not found";
+  if (!isFile(file)) return "not a file";
+  std::string start;
+  try {
+    start = readFileStart(file, 12);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  constexpr std::string_view remedy = "which OpenCV cannot read; convert it to JPEG or PNG";
+  // Phones' HEIC pictures often arrive renamed to .jpg.
+  if (start.ends_with("ftypheic") || start.ends_with("ftypmif1") || hasExtension(file, ".heic .heif")) {
+    return fmt::format("HEIC, {}, for example with heif-convert", remedy);
+  }
+  if (kindOf(file) == FileKind::unsupportedImage)
+    return fmt::format("a {} file, {}", file.extension().string(), remedy);
+  return kindOf(file) == FileKind::image ? "damaged, or not an image" : "not an image that OpenCV reads";
+}
+
+bool isCutShort(const fs::path& file) {
+  if (!isJpeg(file)) return false;
+  const std::string bytes = readFile(file, mostImageFileBytes);
+  const auto byte = [&](size_t at) { return static_cast<uint8_t>(bytes[at]); };
+  // The segments before the first scan are stepped over, since a thumbnail in them has an end of its own.
+  constexpr uint8_t startOfScan = 0xDA;
+  size_t at = 2;
+  while (at + 4 <= bytes.size() && byte(at) == 0xFF && byte(at + 1) != startOfScan) {
+    at += byte(at + 1) == 0xFF ? 1 : 2 + 256 * byte(at + 2) + byte(at + 3);
+  }
+  return bytes.find("\xFF\xD9", at) == std::string::npos;
+}
+
+void writeImage(const fs::path& file, const cv::Mat& image) {
+  std::vector<uint8_t> bytes;
+  if (!cv::imencode(file.extension().string(), image, bytes)) throw Error("cannot encode {}", file.string());
+  writeFileAtomically(file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()},
+                      Durability::unsynced);
+}
+
+cv::Mat shrunkTo(const cv::Mat& image, int longestSide) {
+  const int longer = std::max(image.cols, image.rows);
+  if (longestSide == 0 || longer <= longestSide) return image;
+  const auto scaled = [&](int side) {
+    return std::max(1, cvRound(static_cast<double>(side) * longestSide / longer));
+  };
+  cv::Mat shrunk;
+  cv::resize(image, shrunk, {scaled(image.cols), scaled(image.rows)}, 0, 0, cv::INTER_AREA);
+  return shrunk;
+}
+
+}  // namespace cascade

@@ -1,0 +1,83 @@
+#include "samples/io/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <iomanip>
+#include <sstream>
+
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+
+namespace cascade {
+
+std::vector<TextLine> readTextLines(const std::filesystem::path& path) {
+  const std::string bytes = readFile(path);
+  if (bytes.find('\0') != std::string::npos) {
+    throw Error(
+        "{} is not UTF-8 text. If it is UTF-16, as PowerShell's > writes, save it as UTF-8. If it is an "
+        "image, it must be a file with its usual extension",
+        path.string());
+  }
+  std::string_view rest = bytes;
+  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+  std::vector<TextLine> lines;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
+    const std::string_view text = trimmed(line);
+    if (!text.empty() && !text.starts_with('#')) lines.push_back({number, std::string(text)});
+  }
+  return lines;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return lower;
+}
+
+std::vector<std::string_view> splitWords(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (size_t first = text.find_first_not_of(separators); first != std::string_view::npos;) {
+    const size_t end = text.find_first_of(separators, first);
+    words.push_back(text.substr(first, end - first));
+    first = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+std::optional<double> numberIn(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+  if (error != std::errc() || end != word.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string shortened(std::string_view text) {
+  constexpr size_t longest = 200;
+  return text.size() <= longest ? std::string(text) : fmt::format("{}...", text.substr(0, longest));
+}
+
+std::string withSafeStart(const std::string& path, std::string_view unsafe) {
+  return unsafe.find(path.front()) == std::string_view::npos ? path : "./" + path;
+}
+
+std::string csvPath(const std::string& path) {
+  std::string text = withSafeStart(path, "=+-@ \t\r\n");
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
+}
+
+}  // namespace cascade

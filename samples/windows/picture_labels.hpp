@@ -1,0 +1,23 @@
+#pragma once
+
+#include "samples/dataset/dataset.hpp"
+
+namespace cascade {
+
+/// The boxes of an annotated picture, which tell its negative windows from the others.
+struct PictureLabels {
+  std::vector<cv::Rect2f> objects;
+  std::vector<cv::Rect2f> ignored;  ///< neither objects nor background
+  cv::Rect2f unlabelled;  ///< a part that may show more objects, where only near misses are negatives
+  uint64_t source = 0;    ///< as in the patches of its objects; 0 for a picture without annotation
+
+  bool arePartial() const { return !unlabelled.empty(); }
+  /// Whether `box` may be a negative for a model of that window: it overlaps no object by more than
+  /// `mostOverlap`.
+  bool allowNegative(cv::Rect2f box, Size window, double mostOverlap) const;
+};
+
+/// In the pixels of a copy of the entry's `image` that has the size `stored`.
+PictureLabels labelsOf(const ImageEntry& entry, const cv::Mat& image, Size stored);
+
+}  // namespace cascade

@@ -1,0 +1,74 @@
+#include "samples/windows/vec_tools.hpp"
+
+#include <spdlog/spdlog.h>
+#include <tbb/parallel_for.h>
+
+#include <opencv2/core.hpp>
+
+#include "features/opencv_view.hpp"
+#include "samples/formats/file_tree.hpp"
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/image_file.hpp"
+#include "samples/windows/vec_file.hpp"
+
+namespace cascade {
+
+namespace fs = std::filesystem;
+
+WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, int seed) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : isFolder(path) ? FileTree(path).withExtension(".vec") : std::vector{path}) {
+      if (file == path || !isThere(output) || !fs::equivalent(file, output)) files.push_back(file);
+    }
+  }
+  WindowSet all;
+  fs::path first;
+  std::vector<fs::path> empty;
+  for (const fs::path& file : files) {
+    const WindowSet rows = readVecRows(file);
+    if (rows.size() == 0) {
+      empty.push_back(file);
+    } else if (first.empty()) {
+      first = file;
+      all = rows;
+    } else if (rows.window() == all.window()) {
+      requireFitsVec(all.size() + rows.size(), all.window());
+      all.append(rows);
+    } else {
+      throw Error("{} holds samples of {} pixels, but {} of {}", file.string(), rows.window().area(),
+                  first.string(), all.window().area());
+    }
+  }
+  if (first.empty())
+    throw Error("there is nothing to merge: {} .vec files were found, and none has a sample", files.size());
+  if (!empty.empty())
+    spdlog::warn("skipping {} empty .vec files, such as {}", empty.size(), empty.front().string());
+
+  cv::RNG random(seed);
+  for (size_t i = all.size() - 1; i > 0; --i) {
+    const size_t other = random.next() % (i + 1);
+    if (other != i) std::swap_ranges(all[i], all[i + 1], all[other]);
+  }
+  return all;
+}
+
+void unpackSamples(const WindowSet& samples, const fs::path& folder) {
+  const size_t digits = std::max<size_t>(4, std::to_string(samples.size()).size());
+  const auto fileOf = [&](size_t i) { return folder / fmt::format("{:0{}}.png", i + 1, digits); };
+  for (size_t i = 0; i < samples.size(); ++i) {
+    if (isThere(fileOf(i)))
+      throw Error("{} is there already; unpack into an empty folder", fileOf(i).string());
+  }
+  makeWritableFolder(folder);
+  try {
+    tbb::parallel_for(size_t{0}, samples.size(),
+                      [&](size_t i) { writeImage(fileOf(i), asMat({samples[i], samples.window()})); });
+  } catch (...) {
+    for (size_t i = 0; i < samples.size(); ++i) std::remove(fileOf(i).c_str());
+    throw;
+  }
+}
+
+}  // namespace cascade

@@ -1,0 +1,143 @@
+#include "samples/windows/window_choice.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "samples/dataset/boxes.hpp"
+
+namespace cascade {
+namespace {
+
+constexpr size_t mostLookedAt = 300;
+/// One object in so many counts as small.
+constexpr size_t smallOneIn = 20;
+
+/// The mean difference between a pixel and the one that lies below it if rows have this length.
+double rowMismatch(const WindowSet& samples, size_t width) {
+  const size_t area = samples.window().area();
+  double sum = 0;
+  double count = 0;
+  for (size_t i = 0; i < samples.size(); i += divideUp(samples.size(), mostLookedAt)) {
+    for (size_t at = width; at < area; ++at, ++count)
+      sum += std::abs(samples[i][at] - samples[i][at - width]);
+  }
+  return count == 0 ? HUGE_VAL : sum / count;
+}
+
+double medianOf(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// The boxes in an even sample of a set's images.
+struct BoxSample {
+  explicit BoxSample(const Dataset& set) {
+    std::vector<const ImageEntry*> entries;
+    for (const ImageEntry& entry : set.entries) {
+      if (!entry.file.empty() && (!entry.annotated || !entry.objects.empty())) entries.push_back(&entry);
+    }
+    std::vector<std::pair<cv::Size, std::vector<PlacedBox>>> images(std::min(entries.size(), mostLookedAt));
+    tbb::parallel_for(size_t{0}, images.size(), [&](size_t i) {
+      const ImageEntry& entry = *entries[i * entries.size() / images.size()];
+      Findings reportedLater;
+      const cv::Mat image = decodeEntry(entry, reportedLater);
+      if (!image.empty()) images[i] = {image.size(), trainingBoxes(entry, image.size(), reportedLater)};
+    });
+    for (const auto& [size, boxes] : images) {
+      for (const auto& [box, origin] : boxes) {
+        aspects.push_back(std::clamp(1.0 * box.width / box.height, 1 / longestAspect, longestAspect));
+        areas.push_back(box.area());
+        if (!fillsPicture(box.size(), size)) areasInScenes.push_back(box.area());
+      }
+    }
+  }
+
+  static constexpr double longestAspect = 8;
+  std::vector<double> aspects;
+  std::vector<double> areas;
+  std::vector<double> areasInScenes;  ///< without those of crops
+};
+
+double usualAreaFor(const BoxSample& boxes) {
+  constexpr double usual = 24 * 24;
+  return boxes.areas.empty() ? usual : std::clamp(medianOf(boxes.areas), usual / 4, usual);
+}
+
+/// OpenCV finds nothing much smaller than the window, and looks four times as densely at what is twice its
+/// size. So the window is half as large as the small objects, unless that leaves too few pixels to tell them
+/// by.
+double areaToFind(std::vector<double> areas) {
+  std::ranges::sort(areas);
+  const double smallSide = std::sqrt(areas[areas.size() / smallOneIn]);
+  const double leastSide = std::clamp(1.25 * smallSide, 10.0, 16.0);
+  const double side = std::clamp(smallSide * 0.5, leastSide, 36.0);
+  return side * side;
+}
+
+/// Much like the geometric mean. Unlike the median, it lies between two common shapes, and overlaps both.
+double middleAspect(const std::vector<double>& aspects) {
+  double widths = 0;
+  double heights = 0;
+  for (const double aspect : aspects) {
+    widths += std::sqrt(aspect);
+    heights += 1 / std::sqrt(aspect);
+  }
+  return widths / heights;
+}
+
+Size completed(Size given, double area, double aspect) {
+  const auto side = [](double length) { return std::max(3, cvRound(length)); };
+  if (given.width == 0)
+    given.width = side(given.height == 0 ? std::sqrt(area * aspect) : given.height * aspect);
+  if (given.height == 0) given.height = side(given.width / aspect);
+  return given;
+}
+
+}  // namespace
+
+Size windowForObjects(const Dataset& set, Size given) {
+  const BoxSample boxes(set);
+  return completed(given, usualAreaFor(boxes), boxes.aspects.empty() ? 1 : medianOf(boxes.aspects));
+}
+
+Size windowToFindObjects(const Dataset& set, Size given) {
+  const BoxSample boxes(set);
+  const bool knowsSizes = 2 * boxes.areasInScenes.size() > boxes.areas.size();
+  return completed(given, knowsSizes ? areaToFind(boxes.areasInScenes) : usualAreaFor(boxes),
+                   boxes.aspects.empty() ? 1 : middleAspect(boxes.aspects));
+}
+
+int usefulPictureSide(std::span<const ObjectPatch> objects, Size window) {
+  std::vector<double> sides(objects.size());
+  std::ranges::transform(objects, sides.begin(), [&](const ObjectPatch& object) {
+    return 3 * std::max(object.image.width, object.image.height) / scaleToMatch(object.labelled, window);
+  });
+  std::ranges::sort(sides, std::greater());
+  // Smaller pictures are quick to search as they are.
+  constexpr int least = 640;
+  return std::max(least, cvCeil(sides[sides.size() / smallOneIn]));
+}
+
+std::vector<Size> shapesWithArea(size_t area) {
+  constexpr size_t longestAspect = 8;
+  std::vector<Size> shapes;
+  for (size_t width = 1; width * width <= longestAspect * area; ++width) {
+    const size_t height = area / width;
+    if (width * height == area && height <= longestAspect * width)
+      shapes.push_back({static_cast<int>(width), static_cast<int>(height)});
+  }
+  return shapes;
+}
+
+Size likeliestShape(const WindowSet& samples) {
+  const std::vector<Size> shapes = shapesWithArea(samples.window().area());
+  if (shapes.empty()) return samples.window();
+  return std::ranges::min(shapes, {}, [&](Size shape) { return rowMismatch(samples, shape.width); });
+}
+
+bool seemsSwapped(const WindowSet& samples) {
+  return rowMismatch(samples, samples.window().height) < 0.8 * rowMismatch(samples, samples.window().width);
+}
+
+}  // namespace cascade
