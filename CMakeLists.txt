@@ -40,10 +40,13 @@ find_package(pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET zlib libtiff-4)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(LIBLINEAR_INCLUDE_DIR linear.h PATH_SUFFIXES liblinear REQUIRED)
 find_library(LIBLINEAR_LIBRARY linear REQUIRED)
+find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(LIBCSV_LIBRARY csv REQUIRED)
 
 include(scripts/cmake/opencv.cmake)
 cascade_find_opencv(core imgproc imgcodecs flann geometry xobjdetect videoio)
@@ -111,8 +114,8 @@ target_link_libraries(cascade_inside INTERFACE cascade_opencv::imgproc cascade_o
                       spdlog::spdlog pugixml nlohmann_json::nlohmann_json)
 target_link_libraries(cascade PUBLIC cascade_opencv::core
                       PRIVATE cascade_inside PkgConfig::highway PkgConfig::xxhash PkgConfig::yaml cascade_opencv::flann
-                              ${LIBLINEAR_LIBRARY} ${CMAKE_DL_LIBS})
-target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR})
+                              PkgConfig::codecs ${LIBLINEAR_LIBRARY} ${LIBCSV_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR} ${LIBCSV_INCLUDE_DIR})
 
 if(CASCADE_SURF)
   set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_rows.cpp)

@@ -9,6 +9,7 @@
 #include "gpu/features/make_cuda_queue.hpp"
 #include "gpu/yielding_backend.hpp"
 #include "samples/io/errors.hpp"
+#include "trainer/inputs/host_budget.hpp"
 
 namespace cascade {
 namespace {
@@ -51,9 +52,14 @@ class ShrinkingBackends {
  private:
   Backend onGpu(int gpu) {
     bytes_ = std::min(bytes_ / 2, usableGpuBytes(gpu, choice_.memory));
+    const bool isShared = sharesHostMemory(gpu);
+    if (isShared) bytes_ = std::min(bytes_, HostBudget(choice_.hostMemory).forSharedGpu());
     constexpr size_t fewestBytes = 16 << 20;
     if (bytes_ < fewestBytes) throw CudaError("too little of its memory is free, or allowed by --gpu-memory");
-    return makeCudaBackend(gpu, CudaBudget::within(bytes_));
+    Backend backend = makeCudaBackend(gpu, CudaBudget::within(bytes_));
+    backend.gpuBytes = bytes_;
+    backend.sharedBytes = isShared ? bytes_ : 0;
+    return backend;
   }
 
   static Backend onCpu(const std::string& remark) {

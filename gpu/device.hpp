@@ -12,8 +12,9 @@ namespace cascade {
 struct DeviceChoice {
   enum class Kind : uint8_t { automatic, cpu, cuda };
   Kind kind = Kind::automatic;
-  int index = 0;            ///< for `cuda`
-  MemoryLimit memory = {};  ///< of a back end on the GPU
+  int index = 0;                ///< for `cuda`
+  MemoryLimit memory = {};      ///< of a back end on the GPU
+  MemoryLimit hostMemory = {};  ///< of which a GPU that shares the host's memory gets a part
 };
 
 /// Reads `auto`, `cpu`, `cuda` or `cuda:N`.

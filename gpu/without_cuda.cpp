@@ -6,6 +6,8 @@ namespace cascade {
 std::vector<size_t> freeBytesOfGpus() { return {}; }
 int emptiestGpu() { return 0; }
 
+bool sharesHostMemory(int /*device*/) { return false; }
+
 size_t usableGpuBytes(int /*device*/, MemoryLimit /*limit*/) { throw CudaError("this build has no CUDA"); }
 
 Backend makeCudaBackend(int /*device*/, CudaBudget /*budget*/) { throw CudaError("this build has no CUDA"); }

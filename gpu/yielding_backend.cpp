@@ -131,12 +131,19 @@ class YieldingDetector final : public Detector {
 Backend makeYieldingBackend(NextBackend next) {
   const auto backends = std::make_shared<Succession>(std::move(next));
   const SharedBackend first = backends->current();
-  return {first->description, std::make_unique<YieldingScanner>(backends),
+  return {first->description,
+          std::make_unique<YieldingScanner>(backends),
           std::make_unique<YieldingScreen>(backends),
           [backends](const FlatCascade& cascade) {
             return std::make_unique<YieldingDetector>(backends, cascade);
           },
-          first->isGpu};
+          first->isGpu,
+          first->gpuBytes,
+          first->sharedBytes,
+          [backends] {
+            backends->current()->scanner.reset();
+            backends->current()->screen.reset();
+          }};
 }
 
 }  // namespace cascade

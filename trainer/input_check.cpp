@@ -7,11 +7,11 @@
 #include <map>
 #include <unordered_map>
 
-#include "samples/io/files.hpp"
 #include "samples/windows/contact_sheet.hpp"
 #include "samples/windows/negative_stream.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/folder/resume.hpp"
+#include "trainer/inputs/flat_positives.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 #include "trainer/recipe/extension.hpp"
 
@@ -42,14 +42,11 @@ std::string reportPositives(const Positives& positives) {
   const auto& [windows, origins, found, remarks, patches] = positives.crops;
   Findings findings = found;
   findings.insert(findings.end(), remarks.begin(), remarks.end());
-  const float flatFrom = DetectionRules::flatFrom(windows.window());
   DuplicateFinder duplicates;
   for (size_t i = 0; i < windows.size(); ++i) {
     duplicates.isNew(hashBytes(std::as_bytes(std::span(windows[i], windows.window().area()))), origins[i],
                      findings);
-    if (DetectionRules::normaliser(windowContrast(windows[i], windows.window())) >= flatFrom) {
-      findings.push_back({Flaw::flat, origins[i]});
-    }
+    if (isTooFlatForHaar(windows[i], windows.window())) findings.push_back({Flaw::flat, origins[i]});
   }
   return fmt::format("positives: {} samples of {}x{} from {}\n{}", windows.size(), windows.window().width,
                      windows.window().height, positives.form, findingLines(findings));
@@ -130,10 +127,10 @@ std::string checkInputs(const TrainOptions& given) {
   const HostBudget budget(options.memory);
   const ImageStore images = readNegatives(options, positives, annotatedUseOf(options), budget).backgrounds;
 
-  makeWritableFolder(options.folder);
   const std::filesystem::path sheet = options.folder / "contact-sheet.png";
   constexpr double enlargement = 2;
-  const size_t shown = writeContactSheet(sheet, windows, enlargement);
+  const size_t shown =
+      writeContactSheet(options.guard->open(sheet, outputs::contactSheet), windows, enlargement);
   return reportPositives(positives) + reportBackgrounds(images, classicOptions(windows, options)) +
          reportMemory(images, StageSize(options, windows.size()), budget) +
          fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);

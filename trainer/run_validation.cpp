@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "samples/io/interruption.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/text_report.hpp"
@@ -15,13 +16,6 @@ ValidationSet decodedOnce(const TrainOptions& options, const std::stop_token& st
   return set;
 }
 
-std::vector<std::filesystem::path> filesToKeep(const TrainOptions& options, const ValidationSet& set) {
-  std::vector<std::filesystem::path> kept = filesOf(set.images());
-  kept.insert(kept.end(), options.validation.begin(), options.validation.end());
-  if (!options.recipe.baseModel.empty()) kept.push_back(modelFileAt(options.recipe.baseModel));
-  return kept;
-}
-
 }  // namespace
 
 RunValidation::RunValidation(const TrainOptions& options, std::stop_token stop)
@@ -29,20 +23,37 @@ RunValidation::RunValidation(const TrainOptions& options, std::stop_token stop)
       folder_(options.folder),
       hasChecks_(options.checks.any()),
       set_(decodedOnce(options, stop_)),
-      checks_(options, filesToKeep(options, set_)) {}
-
-StageValidated RunValidation::check(const FinishedModel& model, const Backend& backend) const {
-  return checkStage(FlatCascade(model), set_, backend, stop_);
+      checks_(options, set_) {
+  if (!options.recipe.baseModel.empty()) options.guard->addInputs({modelFileAt(options.recipe.baseModel)});
 }
 
-void RunValidation::writeReport(const FinishedModel& model, const Backend& backend,
-                                const EventSink& emit) const {
-  const NamedModel named{(folder_ / "cascade.xml").string(), FlatCascade(model)};
-  const Validation validation = validate({named}, set_, {}, backend, true, stop_);
-  const CheckResults results = checks_.run(validation, set_, backend, stop_);
-  if (hasChecks_) emit(ModelChecked{checksText(validation, results)});
-  const auto path = TrainingFolder(folder_).saveReport(htmlReport(validation, results));
-  spdlog::info("the report is {}", path.string());
+void RunValidation::attempt(const std::function<void()>& work) {
+  if (!failure_.empty()) return;
+  try {
+    work();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    failure_ = error.what();
+    spdlog::warn("going on without validation: {}", failure_);
+  }
+}
+
+void RunValidation::check(const FinishedModel& model, const Backend& backend, const EventSink& emit) {
+  std::optional<StageValidated> figures;
+  attempt([&] { figures = checkStage(FlatCascade(model), set_, backend, stop_); });
+  if (figures) emit(*figures);
+}
+
+void RunValidation::writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit) {
+  attempt([&] {
+    const NamedModel named{(folder_ / "cascade.xml").string(), FlatCascade(model)};
+    const Validation validation = validate({named}, set_, {}, backend, true, stop_);
+    const CheckResults results = checks_.run(validation, set_, backend, stop_);
+    if (hasChecks_) emit(ModelChecked{checksText(validation, results)});
+    const auto path = TrainingFolder(folder_).saveReport(htmlReport(validation, results));
+    spdlog::info("the report is {}", path.string());
+  });
 }
 
 }  // namespace cascade

@@ -12,15 +12,21 @@ class RunValidation {
   /// Decodes all images once, so that a flaw shows before anything is trained or deleted.
   RunValidation(const TrainOptions& options, std::stop_token stop);
 
-  StageValidated check(const FinishedModel& model, const Backend& backend) const;
-  void writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit) const;
+  /// Neither throws for a failure, which must not cost the model. After one they do nothing.
+  void check(const FinishedModel& model, const Backend& backend, const EventSink& emit);
+  void writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit);
+  /// Empty if there was none.
+  const std::string& failure() const { return failure_; }
 
  private:
+  void attempt(const std::function<void()>& work);
+
   std::stop_token stop_;
   std::filesystem::path folder_;
   bool hasChecks_;
   ValidationSet set_;
   Checks checks_;
+  std::string failure_;
 };
 
 }  // namespace cascade

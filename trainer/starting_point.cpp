@@ -4,7 +4,6 @@
 
 #include "samples/io/errors.hpp"
 #include "trainer/detection/detection_model.hpp"
-#include "trainer/folder/resume.hpp"
 #include "trainer/model/portable.hpp"
 #include "trainer/recipe/extension.hpp"
 
@@ -17,6 +16,17 @@ Cascade cascadeOnBase(const TrainOptions& options, const TrainingFolder& folder)
   folder.requireNotItsOwn(file);
   const auto base = std::make_shared<FinishedModel>(readRunnableModel(file));
   return {paramsToExtend(*base, options), {}, base};
+}
+
+Fingerprint fingerprintOf(const WindowSet& samples) {
+  return {samples.size(), hashBytes(std::as_bytes(samples.pixels()))};
+}
+
+/// Recipes whose record has no pass rate widened each box to the window, and mined only between the boxes. So
+/// the same files have other fingerprints there.
+bool widenedItsBoxes(const SavedRun& saved) {
+  const auto isPassRate = [](const std::string& flag) { return flag.starts_with("--pass-rate"); };
+  return saved.recipe && std::ranges::none_of(saved.recipe->flags, isPassRate);
 }
 
 void requirePortable(const Cascade& cascade) {
@@ -36,10 +46,13 @@ StartingPoint::StartingPoint(TrainOptions given, const TrainingFolder& folder, c
     requireSameMethod(options, cascade.base.get(), *saved);
     cascade = saved->cascade;
     reportOverriddenFlags(options, cascade.params);
+    overridden = overriddenFlags(options, cascade.params);
     options.givenFlags.insert({"-w", "-h", "-maxWeakCount"});
   }
   options.params = cascade.params;
   if (options.recipe.portable) requirePortable(cascade);
+  if (const std::optional<Size> window = fixedWindow(); window && options.recipe.portable)
+    checkPortableWindow(*window);
   if (options.oldFormat && cascade.params.features.type != FeatureType::haar)
     throw UsageError("-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
 }
@@ -49,7 +62,6 @@ std::optional<Size> StartingPoint::fixedWindow() const {
 }
 
 Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
-  const WindowSet& positives = inputs.positives.windows;
   Checkpoint checkpoint{.nextDraw = {},
                         .leaves = {},
                         .threeBandWeight = cascade.params.features.threeBandWeight,
@@ -58,11 +70,9 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
                         .stageCount = options.stageCount,
                         .acceptanceRatioBreak = options.acceptanceRatioBreak,
                         .seed = options.seed,
-                        .positives = {positives.size(), hashBytes(std::as_bytes(positives.pixels()))},
+                        .positives = fingerprintOf(inputs.positives.windows),
                         .backgrounds = inputs.negatives.backgrounds.fingerprint()};
-  if (saved && saved->recipe) reportChangedRecipe(*saved->recipe, recordOf(inputs.options));
   if (saved && saved->checkpoint) {
-    reportChangedInputs(*saved->checkpoint, checkpoint);
     checkpoint.nextDraw = resumePosition(*saved->checkpoint, checkpoint.backgrounds);
     checkpoint.acceptanceRatio = saved->checkpoint->acceptanceRatio;
   } else if (!cascade.stages.empty() && options.recipe.isClassic()) {
@@ -72,6 +82,40 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
         cascade.stages.size() - 1);
   }
   return checkpoint;
+}
+
+Changes StartingPoint::changedPositives(const Crops& positives) const {
+  if (!saved || !saved->checkpoint) return {};
+  const Fingerprint now = fingerprintOf(positives.windows);
+  // An export of the first stages may come with the samples of the last.
+  const auto isKnown = [&](Fingerprint samples) {
+    return samples == saved->checkpoint->positives || samples == saved->latestPositives;
+  };
+  if (isKnown(now) ||
+      (widenedItsBoxes(*saved) &&
+       isKnown(fingerprintOf(readPatches(options, positives.windows.window()).crops.windows))))
+    return {};
+  return changedSamples("positive samples", saved->checkpoint->positives, now);
+}
+
+Changes StartingPoint::otherChanges(const TrainingInputs& inputs, const TrainingFolder& folder) const {
+  Changes changes;
+  const auto add = [&](const Changes& more) { changes.insert(changes.end(), more.begin(), more.end()); };
+  if (!saved || widenedItsBoxes(*saved)) return changes;
+  if (saved->recipe) add(changedRecipe(*saved->recipe, recordOf(inputs.options)));
+  if (const auto& hard = inputs.negatives.hard;
+      hard && folder.hasModel() && !folder.manifestHas(inHex(hard->fingerprint().hash)))
+    changes.emplace_back("the hard negatives changed since the last stage was trained");
+  if (const std::optional<Checkpoint>& before = saved->checkpoint) {
+    add(changedSamples("background images", before->backgrounds, inputs.negatives.backgrounds.fingerprint()));
+    // An export need not repeat the counts.
+    const auto counts = [&](const char* flag) {
+      return options.givenFlags.contains(flag) || std::cmp_less(cascade.stages.size(), options.stageCount);
+    };
+    if (counts("-numPos")) add(changedCount("-numPos", before->positiveCount, inputs.options.positiveCount));
+    if (counts("-numNeg")) add(changedCount("-numNeg", before->negativeCount, inputs.options.negativeCount));
+  }
+  return changes;
 }
 
 }  // namespace cascade

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/folder/training_folder.hpp"
+#include "trainer/folder/resume.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 
 namespace cascade {
@@ -12,12 +12,18 @@ struct StartingPoint {
 
   /// The window, unless it is still to be chosen.
   std::optional<Size> fixedWindow() const;
-  /// For the first new stage. It warns of inputs and options that have changed.
+  /// For the first new stage.
   Checkpoint checkpointFor(const TrainingInputs& inputs) const;
+
+  /// Since the folder's last stage, as far as its checkpoints tell.
+  Changes changedPositives(const Crops& positives) const;
+  /// The same for all else that decides the model, but for `overridden`.
+  Changes otherChanges(const TrainingInputs& inputs, const TrainingFolder& folder) const;
 
   TrainOptions options;  ///< with the folder's parameters in place of those given
   Cascade cascade;
   std::optional<SavedRun> saved;
+  Changes overridden = {};  ///< flags that contradict the folder
 };
 
 }  // namespace cascade

@@ -1,5 +1,6 @@
 #include "trainer/train.hpp"
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "features/processor.hpp"
@@ -37,29 +38,87 @@ class Run {
   }
 
   Timings execute() {
-    if (start_.saved && needsOnlyExport()) return exportSaved(*start_.saved);
+    const Ending ending = start_.saved && needsOnlyExport() ? exportSaved(*start_.saved) : trainStages();
+    finish(ending);
+    return timings_;
+  }
+
+ private:
+  struct Ending {
+    StopReason reason;
+    double ratio;  ///< the last acceptance ratio
+    Manifest manifest;
+  };
+
+  Ending trainStages() {
     TrainingInputs inputs = timed(timings_.decoding, [&] { return readInputs(); });
+    const Changes changes = acceptChanges(inputs);
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
     takeFolder();
     announce();
     const Checkpoint checkpoint = start_.checkpointFor(inputs);
+    const FileContents finished =
+        changes.empty() || !folder_.hasModel() ? FileContents() : folder_.modelFiles();
     folder_.prepareToExtend(cascade_);
     const std::unique_ptr<TrainingMethod> method = methodFor(inputs, pool, checkpoint);
 
     const StopReason reason = addStages(*method, checkpoint);
+    if (!finished.empty() && cascade_.stages.size() == start_.cascade.stages.size()) {
+      folder_.restoreModel(finished);
+      spdlog::info("no stage was added, because {}", explain(reason, options_, method->lastRatio()));
+      refuseAsFinished(changes);
+    }
     const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
     const std::optional<ImageStore>& hard = inputs.negatives.hard;
     const double ratio = method->lastRatio();
-    return finish(reason, ratio,
-                  {options_, checkpoint.positives, checkpoint.backgrounds,
-                   hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
-                   trained ? method->conclude(cascade_, reason) : std::nullopt});
+    return {reason,
+            ratio,
+            {options_, checkpoint.positives, checkpoint.backgrounds,
+             hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
+             trained ? method->conclude(cascade_, reason) : std::nullopt}};
   }
 
- private:
+  /// Further stages may learn from other inputs. A finished model gets none for other objects, unless more
+  /// stages are asked for.
+  Changes acceptChanges(const TrainingInputs& inputs) const {
+    if (!start_.saved || !start_.saved->checkpoint) return {};
+    Changes changes = start_.changedPositives(inputs.positives);
+    if (!changes.empty() && folder_.hasModel() && options_.stageCount <= start_.saved->checkpoint->stageCount)
+      refuseAsFinished(changes);
+    std::ranges::move(start_.otherChanges(inputs, folder_), std::back_inserter(changes));
+    for (const std::string& change : changes)
+      spdlog::warn("{}; going on, and the stages that are there stay. Use --restart to train them again",
+                   change);
+    std::ranges::copy(start_.overridden, std::back_inserter(changes));
+    return changes;
+  }
+
+  [[noreturn]] void refuseAsFinished(const Changes& changes) const {
+    throw Error(
+        "{} is finished, so its model would stay as it is, but {}. Add --restart to train it again, or name "
+        "another -data folder",
+        options_.folder.string(), fmt::join(changes, ", and "));
+  }
+
+  /// The old model must not pass for one of new inputs. An export may do without the inputs that it had.
+  void requireSameInputs(const SavedRun& saved) {
+    const bool takesAll = saved.stagesInFolder.size() == cascade_.stages.size();
+    const auto isGone = [&](const std::filesystem::path& path) {
+      return !isThere(path) && (!takesAll || !folder_.hasModel() || folder_.manifestHas(path.string()));
+    };
+    if (!saved.checkpoint || std::ranges::any_of(options_.allPositives(), isGone)) return;
+    Positives& read = positives(start_.fixedWindow());
+    Changes changes = start_.changedPositives(read.crops);
+    if (changes.empty() && takesAll && std::ranges::none_of(options_.allNegatives(), isGone)) {
+      changes = start_.otherChanges({options_, std::move(read), budget_, stop_}, folder_);
+      std::ranges::copy(start_.overridden, std::back_inserter(changes));
+    }
+    if (!changes.empty()) refuseAsFinished(changes);
+  }
+
   StopReason addStages(TrainingMethod& method, const Checkpoint& checkpoint) {
-    if (validation_ && cascade_.base) emit_(validation_->check(*cascade_.base, device()));
+    if (validation_ && cascade_.base) validation_->check(*cascade_.base, device(), emit_);
     std::optional<StopReason> reason;
     try {
       while (!isComplete() && !(reason = method.addStage(cascade_))) {
@@ -67,7 +126,7 @@ class Run {
         saveStage(method, checkpoint);
         if (!validation_) continue;
         saver_.wait();
-        emit_(validation_->check(finishedModel(cascade_), device()));
+        validation_->check(finishedModel(cascade_), device(), emit_);
       }
     } catch (...) {
       saver_.wait();
@@ -89,7 +148,7 @@ class Run {
     });
   }
 
-  /// Read at the first call: an export needs none, unless they must show the three-band weight.
+  /// Read at the first call, since an export may need none.
   Positives& positives(std::optional<Size> window) {
     if (positives_) return *positives_;
     Positives& read = positives_.emplace(readPositives(options_, window, stop_));
@@ -116,7 +175,7 @@ class Run {
   void plan(const TrainingInputs& inputs) {
     const Backend& backend = device();
     const size_t offered = inputs.positives.windows.size();
-    const size_t codeBytes = budget_.forCodes(StageSize(options_, offered));
+    const size_t codeBytes = budget_.forCodes(StageSize(options_, offered), backend.sharedBytes);
     backend.screen->limitHostMemory(codeBytes);
     means_ = {backend.isGpu,
               allowedThreads(),
@@ -138,6 +197,7 @@ class Run {
         throw Error("another train-cascade has trained in {} since this one started",
                     options_.folder.string());
     }
+    folder_.keepForeignFiles();
     if (options_.restart) folder_.clear();
   }
 
@@ -164,9 +224,11 @@ class Run {
            (options_.recipe.isClassic() || options_.givenFlags.contains("-numStages") || folder_.hasModel());
   }
 
-  /// An export reads no inputs, so its manifest goes by what the folder records.
-  Timings exportSaved(const SavedRun& saved) {
+  /// Its manifest goes by what the folder records.
+  Ending exportSaved(const SavedRun& saved) {
+    requireSameInputs(saved);
     announce();
+    folder_.keepForeignFiles();
     folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
     Manifest manifest{.options = options_, .base = cascade_.base.get()};
     if (saved.recipe) manifest.recordedFlags = saved.recipe->flags;
@@ -177,10 +239,11 @@ class Run {
       manifest.positives = last->positives;
       manifest.backgrounds = last->backgrounds;
     }
-    return finish(StopReason::allStages, 0, manifest);
+    return {StopReason::allStages, 0, manifest};
   }
 
-  Timings finish(StopReason reason, double ratio, const Manifest& manifest) {
+  void finish(const Ending& ending) {
+    const auto& [reason, ratio, manifest] = ending;
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
     const std::string why = explain(reason, options_, ratio);
@@ -193,14 +256,26 @@ class Run {
     }
     if (stages == 0 || reason == StopReason::noPositives)
       throw Error("training failed at stage {}, and no cascade.xml was written: {}", stages, why);
-    if (validation_) validation_->writeReport(finishedModel(cascade_), device(), emit_);
     if (manifest.assessment) {
       emit_(*manifest.assessment);
-      requireUsable(*manifest.assessment, folder_.partialModel(), options_, reason, why);
+      try {
+        requireUsable(*manifest.assessment, folder_.partialModel(), options_, reason, why);
+      } catch (const GateFailure&) {
+        writeReport();
+        throw;
+      }
     }
-    const auto model = timed(timings_.saving, [&] { return folder_.saveModel(cascade_, manifest); });
+    const auto model = timed(timings_.saving, [&] { return folder_.saveModel(cascade_, ending.manifest); });
+    writeReport();
     logSuccess(model, cascade_, start_.saved ? start_.saved->stagesInFolder.size() : 0, reason, why);
-    return timings_;
+    if (validation_ && !validation_->failure().empty())
+      throw Error("{} is written, but its validation failed: {}", model.string(), validation_->failure());
+  }
+
+  void writeReport() {
+    if (!validation_) return;
+    if (device().dropCaches) device().dropCaches();
+    validation_->writeReport(finishedModel(cascade_), device(), emit_);
   }
 
   const std::function<Backend&()>& openBackend_;

@@ -11,8 +11,8 @@ inline void declareChecks(OptionTable& table, CheckOptions& checks) {
   table.addSwitch("--hog", checks.hog,
                   "Ask HOG, trained from --positives and --negatives, for a second opinion");
   table.addPath("--hog-model", "FILE", checks.hogModel, "Ask this saved HOG detector instead");
-  table.addPath("--save-hog", "FILE", checks.savedHog,
-                "Save the HOG detector, for cv::HOGDescriptor and detect-objects");
+  table.addOutput("--save-hog", "FILE", checks.savedHog,
+                  "Save the HOG detector, for cv::HOGDescriptor and detect-objects");
   table.addPaths("--leakage", checks.leakage, "Training images, of which no test image should be a copy");
 }
 

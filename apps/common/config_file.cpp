@@ -21,24 +21,24 @@ std::string_view valueIn(std::string_view rest) {
   return rest.substr(1, close - 1);
 }
 
-void applyLine(CLI::App& app, std::string_view line) {
+std::string wordOf(const CLI::App& app, std::string_view line) {
   const std::string_view name = line.substr(0, line.find_first_of("=: \t"));
   const CLI::Option* option = findOption(app, name);
-  if (option == nullptr)
-    throw UsageError("there is no option {}; the nearest is {}", name, nearestOption(app, name));
+  if (option == nullptr) throw UsageError("there is no option {}{}", name, hintAtOption(app, name));
   if (spelling(*option) == "--config") throw UsageError("one file of options cannot name another");
   std::string value(valueIn(line.substr(name.size())));
   if (value.empty()) value = option->get_default_str();
   if (value.empty() && takesValue(*option)) throw UsageError("{} needs a value", name);
-  applyWord(app, fmt::format("--{}{}{}", option->get_lnames().front(), value.empty() ? "" : "=", value));
+  return fmt::format("--{}{}{}", option->get_lnames().front(), value.empty() ? "" : "=", value);
 }
 
 }  // namespace
 
 void applyConfigFile(CLI::App& app, const std::filesystem::path& path) {
+  WordApplier applier(app);
   for (const auto& [number, text] : readTextLines(path)) {
     try {
-      applyLine(app, text);
+      applier.apply(wordOf(app, text));
     } catch (const UsageError& error) {
       throw UsageError("{}, line {}: {}", path.string(), number, error.what());
     }

@@ -1,7 +1,6 @@
 #include "apps/common/option_table.hpp"
 
 #include "apps/common/config_file.hpp"
-#include "samples/io/files.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -53,18 +52,18 @@ void OptionTable::addSwitch(const std::string& flag, bool& target, const std::st
 void OptionTable::addPath(const std::string& flag, const std::string& valueName,
                           std::filesystem::path& target, const std::string& help) {
   add(flag, valueName, help,
-      [this, &target](const std::string& text) { target = namedFiles_.emplace_back(text); });
+      [this, &target](const std::string& text) { target = inputs_.emplace_back(text); });
 }
 
 void OptionTable::addPaths(const std::string& flag, std::vector<std::filesystem::path>& target,
                            const std::string& help) {
-  add(flag, std::string(manyPaths), help,
-      [this, &target](const std::string& text) { namedFiles_.push_back(target.emplace_back(text)); });
+  repeatable(add(flag, std::string(manyPaths), help,
+                 [this, &target](const std::string& text) { inputs_.push_back(target.emplace_back(text)); }));
 }
 
-void OptionTable::addLog(const std::string& flag, std::filesystem::path& target, const std::string& help) {
-  add(flag, "FILE", help, [&target](const std::string& text) { target = text; });
-  logs_.push_back(&target);
+void OptionTable::addOutput(const std::string& flag, const std::string& valueName,
+                            std::filesystem::path& target, const std::string& help) {
+  add(flag, valueName, help, [&target](const std::string& text) { target = text; });
 }
 
 void OptionTable::addInteger(const std::string& flag, int& target, const std::string& help, int least,
@@ -91,11 +90,12 @@ void OptionTable::addFinding(ReadOptions& reading) {
   addPath("--image-root", "DIR", reading.imageRoot,
           "Where to find images whose listed paths are another machine's");
   addInteger("--frame-step", reading.frameStep, "Take every N-th frame of a video", 1);
+  addInteger("--bit-depth", reading.bitDepth, "Bits in use in 16-bit images that do not state them", 1, 32);
 }
 
 void OptionTable::addClasses(ReadOptions& reading) {
-  add("--class", "LABEL", "Use the boxes with this label; may be repeated",
-      [&reading](const std::string& text) { reading.classes.push_back(text); });
+  repeatable(add("--class", "LABEL", "Use the boxes with this label; may be repeated",
+                 [&reading](const std::string& text) { reading.classes.push_back(text); }));
 }
 
 void OptionTable::addReading(ReadOptions& reading, int& maxImageSize) {
@@ -140,9 +140,10 @@ void OptionTable::addCommon() {
     parsed_.log.level =
         spdlog::level::from_str(std::string(names[parseName("--log-level", text, names, ignored)]));
   });
-  addLog("--log-file", parsed_.log.file, "Also append the diagnostics to this file");
-  add("--config", "FILE", "Read options from a file, one a line",
-      [this](const std::string& text) { namedFiles_.emplace_back(text); });
+  addOutput("--log-file", "FILE", parsed_.log.file, "Also append the diagnostics to this file");
+  repeatable(add("--config", "FILE", "Read options from a file, one a line",
+                 [this](const std::string& text) { inputs_.emplace_back(text); }));
+  addSwitch("--overwrite", overwrites_, "Let outputs replace files that were not written as such");
   addSwitch("--help", "Print this help", [] {});
   addSwitch("--version", "Print the version", [] {});
 }
@@ -160,12 +161,10 @@ ParsedWords OptionTable::parse(const std::vector<std::string>& words, const Word
   for (const std::string& word : rewritten) {
     if (word.starts_with(config)) applyConfigFile(app_, word.substr(config.size()));
   }
-  for (const std::string& word : rewritten) applyWord(app_, word);
-  if (rules.operands != nullptr)
-    namedFiles_.insert(namedFiles_.end(), rules.operands->begin(), rules.operands->end());
-  for (const std::filesystem::path* log : logs_) {
-    if (isFile(*log)) requireNotAnInput(*log, namedFiles_);
-  }
+  WordApplier applier(app_);
+  for (const std::string& word : rewritten) applier.apply(word);
+  if (overwrites_) parsed_.guard->allowOverwriting();
+  parsed_.guard->addInputs(inputs_);
   return parsed_;
 }
 

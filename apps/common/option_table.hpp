@@ -25,8 +25,9 @@ class OptionTable {
                const std::string& help);
   /// May be repeated, and takes all the paths that follow it.
   void addPaths(const std::string& flag, std::vector<std::filesystem::path>& target, const std::string& help);
-  /// A file to append to, which may be none of those that other options name.
-  void addLog(const std::string& flag, std::filesystem::path& target, const std::string& help);
+  /// A path that may be written to. Those of the two above are inputs, which the guard protects.
+  void addOutput(const std::string& flag, const std::string& valueName, std::filesystem::path& target,
+                 const std::string& help);
   void addInteger(const std::string& flag, int& target, const std::string& help, int least = INT32_MIN,
                   int most = INT32_MAX);
 
@@ -49,7 +50,8 @@ class OptionTable {
   void addDevice(DeviceChoice& target);
   void addThreads(int& target);
   void addThreeBandWeight(std::optional<int>& target);
-  /// Adds the logging options, `--config`, `--help` and `--version`, and parses. Throws UsageError.
+  /// Adds the logging options, `--config`, `--overwrite`, `--help` and `--version`, and parses. Throws
+  /// UsageError.
   ParsedWords parse(const std::vector<std::string>& words, const WordRules& rules = {});
 
   Warnings& warnings() { return parsed_.warnings; }
@@ -59,8 +61,8 @@ class OptionTable {
 
   CLI::App app_;
   ParsedWords parsed_;
-  std::vector<std::filesystem::path> namedFiles_;
-  std::vector<const std::filesystem::path*> logs_;
+  bool overwrites_ = false;
+  std::vector<std::filesystem::path> inputs_;
 };
 
 }  // namespace cascade

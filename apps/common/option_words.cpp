@@ -31,6 +31,25 @@ size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Empty if none is near. One with the word's own dashes comes first.
+std::string nearestOption(const CLI::App& app, std::string_view word) {
+  const std::string name = bareName(shortened(word));
+  std::string nearest;
+  size_t least = SIZE_MAX;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string flag = spelling(*option);
+    const std::string other = bareName(flag);
+    const bool holdsOther = other.size() > 3 && name.find(other) != std::string::npos;
+    const bool abbreviated = name.size() > 2 && other.find(name) != std::string::npos;
+    const size_t distance =
+        std::min(editDistance(name, other), abbreviated ? 1 : (holdsOther ? 2 : SIZE_MAX));
+    if (distance > (name.size() + 1) / 3) continue;
+    const size_t cost = distance + (flag.starts_with("--") == word.starts_with("--") ? 0 : 2);
+    if (cost < least) std::tie(nearest, least) = std::tie(flag, cost);
+  }
+  return nearest;
+}
+
 bool looksLikeFlag(const std::string& word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0 &&
          word[1] != '.';
@@ -52,9 +71,9 @@ std::string dropStrayWords(const CLI::App& app, const std::string& word, Rest& r
   std::string dropped = word;
   while (!rest.empty() && !looksLikeFlag(rest.front())) dropped.append(" ").append(takeFirst(rest));
   const auto former = rules.formerNames.find(lowerCase(word));
-  return fmt::format("ignoring \"{}\", as OpenCV's tool does; the nearest real flag is {}",
-                     shortened(dropped),
-                     former == rules.formerNames.end() ? nearestOption(app, word) : former->second);
+  const std::string nearest = former == rules.formerNames.end() ? nearestOption(app, word) : former->second;
+  return fmt::format("ignoring \"{}\", as OpenCV's tool does{}{}", shortened(dropped),
+                     nearest.empty() ? "" : "; the nearest real flag is ", nearest);
 }
 
 class ClassicFormatter : public CLI::Formatter {
@@ -67,6 +86,8 @@ class ClassicFormatter : public CLI::Formatter {
 }  // namespace
 
 CLI::Option* classic(CLI::Option* option) { return option->group(classicGroup); }
+
+void repeatable(CLI::Option* option) { option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll); }
 
 void showClassicSpelling(CLI::App& app) {
   const auto formatter = std::make_shared<ClassicFormatter>();
@@ -86,13 +107,9 @@ const CLI::Option* findOption(const CLI::App& app, std::string_view word) {
   return options.empty() ? nullptr : options.front();
 }
 
-std::string nearestOption(const CLI::App& app, std::string_view word) {
-  const std::string name = bareName(shortened(word));
-  return spelling(*std::ranges::min(app.get_options(), {}, [&](const CLI::Option* option) {
-    const std::string other = bareName(spelling(*option));
-    const bool abbreviated = name.size() > 2 && other.find(name) != std::string::npos;
-    return std::min(editDistance(name, other), abbreviated ? 1 : SIZE_MAX);
-  }));
+std::string hintAtOption(const CLI::App& app, std::string_view word) {
+  const std::string nearest = nearestOption(app, word);
+  return nearest.empty() ? "" : "; the nearest is " + nearest;
 }
 
 std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std::string>& words,
@@ -110,7 +127,7 @@ std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std
     const std::string name = isLong ? word.substr(0, word.find('=')) : word;
     const CLI::Option* option = looksLikeFlag(word) ? findOption(app, name) : nullptr;
     if ((isLong || rules.operands != nullptr) && (option == nullptr || spelling(*option) != name)) {
-      throw UsageError("there is no option {}; the nearest is {}", shortened(name), nearestOption(app, name));
+      throw UsageError("there is no option {}{}", shortened(name), hintAtOption(app, name));
     }
     if (option == nullptr || spelling(*option).starts_with("--") != isLong) {
       warnings.push_back(dropStrayWords(app, word, rest, rules));
@@ -140,9 +157,19 @@ std::vector<std::string> rewriteWords(const CLI::App& app, const std::vector<std
   return rewritten;
 }
 
-void applyWord(CLI::App& app, const std::string& word) {
+void WordApplier::apply(const std::string& word) {
+  const size_t cut = word.find('=');
+  const CLI::Option* option = app_.get_option_no_throw(word.substr(0, cut));
+  if (option != nullptr && takesValue(*option) && option->get_group() != classicGroup &&
+      option->get_multi_option_policy() != CLI::MultiOptionPolicy::TakeAll) {
+    const std::string value = word.substr(cut + 1);
+    if (const std::string& first = values_.emplace(option, value).first->second; first != value) {
+      throw UsageError("{} takes one value, and is given both {} and {}", spelling(*option), shortened(first),
+                       shortened(value));
+    }
+  }
   try {
-    app.parse(std::vector{word});
+    app_.parse(std::vector{word});
   } catch (const CLI::ParseError& error) {
     throw UsageError("{}", error.what());
   }

@@ -63,7 +63,7 @@ OutputNames::OutputNames(const Dataset& set, const std::vector<fs::path>& folder
     makeWritableFolder(folder);
     requireNoInputsIn(folder, set);
     if (!fs::is_empty(folder))
-      spdlog::warn("{} is not empty: files of the same names are replaced, and the others stay",
+      spdlog::warn("{} is not empty: earlier results of the same names are replaced, and the others stay",
                    folder.string());
   }
 }

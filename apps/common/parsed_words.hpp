@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "apps/common/program.hpp"
+#include "samples/io/output_guard.hpp"
 
 namespace cascade {
 
@@ -16,6 +17,8 @@ struct ParsedWords {
   Warnings warnings;
   std::set<std::string> given;  ///< spelt rightly; all flags but the switches that only set a bool
   LogOptions log;
+  std::shared_ptr<OutputGuard> guard =
+      std::make_shared<OutputGuard>();  ///< knows the inputs that options name
 };
 
 /// Prints the reply and returns false, or sets up the log, gives the warnings and returns true.

@@ -32,7 +32,7 @@ inline constexpr int poorResultExitCode = 3;
 inline constexpr int interruptedExitCode = 75;
 
 /// Runs `work`, and logs what it throws. Returns 0, 2 for a UsageError, `poorResultExitCode`,
-/// `interruptedExitCode`, or otherwise 1.
+/// `interruptedExitCode`, a shell's 141 if the results' pipe was closed, or otherwise 1.
 int runProgram(const char* name, const std::function<void()>& work);
 
 }  // namespace cascade

@@ -42,16 +42,25 @@ void run(const std::vector<std::string>& words) {
   });
   table.addInteger("--stages", stageCount, "Only the first N stages", 1);
   table.addThreeBandWeight(clues.threeBandWeight);
-  table.add("--positives", "PATH", "The samples that a folder was trained on, which can show that weight",
-            [&](const std::string& text) { clues.positives.emplace_back(text); });
-  if (!startProgram(table.parse(words, {.operands = &files}))) return;
+  repeatable(table.add("--positives", "PATH",
+                       "The samples that a folder was trained on, which can show that weight",
+                       [&](const std::string& text) { clues.positives.emplace_back(text); }));
+  table.addFinding(clues.reading);
+  const ParsedWords parsed = table.parse(words, {.operands = &files});
+  if (!startProgram(parsed)) return;
   const auto threads = limitThreads(-1);
   if (files.size() != 2) throw UsageError("give two paths, IN and OUT, not {}", files.size());
 
-  std::vector<fs::path> inputs{files[0]};
-  if (isFolder(files[0]))
-    std::ranges::copy(TrainingFolder(files[0]).filesToResumeFrom(), std::back_inserter(inputs));
-  requireNotAnInput(files[1], inputs);
+  OutputGuard& guard = *parsed.guard;
+  guard.addInputs({files[0]});
+  guard.addInputs(clues.positives);
+  // Of a training folder's names, only the model's may be taken.
+  if (isFolder(files[0])) {
+    guard.reserveIn(files[0], [](const fs::path& file) {
+      return TrainingFolder::usesNameOf(file) && file.filename() != "cascade.xml";
+    });
+    guard.addInputs(TrainingFolder(files[0]).filesToResumeFrom());
+  }
 
   FinishedModel model = readFolderOrModel(files[0], clues);
   if (std::cmp_greater(stageCount, model.stages.size()))
@@ -64,8 +73,10 @@ void run(const std::vector<std::string>& words) {
         "some features do not sum to zero. OpenCV 4 reads them as they are, but 2.4 and 3 change them in the "
         "old format");
   }
-  makeWritableFolder(fs::path(files[1]).parent_path());
-  writeFileAtomically(files[1], oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
+  const OutputFile output = guard.open(files[1], outputs::convertedCascade);
+  output.write(oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
+  if (const fs::path file = fs::canonical(output.path()); file.filename() == "cascade.xml")
+    TrainingFolder(file.parent_path()).dropStaleRecords();
   spdlog::info("{} has {} stages", files[1], model.stages.size());
 }
 

@@ -24,9 +24,9 @@ void addAngle(OptionTable& table, const std::string& flag, double& target, const
 void declareClassic(OptionTable& table, SamplesCommand& command) {
   SampleRequest& request = command.request;
   DistortionParams& distortion = request.distortion;
-  table.addPath("-info", "FILE", command.info, "Boxes to cut out; with -img and -bg, the list to write");
+  table.addOutput("-info", "FILE", command.info, "Boxes to cut out; with -img and -bg, the list to write");
   table.addPaths("-img", command.objects, "Objects to distort: images, folders or videos");
-  table.addPath("-vec", "FILE", command.vec, "The .vec to write; alone, the one to view");
+  table.addOutput("-vec", "FILE", command.vec, "The .vec to write; alone, the one to view");
   table.addPath("-bg", "FILE", command.backgrounds, "Backgrounds: a list, a folder or a video");
   table.add("-num", "N=1000", "Number of samples", [&](const std::string& text) {
     // Popular scripts leave the count out before a file name.
@@ -84,7 +84,7 @@ SamplesCommand parseSamplesCommand(const std::vector<std::string>& words) {
         }
       });
   table.addPaths("--merge", command.merged, "Shuffle these .vec files, or folders of them, into -vec");
-  table.addPath("--unpack", "DIR", command.unpackInto, "Write the samples of -vec there as images");
+  table.addOutput("--unpack", "DIR", command.unpackInto, "Write the samples of -vec there as images");
   table.addReading(command.reading, command.maxImageSize);
   command.words = table.parse(words);
   if (!command.words.reply.empty()) return command;

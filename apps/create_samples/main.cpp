@@ -2,7 +2,7 @@
 
 #include "apps/create_samples/command_line.hpp"
 #include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
 #include "samples/windows/contact_sheet.hpp"
 #include "samples/windows/crops.hpp"
 #include "samples/windows/vec_file.hpp"
@@ -12,6 +12,24 @@
 namespace cascade {
 namespace {
 
+/// A title line is an entry without a picture too, but has no boxes.
+void requireItsPictures(const Dataset& set) {
+  Findings missing;
+  for (const ImageEntry& entry : set.entries) {
+    if (entry.file.empty() && !entry.objects.empty()) missing.push_back({Flaw::unreadable, entry.origin});
+  }
+  if (missing.empty()) return;
+  throw Error("{} of the {} pictures of {} are not found. The first is {}", missing.size(),
+              set.entries.size(), set.form, missing.front().where);
+}
+
+size_t boxCountOf(const Dataset& set) {
+  size_t count = 0;
+  for (const ImageEntry& entry : set.entries)
+    count += entry.annotated ? std::ranges::count(entry.objects, false, &Annotation::ignored) : 1;
+  return count;
+}
+
 class SampleTool {
  public:
   explicit SampleTool(SamplesCommand command) : command_(std::move(command)) {}
@@ -20,9 +38,7 @@ class SampleTool {
   void run() const {
     const bool hasObjects = !command_.objects.empty();
     const bool hasVec = !command_.vec.empty();
-    std::vector<std::filesystem::path> inputs = command_.objects;
-    inputs.insert(inputs.end(), {command_.backgrounds, hasVec ? command_.info : ""});
-    requireNotAnInput(hasVec ? command_.vec : command_.info, inputs);
+    warnOfUnusedFlags();
     if (hasVec && !command_.merged.empty()) return merge();
     if (hasVec && !command_.unpackInto.empty()) return unpack();
     say(classicHeader(command_));
@@ -39,28 +55,60 @@ class SampleTool {
     if (!command_.words.log.quiet) printNow(text);
   }
 
+  /// The flags of the mode that runs.
+  std::string_view flagsInUse() const {
+    if (command_.vec.empty()) return "-img -bg -info";
+    if (!command_.merged.empty()) return "--merge";
+    if (!command_.unpackInto.empty()) return "--unpack";
+    return command_.objects.empty() ? "-info" : "-img -bg";
+  }
+
+  void warnOfUnusedFlags() const {
+    for (const std::string_view flag : splitWords("-img -bg -info --merge --unpack")) {
+      if (!command_.words.given.contains(std::string(flag)) || isAmong(flag, flagsInUse())) continue;
+      spdlog::warn("{} is ignored {}", flag,
+                   command_.vec.empty()
+                       ? "without -vec"
+                       : fmt::format("beside {} and -vec", splitWords(flagsInUse()).front()));
+    }
+  }
+
+  Dataset read(const std::vector<std::filesystem::path>& paths, Purpose purpose) const {
+    Dataset set = readDatasets(paths, command_.reading, purpose);
+    guard().addInputs(paths);
+    guard().addInputs(filesOf(set));
+    if (purpose == Purpose::objects) requireItsPictures(set);
+    return set;
+  }
+
+  OutputGuard& guard() const { return *command_.words.guard; }
+
+  OutputFile open(const std::filesystem::path& file, const OutputKind& kind) const {
+    OutputFile output = guard().open(file, kind);
+    output.requireReplaceable();
+    return output;
+  }
+
   std::vector<Cutout> objects() const {
-    return makeCutouts(readDatasets(command_.objects, command_.reading, Purpose::objects),
-                       command_.request.distortion);
+    return makeCutouts(read(command_.objects, Purpose::objects), command_.request.distortion);
   }
 
   Backdrops backdrops() const {
-    return {readDatasets({command_.backgrounds}, command_.reading, Purpose::backgrounds),
-            command_.maxImageSize, [this](const ImageEntry& entry) {
+    return {read({command_.backgrounds}, Purpose::backgrounds), command_.maxImageSize,
+            [this](const ImageEntry& entry) {
               say(fmt::format("Open background image: {}\n", entry.file.string()));
             }};
   }
 
   void writeSheet(const std::filesystem::path& beside, const WindowSet& samples) const {
     const std::filesystem::path sheet = beside.string() + ".png";
-    const size_t shown = writeContactSheet(sheet, samples, command_.showScale);
+    const size_t shown = writeContactSheet(open(sheet, outputs::contactSheet), samples, command_.showScale);
     spdlog::info("{} shows {} of the {} samples", sheet.string(), shown, samples.size());
   }
 
   void save(const WindowSet& samples) const {
     if (samples.size() == 0) spdlog::warn("-num is 0, so {} has no samples", command_.vec.string());
-    makeWritableFolder(command_.vec.parent_path());
-    writeVec(command_.vec, samples);
+    writeVec(open(command_.vec, outputs::samples), samples);
     if (command_.show) writeSheet(command_.vec, samples);
   }
 
@@ -95,9 +143,8 @@ class SampleTool {
     say("Create test samples from single image applying distortions...\n");
     const std::vector<Cutout> cutouts = objects();
     Backdrops backgrounds = backdrops();
-    makeWritableFolder(command_.info.parent_path());
-    const size_t count =
-        makeTestPictures(cutouts, backgrounds, command_.request, command_.scales, command_.info);
+    const size_t count = makeTestPictures(cutouts, backgrounds, command_.request, command_.scales,
+                                          open(command_.info, outputs::sampleList));
     warnOf(backgrounds.findings());
     if (count == 0) spdlog::warn("-num is 0, so {} lists no pictures", command_.info.string());
     if (std::cmp_less(count, command_.request.count))
@@ -112,11 +159,18 @@ class SampleTool {
 
   void cut() const {
     say("Create training samples from images collection...\n");
-    const Dataset set = readDatasets({command_.info}, command_.reading, Purpose::objects);
+    const Dataset set = read({command_.info}, Purpose::objects);
     const Crops crops = cutCrops(set, command_.request.window, Fit::squash, command_.request.count);
     if (crops.windows.size() == 0 && command_.request.count > 0)
       failWith(fmt::format("{} gives no sample", set.form), crops.findings);
     warnOf(crops.findings);
+    if (const size_t boxes = boxCountOf(set);
+        std::cmp_equal(crops.windows.size(), command_.request.count) && boxes > crops.windows.size()) {
+      const bool wasAsked = command_.words.given.contains("-num");
+      spdlog::log(wasAsked ? spdlog::level::info : spdlog::level::warn,
+                  "taking only the first {0} of the {1} boxes, since -num is {0}{2}. Give -num {1} for all",
+                  crops.windows.size(), boxes, wasAsked ? "" : " by default");
+    }
     save(crops.windows);
     say(fmt::format("Done. Created {} samples\n", crops.windows.size()));
   }

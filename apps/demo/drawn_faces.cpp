@@ -114,7 +114,8 @@ Scene drawScene(cv::RNG& random) {
 void writeTrainingSet(const std::filesystem::path& folder, const TrainingSetPlan& plan) {
   std::filesystem::create_directories(folder / "bg");
   cv::RNG random(plan.seed);
-  writeVec(folder / "positives.vec", drawFaceSamples(plan.window, plan.positiveCount, random));
+  writeVec({folder / "positives.vec", outputs::samples},
+           drawFaceSamples(plan.window, plan.positiveCount, random));
   std::string list;
   for (size_t i = 0; i < plan.backgrounds.size(); ++i) {
     const std::string name = fmt::format("bg/{}.png", i);

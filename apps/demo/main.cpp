@@ -12,6 +12,11 @@
 namespace cascade {
 namespace {
 
+/// scripts/demo-steps has seen to it that the folder is the demo's own.
+void saveImage(const std::filesystem::path& file, const cv::Mat& image) {
+  writeFileAtomically(file, encodeImage(image, file), Durability::unsynced);
+}
+
 /// Writes test.dat and its pictures. The last is a turned background, for the leakage check to find.
 void writeTestSet(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder / "test");
@@ -20,7 +25,7 @@ void writeTestSet(const std::filesystem::path& folder) {
   for (int i = 0; i < 8; ++i) {
     const Scene scene = drawScene(random);
     const std::string name = fmt::format("test/{}.png", i);
-    writeImage(folder / name, scene.image);
+    saveImage(folder / name, scene.image);
     truth += fmt::format("{} {}", name, scene.faces.size());
     for (const cv::Rect& face : scene.faces)
       truth += fmt::format(" {} {} {} {}", face.x, face.y, face.width, face.height);
@@ -30,7 +35,7 @@ void writeTestSet(const std::filesystem::path& folder) {
   cv::Mat turned;
   cv::warpAffine(background, turned, cv::getRotationMatrix2D(cv::Point(background.size() / 2), 10, 1.3),
                  background.size());
-  writeImage(folder / "test/planted-copy.jpg", turned);
+  saveImage(folder / "test/planted-copy.jpg", turned);
   writeFileAtomically(folder / "test.dat", truth + "test/planted-copy.jpg 0\n");
 }
 
@@ -42,7 +47,7 @@ void drawDetections(const std::string& model, const std::string& picture) {
   cv::cvtColor(scene.image, colour, cv::COLOR_GRAY2BGR);
   for (const Rect box : boxes)
     cv::rectangle(colour, cv::Rect(box.x, box.y, box.width, box.height), {0, 255, 0}, 2);
-  writeImage(picture, colour);
+  saveImage(picture, colour);
   const size_t found = countFound(scene.faces, boxes);
   fmt::print("OpenCV found {} of {} faces, and drew {} boxes in all: {}\n", found, scene.faces.size(),
              boxes.size(), picture);

@@ -5,7 +5,6 @@
 #include "apps/detect_objects/detection_list.hpp"
 #include "apps/detect_objects/object_finder.hpp"
 #include "apps/detect_objects/picture_saver.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {
@@ -16,13 +15,24 @@ struct DetectCommand {
   FinderOptions finder;
   std::vector<fs::path> inputs;
   ReadOptions reading{.streamVideos = true};
-  std::optional<ListFormat> format;
+  ListFormat format = ListFormat::csv;
   fs::path output;
   fs::path cropFolder;
   fs::path drawFolder;
   int threadCount = -1;
   ParsedWords words;
 };
+
+ListFormat formatNamedBy(const fs::path& output) {
+  if (!output.has_extension() || hasExtension(output, ".csv .txt")) return ListFormat::csv;
+  if (hasExtension(output, ".json")) return ListFormat::json;
+  if (hasExtension(output, ".dat .info")) return ListFormat::info;
+  throw UsageError(
+      "--output {} has the ending of no format. Use .csv, .json, or .dat for an info list, or give --format "
+      "csv, "
+      "json or info",
+      output.string());
+}
 
 DetectCommand parseCommand(const std::vector<std::string>& words) {
   DetectCommand command;
@@ -36,9 +46,9 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
               command.format = static_cast<ListFormat>(parseName(
                   "--format", text, std::array<std::string_view, 3>{"csv", "json", "info"}, ignored));
             });
-  table.addPath("--output", "FILE", command.output, "Write the list here, not to standard output");
-  table.addPath("--crops", "DIR", command.cropFolder, "Save each detection as an image");
-  table.addPath("--draw", "DIR", command.drawFolder, "Save each picture with its boxes drawn");
+  table.addOutput("--output", "FILE", command.output, "Write the list here, not to standard output");
+  table.addOutput("--crops", "DIR", command.cropFolder, "Save each detection as an image");
+  table.addOutput("--draw", "DIR", command.drawFolder, "Save each picture with its boxes drawn");
   table.addFinding(command.reading);
   table.addDevice(command.finder.device);
   table.addThreads(command.threadCount);
@@ -49,15 +59,10 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
   if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
   checkPyramid(command.finder.pyramid);
   if (command.output == "-") command.output.clear();
+  if (!command.words.given.contains("--format")) command.format = formatNamedBy(command.output);
   command.inputs.assign(operands.begin(), operands.end());
+  command.words.guard->addInputs(command.inputs);
   return command;
-}
-
-ListFormat formatOf(const DetectCommand& command) {
-  if (command.format) return *command.format;
-  const std::string extension = lowerCase(command.output.extension().string());
-  if (extension == ".dat" || extension == ".info") return ListFormat::info;
-  return extension == ".json" ? ListFormat::json : ListFormat::csv;
 }
 
 void detectAll(const DetectCommand& command) {
@@ -65,14 +70,18 @@ void detectAll(const DetectCommand& command) {
       std::async(std::launch::async, openFinder, command.finder, command.words.given);
   const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
   const ObjectFinder finder = opening.get();
-  const bool toFile = !command.output.empty();
-  if (toFile) prepareOutput(command.output, {command.inputs, {finder.file}, filesOf(set)});
-  const DetectionList list(formatOf(command), set, toFile ? fs::absolute(command.output).parent_path() : "");
-  const PictureSaver saver(set, command.cropFolder, command.drawFolder);
+  OutputGuard& guard = *command.words.guard;
+  guard.addInputs(filesOf(set));
+  guard.addInputs({finder.file});
+  std::optional<OutputFile> output;
+  if (!command.output.empty())
+    output.emplace(guard.open(command.output, outputs::detections)).requireReplaceable();
+  const DetectionList list(command.format, set, output ? fs::absolute(command.output).parent_path() : "");
+  const PictureSaver saver(set, command.cropFolder, command.drawFolder, guard);
   spdlog::info("device: {}", finder.device);
 
   std::string kept;
-  const auto put = [&](const std::string& text) { toFile ? void(kept += text) : printResult(text); };
+  const auto put = [&](const std::string& text) { output ? void(kept += text) : printResult(text); };
   size_t pictureCount = 0;
   size_t detectionCount = 0;
   put(list.opening());
@@ -85,7 +94,7 @@ void detectAll(const DetectCommand& command) {
     };
   });
   put(list.closing());
-  if (toFile && pictureCount > 0) writeFileAtomically(command.output, kept);
+  if (output && pictureCount > 0) output->write(kept);
 
   for (const std::string& line : summarise(findings, SIZE_MAX, "\n  ")) spdlog::warn("{}", line);
   spdlog::info("{} detections in {} images", detectionCount, pictureCount);

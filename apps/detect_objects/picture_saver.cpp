@@ -21,30 +21,31 @@ cv::Mat marked(const cv::Mat& pixels, std::span<const Detection> detections) {
   return colour;
 }
 
-void writeInto(const fs::path& folder, const std::string& name, const cv::Mat& image) {
-  fs::create_directories((folder / name).parent_path());
-  writeImage(folder / name, image);
-}
-
 }  // namespace
 
-PictureSaver::PictureSaver(const Dataset& set, fs::path cropFolder, fs::path drawFolder)
-    : set_(set), cropFolder_(std::move(cropFolder)), drawFolder_(std::move(drawFolder)) {
+PictureSaver::PictureSaver(const Dataset& set, fs::path cropFolder, fs::path drawFolder,
+                           const OutputGuard& guard)
+    : set_(set), guard_(guard), cropFolder_(std::move(cropFolder)), drawFolder_(std::move(drawFolder)) {
   if (cropFolder_.empty() && drawFolder_.empty()) return;
   names_ = OutputNames(set, {cropFolder_, drawFolder_});
   if (!cropFolder_.empty() && !drawFolder_.empty() && fs::equivalent(cropFolder_, drawFolder_))
     throw UsageError("--crops and --draw need a folder each");
 }
 
+void PictureSaver::write(const fs::path& file, const OutputKind& kind, const cv::Mat& image) const {
+  fs::create_directories(file.parent_path());
+  writeImage(guard_.openAmongMany(file, kind), image);
+}
+
 void PictureSaver::save(const Picture& picture, std::span<const Detection> detections) const {
   for (size_t i = 0; !cropFolder_.empty() && i < detections.size(); ++i)
-    writeInto(cropFolder_, fmt::format("{}-{}.png", names_.stemOf(picture), i + 1),
-              picture.pixels(asCvRect(detections[i].box)));
+    write(cropFolder_ / fmt::format("{}-{}.png", names_.stemOf(picture), i + 1), outputs::crop,
+          picture.pixels(asCvRect(detections[i].box)));
   if (drawFolder_.empty()) return;
   const bool lossy =
       picture.frame || lowerCase(set_.entries[picture.entry].file.extension().string()).starts_with(".j");
-  writeInto(drawFolder_, names_.stemOf(picture) + (lossy ? ".jpg" : ".png"),
-            marked(picture.pixels, detections));
+  write(drawFolder_ / (names_.stemOf(picture) + (lossy ? ".jpg" : ".png")), outputs::drawnPicture,
+        marked(picture.pixels, detections));
 }
 
 }  // namespace cascade

@@ -32,7 +32,8 @@ FeaturesCommand parseCommand(std::vector<std::string> words) {
       "image-features hog|surf|filter IMAGE|FOLDER|LIST|VIDEO... --output OUT gives OpenCV's results. "
       "Each of the three has a --help of its own.");
   if (command.operation) command.operation->declare(table);
-  table.addPath("--output", "OUT", command.output, "A .npy or image file, or a folder for a file a picture");
+  table.addOutput("--output", "OUT", command.output,
+                  "A .npy or image file, or a folder for a file a picture");
   table.add("--format", "NAME", "Of the files in a folder: npy, or for filter png, jpg and the like",
             [&](const std::string& text) {
               command.extension = (text.starts_with('.') ? "" : ".") + lowerCase(trimmed(text));
@@ -47,13 +48,14 @@ FeaturesCommand parseCommand(std::vector<std::string> words) {
   if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
   if (command.output.empty()) throw UsageError("--output is required");
   command.inputs.assign(operands.begin(), operands.end());
+  command.words.guard->addInputs(command.inputs);
   return command;
 }
 
 void computeAll(const FeaturesCommand& command) {
   Operation& operation = *command.operation;
-  std::vector<std::filesystem::path> read = operation.prepare(command.words);
-  read.insert(read.end(), command.inputs.begin(), command.inputs.end());
+  OutputGuard& guard = *command.words.guard;
+  guard.addInputs(operation.prepare(command.words));
   DeviceChoice choice = command.device;
   if (choice.kind == DeviceChoice::Kind::automatic && !operation.gainsFromGpu())
     choice.kind = DeviceChoice::Kind::cpu;
@@ -61,7 +63,8 @@ void computeAll(const FeaturesCommand& command) {
     return blamingOptions([&] { return operation.makeWorker(device); });
   });
   const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
-  const ResultFiles files(set, command.output, command.extension, operation.givesImages(), read);
+  guard.addInputs(filesOf(set));
+  const ResultFiles files(set, command.output, command.extension, operation.givesImages(), guard);
   spdlog::info("device: {}", workers.firstDevice());
 
   size_t written = 0;

@@ -4,11 +4,9 @@
 
 #include <bit>
 
-#include "samples/io/files.hpp"
-
 namespace cascade {
 
-void writeNpy(const std::filesystem::path& file, const cv::Mat& values) {
+void writeNpy(const OutputFile& file, const cv::Mat& values) {
   static_assert(std::endian::native == std::endian::little);
   constexpr std::string_view kindOfDepth = "uiuiiff";
   const std::string fields =
@@ -23,7 +21,7 @@ void writeNpy(const std::filesystem::path& file, const cv::Mat& values) {
     return row > values.rows ? ""
                              : std::string_view(values.ptr<char>(row - 1), values.cols * values.elemSize());
   };
-  writeFileAtomically(file, nextPiece, Durability::unsynced);
+  file.write(nextPiece, Durability::unsynced);
 }
 
 }  // namespace cascade

@@ -48,11 +48,11 @@ class HogOperation final : public Operation {
     table.addSwitch("--signed", "Orientations over 360°, not 180°", [this] { model_.signedGradient = true; });
     table.addSize("--stride", windows_.stride, "Between windows; the cell size by default");
     table.addSize("--padding", windows_.padding, "Mirrored around the image");
-    table.add("--at", "X,Y", "Only the window with this corner; may be repeated",
-              [this, &table](const std::string& text) {
-                const std::vector<int> corner = parseIntegers("--at", text, 2, table.warnings());
-                windows_.locations.emplace_back(corner[0], corner[1]);
-              });
+    repeatable(table.add("--at", "X,Y", "Only the window with this corner; may be repeated",
+                         [this, &table](const std::string& text) {
+                           const std::vector<int> corner = parseIntegers("--at", text, 2, table.warnings());
+                           windows_.locations.emplace_back(corner[0], corner[1]);
+                         }));
   }
 
   Paths prepare(const ParsedWords& words) override {

@@ -47,8 +47,8 @@ bool namesFile(const std::filesystem::path& output, const std::string& ending) {
 }  // namespace
 
 ResultFiles::ResultFiles(const Dataset& set, std::filesystem::path output, std::string extension,
-                         bool areImages, const std::vector<std::filesystem::path>& inputs)
-    : output_(std::move(output)), extension_(std::move(extension)), areImages_(areImages) {
+                         bool areImages, OutputGuard& guard)
+    : guard_(guard), output_(std::move(output)), extension_(std::move(extension)), areImages_(areImages) {
   const std::string own = lowerCase(output_.extension().string());
   if (output_ == "-") throw UsageError("--output is a file or a folder, and cannot be standard output");
   const bool isOneFile = namesFile(output_, own);
@@ -67,7 +67,7 @@ ResultFiles::ResultFiles(const Dataset& set, std::filesystem::path output, std::
       }))
     throw UsageError("--output {} is one file, and there are several pictures; name a folder",
                      output_.string());
-  prepareOutput(output_, {inputs, filesOf(set)});
+  guard.open(output_, outputs::imageFeatures);
 }
 
 void ResultFiles::save(const Picture& picture, const cv::Mat& result) const {
@@ -78,7 +78,8 @@ void ResultFiles::save(const Picture& picture, const cv::Mat& result) const {
     throw std::invalid_argument(
         fmt::format("{} is not saved as {}; use .npy", cv::typeToString(result.type()), extension));
   if (picture.frame) std::filesystem::create_directories(file.parent_path());
-  extension == ".npy" ? writeNpy(file, result) : writeImage(file, result);
+  const OutputFile output = guard_.openAmongMany(file, outputs::imageFeatures);
+  extension == ".npy" ? writeNpy(output, result) : writeImage(output, result);
 }
 
 }  // namespace cascade

@@ -40,7 +40,7 @@ void addOnlyChoice(OptionTable& table, const std::string& flag, std::string_view
 
 void declareRun(OptionTable& table, TrainCommand& command) {
   TrainOptions& options = command.training;
-  table.addPath("-data", "DIR", options.folder, "Folder for the model; created or resumed");
+  table.addOutput("-data", "DIR", options.folder, "Folder for the model; created or resumed");
   table.addPath("-vec", "FILE", options.vecFile, "Positive samples");
   table.addPath("-bg", "FILE", options.backgroundList, "List of background images");
   table.addInteger("-numPos", options.positiveCount, "Positives per stage");
@@ -84,7 +84,8 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
             [&](const std::string& text) { options.memory = parseMemory("--memory", text); });
   table.add("--gpu-memory", "SIZE", "The same for the GPU",
             [&](const std::string& text) { command.device.memory = parseMemory("--gpu-memory", text); });
-  table.addLog("--log-json", command.jsonLog, "Append events to this file, as a JSON object a line");
+  table.addOutput("--log-json", "FILE", command.jsonLog,
+                  "Append events to this file, as a JSON object a line");
   table.addPaths("--validate", options.validation, "Annotated images to measure each stage on");
   declareChecks(table, options.checks);
   table.addSwitch("--restart", options.restart, "Delete the stages in -data and train from scratch");
@@ -142,6 +143,8 @@ TrainCommand parseTrainCommand(const std::vector<std::string>& words) {
   declareRecipe(table, command.training);
   command.words = table.parse(words, {.formerNames = formerNames()});
   command.training.givenFlags = command.words.given;
+  command.training.guard = command.words.guard;
+  command.device.hostMemory = command.training.memory;
   settleChecks(command.training.checks, command.device);
   applyRecipe(command.training);
   if (!command.words.reply.empty()) return command;

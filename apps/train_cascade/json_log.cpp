@@ -127,7 +127,6 @@ class JsonLog::Lines final : public spdlog::sinks::base_sink<std::mutex> {
 };
 
 void JsonLog::open(const std::filesystem::path& path) {
-  if (!isThere(path)) makeWritableFolder(path.parent_path());
   lines_ = std::make_shared<Lines>(path);
   spdlog::default_logger()->sinks().push_back(lines_);
 }

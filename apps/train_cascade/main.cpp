@@ -7,7 +7,7 @@
 #include "apps/train_cascade/json_log.hpp"
 #include "apps/train_cascade/progress_line.hpp"
 #include "apps/train_cascade/stop_watcher.hpp"
-#include "trainer/folder/manifest.hpp"
+#include "trainer/folder/training_folder.hpp"
 #include "trainer/input_check.hpp"
 #include "trainer/train.hpp"
 
@@ -38,7 +38,12 @@ void trainAndReport(const TrainCommand& command, JsonLog& json) {
 }
 
 void run(const TrainCommand& command, JsonLog& json) {
-  if (command.words.reply.empty() && !command.jsonLog.empty()) json.open(command.jsonLog);
+  OutputGuard& guard = *command.words.guard;
+  if (!command.training.folder.empty()) guard.reserveIn(command.training.folder, TrainingFolder::usesNameOf);
+  if (command.words.reply.empty() && !command.jsonLog.empty()) {
+    guard.openLog(command.jsonLog, outputs::jsonLog);
+    json.open(command.jsonLog);
+  }
   if (!startProgram(command.words)) return;
   const auto threads = limitThreads(command.threadCount);
   if (command.hashOnly) return printResult(inputHashes(command.training));

@@ -41,9 +41,10 @@ bool waitFor(std::span<pollfd> watched, int milliseconds) {
 StopWatcher::StopWatcher(std::function<void()> lastWords)
     : lastWords_(std::move(lastWords)), ended_(eventfd(0, EFD_CLOEXEC)) {
   signalled = eventfd(0, EFD_CLOEXEC);
-  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { eventfd_write(signalled, 1); });
-  // A write then fails, and can be reported.
-  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+  const auto note = [](int) { eventfd_write(signalled, 1); };
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, note);
+  // Unless nohup has asked that the run outlive its terminal.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, note);
   thread_ = std::thread([this] { watch(); });
 }
 

@@ -55,6 +55,7 @@ void settleHogSources(ValidateCommand& command) {
   TrainOptions& checking = command.checking;
   settleChecks(checking.checks, command.device);
   checking.reading = command.reading;
+  checking.guard = command.words.guard;
   if (!checking.checks.trainsHog()) {
     if (checking.positives.empty()) return;
     throw UsageError("--positives are only for training HOG: add --hog, without --hog-model");
@@ -62,17 +63,6 @@ void settleHogSources(ValidateCommand& command) {
   if (checking.positives.empty()) throw UsageError("HOG needs --positives to be trained on, or --hog-model");
   // Measuring on them too would flatter HOG.
   checking.negatives = std::exchange(command.negatives, {});
-}
-
-void requireDistinctOutputs(const ValidateCommand& command) {
-  std::map<fs::path, const char*> flags;
-  for (const auto& [flag, file] : {std::pair("--json", command.json),
-                                   {"--report", command.report},
-                                   {"--save-hog", command.checking.checks.savedHog}}) {
-    if (file.empty()) continue;
-    const auto [earlier, isNew] = flags.emplace(fs::weakly_canonical(fs::absolute(file)), flag);
-    if (!isNew) throw UsageError("{} and {} name one file", earlier->second, flag);
-  }
 }
 
 ValidateCommand parseCommand(const std::vector<std::string>& words) {
@@ -85,8 +75,8 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
   table.addNumber("--iou", options.leastOverlap, "The overlap from which a box is right");
   table.addDetection(options.pyramid, options.minNeighbours, 1);
   table.addSize("--frame-size", command.frameSize, "Time OpenCV at this size, not the median image's");
-  table.addPath("--json", "FILE", command.json, "Write all figures here");
-  table.addPath("--report", "FILE", command.report, "Write an HTML report here");
+  table.addOutput("--json", "FILE", command.json, "Write all figures here");
+  table.addOutput("--report", "FILE", command.report, "Write an HTML report here");
   declareChecks(table, command.checking.checks);
   table.addPaths("--positives", command.checking.positives,
                  "To train HOG on; --negatives then train it too, and are not measured");
@@ -108,7 +98,6 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
       pixels > mostImagePixels || (pixels == 0 && command.words.given.contains("--frame-size")))
     throw UsageError("--frame-size must have from 1 to {} pixels", mostImagePixels);
   settleHogSources(command);
-  requireDistinctOutputs(command);
   checkPyramid(options.pyramid);
   command.gates.lastIsBaseline = !baseline.empty();
   if (!baseline.empty()) command.models.push_back(baseline);
@@ -148,18 +137,18 @@ std::vector<fs::path> filesOfModel(const fs::path& model) {
 void validateAll(const ValidateCommand& command) {
   std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
   std::vector<NamedModel> models;
-  std::vector<fs::path> inputs = command.truth;
+  OutputGuard& guard = *command.words.guard;
   for (const fs::path& path : command.models) {
     models.push_back({path.string(), readDetectionModel(path)});
-    std::ranges::move(filesOfModel(path), std::back_inserter(inputs));
+    guard.addInputs(filesOfModel(path));
   }
   const ValidationSet set(command.truth, command.negatives, command.reading);
-  std::ranges::copy(command.negatives, std::back_inserter(inputs));
-  std::ranges::move(filesOf(set.images()), std::back_inserter(inputs));
-  const Checks checks(command.checking, inputs);
-  for (const fs::path& output : {command.json, command.report}) {
-    if (!output.empty()) prepareOutput(output, {inputs, checks.inputs()});
-  }
+  const Checks checks(command.checking, set);
+  std::optional<OutputFile> json;
+  std::optional<OutputFile> report;
+  if (!command.json.empty()) json.emplace(guard.open(command.json, outputs::figures)).requireReplaceable();
+  if (!command.report.empty())
+    report.emplace(guard.open(command.report, outputs::report)).requireReplaceable();
   const Backend backend = opening.get();
   spdlog::info("device: {}", backend.description);
 
@@ -171,8 +160,8 @@ void validateAll(const ValidateCommand& command) {
     validation.models[i].openCv = timeOpenCv(command.models[i], validation, frame);
   const CheckResults results = checks.run(validation, set, backend);
 
-  if (!command.json.empty()) writeFileAtomically(command.json, jsonReport(validation, results));
-  if (!command.report.empty()) writeFileAtomically(command.report, htmlReport(validation, results));
+  if (json) json->write(jsonReport(validation, results));
+  if (report) report->write(htmlReport(validation, results));
   if (!command.words.log.quiet) printResult(textReport(validation, results));
   if (const auto failures = failedGates(validation, command.gates); !failures.empty())
     throw GateFailure("{}", fmt::join(failures, "; "));

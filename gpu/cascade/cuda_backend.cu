@@ -9,8 +9,7 @@ namespace cascade {
 Backend makeCudaBackend(int device, CudaBudget budget) {
   requireGpu(device);
   return {describeGpu(device), makeCudaScanner(device, budget), makeCudaScreen(device, budget.features),
-          [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget.integrals, cascade); },
-          true};
+          [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget, cascade); }, true};
 }
 
 }  // namespace cascade

@@ -10,11 +10,12 @@ struct CudaBudget {
   size_t images = 0;
   size_t integrals = 0;
   size_t features = 0;
+  size_t hits = SIZE_MAX;  ///< for the scanner's list, and as much for a detector's
 
-  /// Shares that leave room for the lists of hits, and for detectors.
+  /// Shares that leave room for a detector's tables.
   static CudaBudget within(size_t bytes) {
     constexpr size_t integralsThatFillAnyGpu = 512 << 20;
-    return {bytes / 6, std::min(bytes / 12, integralsThatFillAnyGpu), bytes / 16 * 9};
+    return {bytes / 6, std::min(bytes / 12, integralsThatFillAnyGpu), bytes / 16 * 9, bytes / 32};
   }
 };
 

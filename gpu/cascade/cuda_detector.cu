@@ -23,22 +23,31 @@ size_t wordsOf(const ScanGrid& grid) {
 /// The stream and the memory for one image at a time.
 class Workspace {
  public:
-  Workspace(int device, const TiledCascade& cascade, size_t integralBytes)
-      : stream_(device), batch_(device, cascade, integralBytes), flatFrom_(flatFromOf(cascade)) {}
+  Workspace(int device, const TiledCascade& cascade, size_t integralBytes, size_t hitBytes)
+      : stream_(device),
+        batch_(device, cascade, integralBytes),
+        flatFrom_(flatFromOf(cascade)),
+        mostCandidates_(hitCapacity(hitBytes, sizeof(Candidate) + sizeof(WindowHit))) {}
 
   WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) {
     stream_.activate();
     pixels_.upload({image.pixels, image.size.area()}, stream_);
     WindowResults results;
     std::array<Counter, 2> counts{};
-    do {
-      capacity_ = std::max<size_t>(capacity_, std::bit_ceil(counts[0]));
-      scanAsync({pixels_.data(), image.size}, plan, detail);
+    const auto pass = [&](HitShare share) {
+      scanAsync({pixels_.data(), image.size}, plan, detail, share);
       if (detail == Detail::depths) results.depths.resize(plan.windowCount);
       counts_.download(counts, stream_);
-    } while (counts[0] > capacity_);
-    results.hits.resize(counts[1]);
-    hits_.download(results.hits, stream_);
+      if (counts[0] > capacity_) return false;
+      results.hits.resize(results.hits.size() + counts[1]);
+      hits_.download(std::span(results.hits).last(counts[1]), stream_);
+      return true;
+    };
+    if (!pass({})) {
+      capacity_ = std::min<size_t>(std::bit_ceil(counts[0]), mostCandidates_);
+      if (counts[0] > capacity_ || !pass({}))
+        collectInShares(counts[0], capacity_, pass, [&] { results.hits.clear(); });
+    }
     depths_.download(results.depths, stream_);
     return results;
   }
@@ -58,8 +67,9 @@ class Workspace {
             capacity_,          flatFrom_};
   }
 
-  void scanAsync(ImageView image, const DetectionPlan& plan, Detail detail) {
-    const Detecting job = prepareOutputs(plan, detail);
+  void scanAsync(ImageView image, const DetectionPlan& plan, Detail detail, HitShare share) {
+    Detecting job = prepareOutputs(plan, detail);
+    job.share = share;
     batch_.clear();
     size_t firstWord = 0;
     // The coarsest first: their tiles take longest, and would otherwise be left running alone.
@@ -90,10 +100,11 @@ class Workspace {
   CudaStream stream_;
   TileBatch<Detecting> batch_;
   float flatFrom_;
+  size_t mostCandidates_;
   DeviceBuffer<uint8_t> pixels_;
   DeviceBuffer<uint32_t> words_;
   DeviceBuffer<Depth> depths_;
-  size_t capacity_ = 1 << 14;
+  size_t capacity_ = std::min<size_t>(1 << 14, mostCandidates_);
   DeviceBuffer<Candidate> candidates_;
   DeviceBuffer<WindowHit> hits_;
   DeviceBuffer<Counter> counts_;
@@ -101,14 +112,15 @@ class Workspace {
 
 class CudaDetector final : public Detector {
  public:
-  CudaDetector(int device, size_t integralBytes, const FlatCascade& cascade) {
+  CudaDetector(int device, CudaBudget budget, const FlatCascade& cascade) {
     const CudaStream stream(device);
     cascade_.upload(cascade, Detecting::largestStep, stream);
     stream.wait();
     // One image uploads while another is searched and a third downloads.
     constexpr int count = 3;
     for (int i = 0; i < count; ++i) {
-      workspaces_.push_back(std::make_unique<Workspace>(device, cascade_, integralBytes / count));
+      workspaces_.push_back(
+          std::make_unique<Workspace>(device, cascade_, budget.integrals / count, budget.hits / count));
       idle_.push_back(workspaces_.back().get());
     }
   }
@@ -141,8 +153,8 @@ class CudaDetector final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> makeCudaDetector(int device, size_t integralBytes, const FlatCascade& cascade) {
-  return std::make_unique<CudaDetector>(device, integralBytes, cascade);
+std::unique_ptr<Detector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade) {
+  return std::make_unique<CudaDetector>(device, budget, cascade);
 }
 
 }  // namespace cascade

@@ -6,6 +6,6 @@
 
 namespace cascade {
 
-std::unique_ptr<Detector> makeCudaDetector(int device, size_t integralBytes, const FlatCascade& cascade);
+std::unique_ptr<Detector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade);
 
 }  // namespace cascade

@@ -3,6 +3,7 @@
 
 #include "gpu/cascade/cuda_scanner.cuh"
 #include "gpu/cascade/device_images.cuh"
+#include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_batch.cuh"
 #include "samples/io/interruption.hpp"
 
@@ -26,6 +27,7 @@ struct Scanning {
   ScanHit* hits = nullptr;
   Counter* count = nullptr;  ///< goes on past the capacity
   size_t capacity = 0;
+  HitShare share = {};
 
   /// Each warp notes the columns that some of the grids have in each row.
   __device__ void prepare(const auto& tile, auto& wanted) const {
@@ -50,22 +52,44 @@ struct Scanning {
   __device__ void noteRejected(const auto& /*tile*/, int /*place*/, int /*stage*/) const {}
 
   __device__ void noteAccepted(const auto& tile, int place, int /*sum*/) const {
-    if (const Counter slot = atomicAdd(count, 1); slot < capacity) {
-      hits[slot] = {tile.level().job, tile.level().number, tile.firstColumn() + tile.columnOf(place),
-                    tile.firstRow() + tile.rowOf(place)};
-    }
+    const ScanHit hit{tile.level().job, tile.level().number, tile.firstColumn() + tile.columnOf(place),
+                      tile.firstRow() + tile.rowOf(place)};
+    if (!share.has(hit.job << 8 ^ hit.level, hit.x, hit.y)) return;
+    if (const Counter slot = atomicAdd(count, 1); slot < capacity) hits[slot] = hit;
   }
 };
 
 class CudaScanner final : public Scanner {
  public:
   CudaScanner(int device, CudaBudget budget)
-      : stream_(device), images_(budget.images, stream_), batch_(device, cascade_, budget.integrals) {}
+      : stream_(device),
+        images_(budget.images, stream_),
+        batch_(device, cascade_, budget.integrals),
+        capacity_(hitCapacity(budget.hits, sizeof(ScanHit))) {}
 
   std::optional<std::vector<ScanHit>> scan(const FlatCascade& cascade, std::span<const ScanJob> jobs,
                                            size_t hitLimit, const std::stop_token& stop) override {
     stream_.activate();
-    const Scanning scanning = start(cascade, jobs, hitLimit);
+    Scanning scanning = start(cascade, jobs, hitLimit);
+    std::vector<ScanHit> hits;
+    size_t count = 0;
+    const auto pass = [&](HitShare share) {
+      scanning.share = share;
+      count = countHits(scanning, jobs, stop);
+      if (count > scanning.capacity) return false;
+      hits.resize(hits.size() + count);
+      hits_.download(std::span(hits).last(count), stream_);
+      return true;
+    };
+    if (pass({})) return hits;
+    if (count > hitLimit) return std::nullopt;
+    collectInShares(count, scanning.capacity, pass, [&] { hits.clear(); });
+    return hits;
+  }
+
+ private:
+  size_t countHits(const Scanning& scanning, std::span<const ScanJob> jobs, const std::stop_token& stop) {
+    hitCount_.clearAsync(1, stream_);
     for (uint32_t job = 0; job < jobs.size();) {
       const std::span<const ScanJob> rest = jobs.subspan(job);
       for (const ImageView image : images_.upload(rest.first(images_.countThatFits(rest)))) {
@@ -75,20 +99,15 @@ class CudaScanner final : public Scanner {
       }
       runAsync(scanning);
     }
-    const Counter count = hitCount_.downloadFirst(stream_);
-    if (count > hitLimit) return std::nullopt;
-    std::vector<ScanHit> hits(count);
-    hits_.download(hits, stream_);
-    return hits;
+    return hitCount_.downloadFirst(stream_);
   }
 
- private:
   Scanning start(const FlatCascade& cascade, std::span<const ScanJob> jobs, size_t hitLimit) {
     cascade_.upload(cascade, Scanning::largestStep, stream_);
     batch_.clear();
-    const size_t mostHits = std::min(hitLimit, uploadGrids(jobs));
+    const size_t mostHits = std::min({hitLimit, uploadGrids(jobs), capacity_});
     hits_.reserve(std::bit_ceil(mostHits));
-    hitCount_.clearAsync(1, stream_);
+    hitCount_.reserve(1);
     return {deviceGrids_.data(), hits_.data(), hitCount_.data(), mostHits};
   }
 
@@ -134,6 +153,7 @@ class CudaScanner final : public Scanner {
   DeviceImages images_;
   TiledCascade cascade_;
   TileBatch<Scanning> batch_;
+  size_t capacity_;
   std::vector<ScanGrid> grids_;
   std::vector<uint32_t> firstGrids_;  ///< by job
   DeviceBuffer<ScanGrid> deviceGrids_;

@@ -2,6 +2,7 @@
 
 // What OpenCV's detector adds to the tile kernel: it skips the window after one that the first stage rejects.
 
+#include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_kernel.cuh"
 #include "trainer/detection/detector.hpp"
 
@@ -31,6 +32,7 @@ struct Detecting {
   Counter* counts = nullptr;  ///< of candidates, which goes on past the capacity, and of hits
   size_t capacity = 0;
   float flatFrom = 0;
+  HitShare share = {};
 
   __device__ void prepare(const auto& /*tile*/, auto& /*wanted*/) const {}
 
@@ -55,10 +57,12 @@ struct Detecting {
   __device__ void noteAccepted(const auto& tile, int place, int sum) const {
     const PlacedView& cascade = tile.cascade();
     noteDepth(tile, place, cascade.stageCount);
+    const int row = tile.firstRow() + tile.rowOf(place);
+    const int column = tile.firstColumn() + tile.columnOf(place);
+    if (!share.has(tile.level().number, column, row)) return;
     if (const Counter slot = atomicAdd(counts, 1); slot < capacity) {
       candidates[slot] = {
-          {tile.level().number, tile.firstRow() + tile.rowOf(place),
-           tile.firstColumn() + tile.columnOf(place), cascade.stages[cascade.stageCount - 1].margin(sum)},
+          {tile.level().number, row, column, cascade.stages[cascade.stageCount - 1].margin(sum)},
           wordOf(tile, place)};
     }
   }

@@ -65,6 +65,12 @@ int emptiestGpu() {
   return static_cast<int>(std::ranges::max_element(free) - free.begin());
 }
 
+bool sharesHostMemory(int device) {
+  int integrated = 0;
+  check(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, device), "starting");
+  return integrated != 0;
+}
+
 size_t usableGpuBytes(int device, MemoryLimit limit) {
   requireGpu(device);
   size_t free = 0;

@@ -22,6 +22,9 @@ std::vector<size_t> freeBytesOfGpus();
 /// The one with most free memory, or 0.
 int emptiestGpu();
 
+/// Whether the GPU has no memory but the host's, as in a Jetson.
+bool sharesHostMemory(int device);
+
 /// What the caches may have of its free memory. Throws CudaError if this GPU cannot be used.
 size_t usableGpuBytes(int device, MemoryLimit limit);
 

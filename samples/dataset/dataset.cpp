@@ -8,8 +8,41 @@
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
+namespace {
 
 namespace fs = std::filesystem;
+
+bool holdsBoxes(cv::Size size, const ImageEntry& entry) {
+  constexpr double slack = 2;
+  return std::ranges::all_of(entry.objects, [&](const Annotation& object) {
+    return object.relative ||
+           (object.box.br().x <= size.width + slack && object.box.br().y <= size.height + slack);
+  });
+}
+
+/// Some tools show a photo upright and state its size before the turn. Others ignore the turn altogether.
+void requireStatedSize(const ImageEntry& entry, cv::Size decoded) {
+  const cv::Size stated(entry.statedSize.width, entry.statedSize.height);
+  if (stated.empty() || stated == decoded) return;
+  const bool turned = stated == cv::Size(decoded.height, decoded.width) && !entry.frame.owner &&
+                      sizeBeforeTurning(entry.file) == stated;
+  if (turned && (entry.shownUpright || entry.objects.empty() ||
+                 (holdsBoxes(decoded, entry) && !holdsBoxes(stated, entry))))
+    return;
+  throw Error("{}: the annotation is for {}x{}, but {} is {}x{}{}", entry.origin, stated.width, stated.height,
+              entry.file.string(), decoded.width, decoded.height,
+              turned ? " once its EXIF tag has turned it. If the labelling tool showed it upright, swap the "
+                       "width and the height in the annotation. If the tool showed it on its side, label it "
+                       "again in one that turns photos"
+                     : ". Was it resized or turned after labelling?");
+}
+
+cv::Mat decodeFile(const ImageEntry& entry, Channels channels) {
+  if (channels == Channels::unchanged) return decodeUnchanged(entry.file);
+  return (channels == Channels::grey ? decodeGrey : decodeAsStored)(entry.file, entry.bitDepth);
+}
+
+}  // namespace
 
 PictureKey pictureKeyOf(const ImageEntry& entry) {
   return {fs::weakly_canonical(entry.file), entry.frame.owner ? entry.origin : ""};
@@ -39,19 +72,12 @@ std::vector<fs::path> filesOf(const Dataset& set) {
 }
 
 cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings, Channels channels) {
-  const auto decodeFile = std::array{decodeGrey, decodeAsStored, decodeUnchanged}[static_cast<int>(channels)];
-  cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeFile(entry.file);
+  cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeFile(entry, channels);
   if (image.empty()) {
     findings.push_back({Flaw::unreadable, fmt::format("{} ({})", entry.origin, whyUnreadable(entry.file))});
     return image;
   }
-  if (const Size stated = entry.statedSize; stated.area() > 0 && stated != asView(image).size) {
-    const bool turned = stated == Size{image.rows, image.cols};
-    throw Error("{}: the annotation is for {}x{}, but {} is {}x{}. {}", entry.origin, stated.width,
-                stated.height, entry.file.string(), image.cols, image.rows,
-                turned ? "The labelling tool probably ignored its EXIF rotation: remove that tag"
-                       : "Was it resized after labelling?");
-  }
+  requireStatedSize(entry, image.size());
   if (!entry.frame.owner && isCutShort(entry.file)) findings.push_back({Flaw::cutShort, entry.origin});
   return image;
 }

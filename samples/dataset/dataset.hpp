@@ -27,6 +27,16 @@ struct Annotation {
   bool ignored = false;   ///< difficult, or a crowd: neither a positive nor background
 };
 
+/// The parts of a data set that a picture belongs to. Where nothing says, it belongs to none.
+struct Splits {
+  bool train = false;
+  bool heldOut = false;  ///< for validation or test
+
+  bool any() const { return train || heldOut; }
+  bool operator==(const Splits&) const = default;
+  Splits& operator|=(Splits other) { return *this = {train || other.train, heldOut || other.heldOut}; }
+};
+
 struct ImageEntry {
   std::string origin;
   std::filesystem::path file;  ///< empty when nothing of that name exists
@@ -36,6 +46,9 @@ struct ImageEntry {
   Image frame = {};             ///< set for a video's frame
   bool partlyLabelled = false;  ///< away from its boxes it may show more objects
   int usefulSide = 0;           ///< as a background, it may be shrunk to this longer side; 0 means not at all
+  Splits splits = {};
+  int bitDepth = 0;           ///< the user's word on a deep file that does not state its own
+  bool shownUpright = false;  ///< its tool turned it by its EXIF tag, whatever `statedSize` says
 };
 
 struct Dataset {

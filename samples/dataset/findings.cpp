@@ -16,6 +16,7 @@ const char* describe(Flaw flaw) {
     case Flaw::smallerThanWindow: return "backgrounds smaller than the window, skipped";
     case Flaw::cutShort: return "files that are cut short";
     case Flaw::unlabelled: return "images without labels, used neither as positives nor as negatives";
+    case Flaw::unlisted: return "images that the lists of splits leave out, not used";
     case Flaw::emptyBox: return "empty boxes, skipped";
     case Flaw::outsideBox: return "boxes mostly outside their image, skipped";
     case Flaw::clippedBox: return "boxes that cross the border, clipped";

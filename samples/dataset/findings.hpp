@@ -13,6 +13,7 @@ enum class Flaw : uint8_t {
   smallerThanWindow,
   cutShort,
   unlabelled,
+  unlisted,
   emptyBox,
   outsideBox,
   clippedBox,

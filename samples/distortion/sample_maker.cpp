@@ -80,8 +80,31 @@ struct TestPicture {
   cv::Rect box;
   Pose pose;
   const Cutout* object = nullptr;
-  std::filesystem::path file;
+  size_t index = 0;
 };
+
+/// A picture's line in the list, and its file if that is new.
+struct ListedPicture {
+  std::string line;
+  std::filesystem::path newFile;
+};
+
+/// It is named after its box. If another picture has that name, ~2, ~3 and so on follow.
+void savePicture(const TestPicture& picture, const std::filesystem::path& folder, ListedPicture& listed) {
+  const cv::Rect box = picture.box;
+  const std::string stem =
+      fmt::format("{:04}_{:04}_{:04}_{:04}_{:04}", picture.index + 1, box.x, box.y, box.width, box.height);
+  std::string name = stem + ".jpg";
+  const std::string bytes = encodeImage(picture.pixels, name);
+  const auto isTaken = [&](const std::filesystem::path& file) {
+    return isThere(file) && (!isFile(file) || readFileStart(file, bytes.size() + 1) != bytes);
+  };
+  for (int copy = 2; isTaken(folder / name); ++copy) name = fmt::format("{}~{}.jpg", stem, copy);
+  listed.line = fmt::format("{} 1 {} {} {} {}\n", name, box.x, box.y, box.width, box.height);
+  if (isThere(folder / name)) return;
+  OutputFile(folder / name, outputs::madePicture).write(bytes, Durability::unsynced);
+  listed.newFile = folder / name;
+}
 
 }  // namespace
 
@@ -121,14 +144,11 @@ WindowSet makeDistortedSamples(const std::vector<Cutout>& objects, Backdrops* ba
 }
 
 size_t makeTestPictures(const std::vector<Cutout>& objects, Backdrops& backdrops,
-                        const SampleRequest& request, ScaleRange scales,
-                        const std::filesystem::path& infoFile) {
+                        const SampleRequest& request, ScaleRange scales, const OutputFile& infoFile) {
   const Size window = request.window;
   const Size least{static_cast<int>(scales.least * window.width),
                    static_cast<int>(scales.least * window.height)};
   cv::RNG random(request.seed);
-  std::string info;
-  std::vector<std::filesystem::path> newFiles;
   const auto plan = [&](size_t i) {
     const cv::Mat pixels = backdrops.pick(least, random);
     if (scales.most < 0) {
@@ -139,24 +159,21 @@ size_t makeTestPictures(const std::vector<Cutout>& objects, Backdrops& backdrops
           scales.least, std::min(room(pixels.cols, window.width), room(pixels.rows, window.height)));
     }
     const cv::Rect box = drawPlace(pixels.size(), window, scales, random);
-    const std::string name =
-        fmt::format("{:04}_{:04}_{:04}_{:04}_{:04}.jpg", i + 1, box.x, box.y, box.width, box.height);
-    info += fmt::format("{} 1 {} {} {} {}\n", name, box.x, box.y, box.width, box.height);
-    TestPicture picture{pixels, box, drawPose(request.distortion, random), &objects[i % objects.size()],
-                        infoFile.parent_path() / name};
-    if (!isThere(picture.file)) newFiles.push_back(picture.file);
-    return picture;
+    return TestPicture{pixels, box, drawPose(request.distortion, random), &objects[i % objects.size()], i};
   };
   const size_t count = std::min<size_t>(request.count, std::max<size_t>(1, backdrops.size()));
+  std::vector<ListedPicture> listed(count);
   try {
     planThenMake(count, plan, [&](const TestPicture& picture) {
       pasteCutout(*picture.object, picture.pose, request.distortion.backgroundGrey, PasteFit::whole,
                   picture.pixels(picture.box));
-      writeImage(picture.file, picture.pixels);
+      savePicture(picture, infoFile.path().parent_path(), listed[picture.index]);
     });
-    writeFileAtomically(infoFile, info);
+    std::string info;
+    for (const ListedPicture& picture : listed) info += picture.line;
+    infoFile.write(info);
   } catch (...) {
-    for (const std::filesystem::path& file : newFiles) std::remove(file.c_str());
+    for (const ListedPicture& picture : listed) std::remove(picture.newFile.c_str());
     throw;
   }
   return count;

@@ -7,6 +7,7 @@
 
 #include "samples/distortion/backdrops.hpp"
 #include "samples/distortion/cutout.hpp"
+#include "samples/io/output_guard.hpp"
 #include "samples/windows/window_set.hpp"
 
 namespace cascade {
@@ -29,9 +30,9 @@ struct ScaleRange {
 };
 
 /// Writes JPEG pictures with one object each, at most one for each background, and beside them `infoFile`,
-/// which lists them. Returns their number. After a failure it leaves none of them.
+/// which lists them. Returns their number. It replaces no picture, since another list may name it, and
+/// after a failure it leaves none of the new ones.
 size_t makeTestPictures(const std::vector<Cutout>& objects, Backdrops& backdrops,
-                        const SampleRequest& request, ScaleRange scales,
-                        const std::filesystem::path& infoFile);
+                        const SampleRequest& request, ScaleRange scales, const OutputFile& infoFile);
 
 }  // namespace cascade

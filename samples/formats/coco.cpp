@@ -1,92 +1,80 @@
-#include <nlohmann/json.hpp>
-
-#include "samples/formats/formats.hpp"
+#include "samples/formats/format_table.hpp"
+#include "samples/formats/json_values.hpp"
 #include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
 
 using Json = nlohmann::json;
 
-/// Tools write ids as numbers or as strings.
-std::string cocoId(const Json& id) {
-  return id.is_string() ? id.get<std::string>() : fmt::format("{}", id.get<double>());
-}
-
 cv::Rect2d cocoBox(const Json& object, const std::string& origin) {
-  if (object.contains("bbox") && !object["bbox"].empty()) {
-    const auto box = object["bbox"].get<std::vector<double>>();
-    if (box.size() != 4) throw Error("{}: bbox has {} numbers, not 4", origin, box.size());
-    return boundsOfTurned({box[0], box[1], box[2], box[3]},
-                          object.value(Json::json_pointer("/attributes/rotation"), 0.0));
-  }
-  std::vector<double> coordinates;
-  for (const Json& polygon : object.at("segmentation")) {
-    std::ranges::copy(polygon.get<std::vector<double>>(), std::back_inserter(coordinates));
-  }
-  return boundsOf(coordinates);
+  if (!object.contains("bbox") || object["bbox"].empty())
+    return boundsOf(jsonNumbers(object.at("segmentation")));
+  const std::vector<double> box = jsonNumbers(object["bbox"]);
+  if (box.size() != 4) throw Error("{}: bbox has {} numbers, not 4", origin, box.size());
+  const Json::json_pointer rotation("/attributes/rotation");
+  return boundsOfTurned(boxBetween(box[0], box[1], box[0] + box[2], box[1] + box[3]),
+                        object.contains(rotation) ? jsonNumber(object[rotation]) : 0);
 }
 
-int cocoSide(const Json& image, const char* name) {
-  return image.contains(name) && !image[name].is_null()
-             ? static_cast<int>(std::clamp<double>(image[name].get<double>(), 0, INT32_MAX))
-             : 0;
+bool isOfLabelStudio(Document& document) {
+  const Json::json_pointer contributor("/info/contributor");
+  return document.stem() == "result" ||
+         (document.json().contains(contributor) && document.json()[contributor] == "Label Studio");
 }
 
-/// Calls `read` with each item of a top-level list and its place, which the library's errors then name.
-template <class Read>
-void forEachCocoItem(const std::filesystem::path& file, const Json& root, const char* list, Read read) {
-  if (!root.contains(list)) return;
-  if (!root[list].is_array()) throw Error("{}: \"{}\" is not a list", file.string(), list);
-  for (size_t index = 0; const Json& item : root[list]) {
-    const std::string origin = fmt::format("{}, {}[{}]", file.string(), list, index++);
-    try {
-      read(item, origin);
-    } catch (const Json::exception& error) {
-      throw Error("{}: {}", origin, shortened(error.what()));
-    }
-  }
+/// COCO's own download describes each picture several times.
+bool repeatsInstances(const std::filesystem::path& file) {
+  const std::string name = file.filename().string();
+  return std::ranges::any_of(splitWords("person_keypoints_ stuff_ panoptic_"), [&](std::string_view kind) {
+    return name.starts_with(kind) && isFile(file.parent_path() / ("instances_" + name.substr(kind.size())));
+  });
 }
 
 }  // namespace
 
-bool readCoco(const std::filesystem::path& file, const FileTree& tree, Dataset& set) {
-  Json root;
-  try {
-    root = Json::parse(readFile(file, mostJsonBytes));
-  } catch (const Json::exception& error) {
-    throw Error("{} is not valid JSON: {}", file.string(), shortened(error.what()));
-  }
-  if (root.contains("shapes"))
-    throw Error("{} is LabelMe's format. Export it as Pascal VOC, YOLO, COCO or CVAT XML", file.string());
-  if (!root.contains("images") || !root.contains("categories")) return false;
+bool isCoco(Document& document, const FileTree& /*tree*/) {
+  if (!document.isJson() || (!document.isNamed() && repeatsInstances(document.path()))) return false;
+  return document.json().contains("images") && document.json().contains("categories");
+}
 
+void readCoco(Document& document, Reading& reading) {
+  const Json& root = document.json();
+  const auto forEach = [&](const char* list, const auto& read) {
+    if (root.contains(list))
+      forEachJsonItem(root[list], fmt::format("{}, {}", document.path().string(), list), read);
+  };
+  // Label Studio shows photos upright, but states their size before the turn, and scales polygons by that.
+  const bool shownUpright = isOfLabelStudio(document);
   std::map<std::string, std::string> labels;
-  forEachCocoItem(file, root, "categories", [&](const Json& category, const std::string&) {
-    set.labels.push_back(labels[cocoId(category.at("id"))] = category.at("name").get<std::string>());
+  forEach("categories", [&](const Json& category, const std::string&) {
+    reading.set.labels.push_back(labels[jsonText(category.at("id"))] = jsonText(category.at("name")));
   });
-  std::map<std::string, size_t> entryOf;
-  forEachCocoItem(file, root, "images", [&](const Json& image, const std::string& origin) {
-    const auto name = image.at("file_name").get<std::string>();
-    if (!entryOf.emplace(cocoId(image.at("id")), set.entries.size()).second)
+  std::map<std::string, size_t> placeOf;
+  forEach("images", [&](const Json& image, const std::string& origin) {
+    if (!placeOf.emplace(jsonText(image.at("id")), reading.found.size()).second)
       throw Error("{}: another image has this id", origin);
-    set.entries.push_back({fmt::format("{}, {}", origin, shortened(name)),
-                           tree.findImage(name, file),
-                           true,
-                           {},
-                           {cocoSide(image, "width"), cocoSide(image, "height")}});
+    ImageEntry& entry = reading.addNamed(jsonText(image.at("file_name")), document, origin).entry;
+    // A test split may come without its answers.
+    entry.annotated = root.contains("annotations");
+    entry.statedSize = jsonSize(image, "width", "height");
+    entry.shownUpright = shownUpright;
   });
-  forEachCocoItem(file, root, "annotations", [&](const Json& object, const std::string& origin) {
-    const auto entry = entryOf.find(cocoId(object.at("image_id")));
-    const auto label = labels.find(cocoId(object.at("category_id")));
-    if (entry == entryOf.end()) throw Error("{}: no image has this image_id", origin);
+  forEach("annotations", [&](const Json& object, const std::string& origin) {
+    const auto place = placeOf.find(jsonText(object.at("image_id")));
+    const auto label = labels.find(jsonText(object.at("category_id")));
+    if (place == placeOf.end()) throw Error("{}: no image has this image_id", origin);
     if (label == labels.end()) throw Error("{}: no category has this category_id", origin);
-    const bool crowd = object.contains("iscrowd") && (object["iscrowd"] == 1 || object["iscrowd"] == true);
-    set.entries[entry->second].objects.push_back(
-        {cocoBox(object, origin), origin, label->second, false, crowd});
+    ImageEntry& entry = reading.found[place->second].entry;
+    Annotation found{cocoBox(object, origin), origin, label->second, false, jsonFlag(object, "iscrowd")};
+    const bool isPolygon = object.contains("segmentation") && !object["segmentation"].empty();
+    if (const auto [width, height] = entry.statedSize; shownUpright && isPolygon && width > 0 && height > 0) {
+      found.box = {found.box.x / width, found.box.y / height, found.box.width / width,
+                   found.box.height / height};
+      found.relative = true;
+    }
+    entry.objects.push_back(std::move(found));
   });
-  return true;
 }
 
 }  // namespace cascade

@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "samples/dataset/video.hpp"
-#include "samples/formats/formats.hpp"
-#include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
+#include "samples/formats/folder_words.hpp"
+#include "samples/formats/format_table.hpp"
 
 namespace cascade {
 namespace {
@@ -14,9 +13,9 @@ namespace fs = std::filesystem;
 std::optional<cv::Rect2d> cvatBox(const XmlElement& shape) {
   const double degrees = shape.has("rotation") ? shape.number("rotation") : 0;
   if (shape.name() == "box") {
-    const cv::Point2d corner(shape.number("xtl"), shape.number("ytl"));
     return boundsOfTurned(
-        {corner.x, corner.y, shape.number("xbr") - corner.x, shape.number("ybr") - corner.y}, degrees);
+        boxBetween(shape.number("xtl"), shape.number("ytl"), shape.number("xbr"), shape.number("ybr")),
+        degrees);
   }
   if (shape.name() == "ellipse") {
     const cv::Point2d radii(shape.number("rx"), shape.number("ry"));
@@ -32,26 +31,94 @@ std::optional<cv::Rect2d> cvatBox(const XmlElement& shape) {
   return std::nullopt;
 }
 
-void readCvatImages(const fs::path& file, std::vector<XmlElement> images, const FileTree& tree, Subset wanted,
-                    Dataset& set) {
-  const auto subsetOf = [](const XmlElement& image) {
-    return subsetNamed(image.has("subset") ? image.text("subset") : "");
+std::vector<Annotation> cvatObjects(const XmlElement& image) {
+  std::vector<Annotation> objects;
+  for (const XmlElement& shape : image.children()) {
+    if (const auto box = cvatBox(shape)) objects.push_back({*box, shape.origin(), shape.text("label")});
+  }
+  return objects;
+}
+
+Size cvatSize(const XmlElement& image) {
+  return image.has("width") ? Size{image.integer("width"), image.integer("height")} : Size();
+}
+
+/// CVAT names a video's frames frame_000000 and so on.
+std::optional<double> frameNumberOf(const fs::path& name) {
+  constexpr std::string_view prefix = "frame_";
+  const std::string stem = name.stem().string();
+  return stem.starts_with(prefix) ? numberIn(stem.substr(prefix.size())) : std::nullopt;
+}
+
+/// Those in the annotation file's folder, if it has any. Another task may lie beside it.
+FileTree::Paths filesNear(const Document& document, const FileTree::Paths& files) {
+  FileTree::Paths near;
+  std::ranges::copy_if(files, std::back_inserter(near),
+                       [&](const fs::path& file) { return isInside(file, document.path().parent_path()); });
+  return near;
+}
+
+/// Every `--frame-step`-th frame of the task's video with its number, from their files or else from the
+/// video.
+std::vector<std::pair<double, ImageEntry>> framesOf(const Document& document, Reading& reading) {
+  const int step = reading.options.frameStep;
+  FileTree::Paths images = filesNear(document, reading.tree.images());
+  FileTree::Paths videos = filesNear(document, reading.tree.videos());
+  if (images.empty() && videos.empty() && distinctiveWords(reading.tree.folderOf(document.path())).empty())
+    std::tie(images, videos) = std::tie(reading.tree.images(), reading.tree.videos());
+  std::vector<std::pair<double, ImageEntry>> frames;
+  std::map<double, fs::path> files;
+  for (const fs::path& image : images) {
+    const std::optional<double> number = frameNumberOf(image);
+    if (!number || std::fmod(*number, step) != 0) continue;
+    if (const auto [earlier, isNew] = files.emplace(*number, image); !isNew) {
+      throw Error("{} describes one video, but {} and {} are frames of two. Export each task by itself",
+                  document.path().string(), earlier->second.string(), image.string());
+    }
+    frames.push_back({*number, {image.string(), image}});
+  }
+  if (!frames.empty()) return frames;
+  if (videos.size() != 1) {
+    throw Error("{} describes a video. Put that one video beside it, or export it with its images",
+                document.path().string());
+  }
+  for (ImageEntry& frame : readVideoFrames({videos[0].string(), videos[0]}, step, reading.set.findings))
+    frames.emplace_back(static_cast<double>(frames.size()) * step, std::move(frame));
+  return frames;
+}
+
+void addFrame(ImageEntry frame, std::vector<Annotation> objects, Size size, const Document& document,
+              Reading& reading) {
+  frame.annotated = true;
+  frame.objects = std::move(objects);
+  frame.statedSize = size;
+  reading.found.push_back({std::move(frame), document.path()});
+}
+
+void readCvatImages(Document& document, Reading& reading) {
+  const std::vector<XmlElement> images = document.xml().children("image");
+  // A video task may be exported in the form for images, and without them.
+  const auto lacksItsFrame = [&](const XmlElement& image) {
+    return frameNumberOf(image.text("name")) && reading.tree.namesakesOf(image.text("name")).empty();
   };
-  if (std::ranges::count(images, wanted, subsetOf) > 0 && std::erase_if(images, [&](const XmlElement& image) {
-                                                            return subsetOf(image) == otherSubset(wanted);
-                                                          }) > 0) {
-    logSplit(file, wanted);
+  if (!images.empty() && !reading.tree.videos().empty() && std::ranges::all_of(images, lacksItsFrame)) {
+    std::map<std::optional<double>, XmlElement> byNumber;
+    for (const XmlElement& image : images) {
+      if (!byNumber.emplace(frameNumberOf(image.text("name")), image).second)
+        image.reject("this frame comes twice. Export each video's task by itself");
+    }
+    for (auto& [number, frame] : framesOf(document, reading)) {
+      if (const auto image = byNumber.find(number); image != byNumber.end())
+        addFrame(std::move(frame), cvatObjects(image->second), cvatSize(image->second), document, reading);
+    }
+    return;
   }
   for (const XmlElement& image : images) {
-    const std::string name = image.text("name");
-    ImageEntry entry{fmt::format("{}, {}", image.origin(), shortened(name)), tree.findImage(name, file),
-                     true};
-    if (image.has("width")) entry.statedSize = {image.integer("width"), image.integer("height")};
-    for (const XmlElement& shape : image.children()) {
-      if (const auto box = cvatBox(shape))
-        entry.objects.push_back({*box, shape.origin(), shape.text("label")});
-    }
-    set.entries.push_back(std::move(entry));
+    Description& picture = reading.addNamed(image.text("name"), document, image.origin());
+    picture.folderHint = image.has("subset") ? image.text("subset") : "";
+    picture.entry.splits = splitsNamedBy(picture.folderHint);
+    picture.entry.statedSize = cvatSize(image);
+    picture.entry.objects = cvatObjects(image);
   }
 }
 
@@ -70,8 +137,7 @@ struct LabelledFrames {
     const std::string filter = element.has("frame_filter") ? element.text("frame_filter") : "";
     if (filter.starts_with("step="))
       step = std::max(1.0, numberIn(filter.substr(filter.find('=') + 1)).value_or(1));
-    for (const XmlElement& stated : element.children("original_size"))
-      size = {stated.integer("width"), stated.integer("height")};
+    for (const XmlElement& stated : element.children("original_size")) size = cvatSize(stated);
   }
 
   bool holds(double frame) const {
@@ -84,9 +150,8 @@ struct LabelledFrames {
   Size size;
 };
 
-/// Tracks speak of a video's frames, which lie beside them as frame_000000.png and so on, or as the video.
-void readCvatTracks(const fs::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
-                    Dataset& set) {
+void readCvatTracks(Document& document, Reading& reading) {
+  const XmlElement root = document.xml();
   std::map<double, std::vector<Annotation>> objects;
   for (const XmlElement& track : root.children("track")) {
     for (const XmlElement& shape : track.children()) {
@@ -96,36 +161,22 @@ void readCvatTracks(const fs::path& file, const XmlElement& root, const FileTree
     }
   }
   const LabelledFrames labelled(root);
-  const auto add = [&](ImageEntry frame, double number) {
-    if (!labelled.holds(number)) return;
-    frame.statedSize = labelled.size;
-    frame.annotated = true;
-    frame.objects = objects[number];
-    set.entries.push_back(std::move(frame));
-  };
-  constexpr std::string_view prefix = "frame_";
-  const size_t before = set.entries.size();
-  for (const fs::path& image : tree.images()) {
-    const std::string stem = image.stem().string();
-    const auto number = stem.starts_with(prefix) ? numberIn(stem.substr(prefix.size())) : std::nullopt;
-    if (number && std::fmod(*number, frameStep) == 0) add({image.string(), image}, *number);
+  for (auto& [number, frame] : framesOf(document, reading)) {
+    if (labelled.holds(number)) addFrame(std::move(frame), objects[number], labelled.size, document, reading);
   }
-  if (set.entries.size() > before) return;
-  if (std::ranges::count(tree.files(), FileKind::video, kindOf) != 1) {
-    throw Error("{} describes a video. Put that one video beside it, or export it with its images",
-                file.string());
-  }
-  const fs::path video = *std::ranges::find(tree.files(), FileKind::video, kindOf);
-  std::vector<ImageEntry> frames = readVideoFrames({video.string(), video}, frameStep, set.findings);
-  for (size_t i = 0; i < frames.size(); ++i) add(std::move(frames[i]), static_cast<double>(i * frameStep));
 }
 
 }  // namespace
 
-void readCvat(const fs::path& file, const XmlElement& root, const FileTree& tree, int frameStep,
-              Subset wanted, Dataset& set) {
-  readCvatImages(file, root.children("image"), tree, wanted, set);
-  if (root.has("track")) readCvatTracks(file, root, tree, frameStep, set);
+bool isCvat(Document& document, const FileTree& /*tree*/) {
+  if (!document.isXmlWithRoot("annotations")) return false;
+  const std::vector<XmlElement> images = document.xml().children("image");
+  return images.empty() ? document.xml().has("track") || document.xml().has("meta") : images[0].has("name");
+}
+
+void readCvat(Document& document, Reading& reading) {
+  readCvatImages(document, reading);
+  if (document.xml().has("track")) readCvatTracks(document, reading);
 }
 
 }  // namespace cascade

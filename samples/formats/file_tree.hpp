@@ -7,49 +7,52 @@
 
 namespace cascade {
 
-enum class Subset : uint8_t { unnamed, train, heldOut };
-
-inline Subset otherSubset(Subset subset) { return subset == Subset::train ? Subset::heldOut : Subset::train; }
-
-/// Says that the other subset was left out.
-void logSplit(const std::filesystem::path& input, Subset wanted);
-
-/// Folders of these names hold the images of an export.
-inline constexpr std::string_view imageFolderNames = "images jpegimages img imgs";
-
 /// The files below a folder, without hidden ones and what our programs wrote, in the order of their paths'
 /// bytes.
 class FileTree {
  public:
-  explicit FileTree(std::filesystem::path top);
+  using Paths = std::vector<std::filesystem::path>;
 
-  /// Takes in a folder from elsewhere, or a file that is no image.
-  void add(const std::filesystem::path& path);
+  explicit FileTree(const std::filesystem::path& top) : FileTree(top, {top}) {}
+  /// Only some folders and files, which need not all be below `top`.
+  FileTree(std::filesystem::path top, const Paths& parts);
+
+  /// Takes in folders or files from elsewhere.
+  void add(const Paths& paths);
 
   const std::filesystem::path& top() const { return top_; }
-  const std::vector<std::filesystem::path>& files() const { return files_; }
+  const Paths& files() const { return files_; }
   /// Those of formats that OpenCV cannot read are included, so that they get reported.
-  std::vector<std::filesystem::path> images() const;
-  std::vector<std::filesystem::path> withExtension(std::string_view extension) const;
+  const Paths& images() const { return images_; }
+  const Paths& videos() const { return videos_; }
+  /// Neither images nor videos.
+  const Paths& others() const { return others_; }
 
-  /// Leaves out the other subset, if there are both. True if it did.
-  bool keepSplit(Subset wanted);
+  /// The images of that name, whatever their folder, extension and letter case.
+  const Paths& namesakesOf(const std::filesystem::path& name) const;
+  /// The same for a file that is named after its image, as a.txt and a.jpg.json are.
+  const Paths& imagesOfSidecar(const std::filesystem::path& file) const { return namesakesOf(file.stem()); }
 
-  /// The image that an annotation file means by `name`, whose extension may be missing or another. Of several
-  /// it is the one whose path ends most like the name, and then the nearest. Empty if there is none.
-  std::filesystem::path findImage(const std::string& name, const std::filesystem::path& annotationFile) const;
-  /// Whether an image has the name of this file, but for the extension.
-  bool hasImageFor(const std::filesystem::path& labelFile) const;
+  /// The same for all spellings of a path, links to folders included.
+  std::filesystem::path keyOf(const std::filesystem::path& file) const;
+  /// The folder that holds `file`, as seen from the top.
+  std::filesystem::path folderOf(const std::filesystem::path& file) const;
 
  private:
-  void indexImages();
+  void index();
 
   std::filesystem::path top_;
-  std::vector<std::filesystem::path> files_;
-  std::multimap<std::string, std::filesystem::path> imagesByStem_;
+  Paths files_;
+  Paths images_;
+  Paths videos_;
+  Paths others_;
+  std::map<std::string, Paths> imagesByStem_;
+  mutable std::map<std::string, std::filesystem::path> realFolders_;
 };
 
-/// By words such as train2017, valid or obj_Test_data.
-Subset subsetNamed(const std::string& text);
+/// An absolute path without dots or a final slash. Links stay as they are.
+std::filesystem::path plainPath(const std::filesystem::path& path);
+bool isInside(const std::filesystem::path& file, const std::filesystem::path& folder);
+bool isImageName(const std::filesystem::path& file);
 
 }  // namespace cascade

@@ -4,6 +4,7 @@
 #include <climits>
 #include <span>
 
+#include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
@@ -94,7 +95,35 @@ Dataset infoList(const fs::path& path, const std::vector<InfoRecord>& records, P
   return set;
 }
 
+std::vector<InfoRecord> recordsIn(const std::vector<TextLine>& lines, const PathFinder& finder) {
+  std::vector<InfoRecord> records;
+  for (const TextLine& line : lines) splitRecords(line, finder, records);
+  return records;
+}
+
+/// A list in a folder is often written for the folder above its own.
+PathFinder finderInFolder(const Document& list, const fs::path& imageRoot) {
+  const fs::path folder = list.path().parent_path();
+  return {{folder, (folder / "..").lexically_normal(), {}}, imageRoot};
+}
+
 }  // namespace
+
+bool isInfoList(Document& document, const FileTree& /*tree*/) {
+  std::vector<InfoRecord> records = recordsIn(document.firstLines(), finderInFolder(document, {}));
+  std::erase_if(records, [](const InfoRecord& record) { return !isImageName(portablePath(record.path)); });
+  const auto hasBoxes = [](const InfoRecord& record) { return record.isComplete() && record.numbers[0] > 0; };
+  return std::ranges::any_of(records, hasBoxes) ||
+         (!records.empty() && !hasExtension(document.path(), ".csv .tsv") &&
+          std::ranges::all_of(records, &InfoRecord::isComplete));
+}
+
+void readInfoList(Document& document, Reading& reading) {
+  PathFinder finder = finderInFolder(document, reading.options.imageRoot);
+  for (ImageEntry& entry :
+       infoList(document.path(), recordsIn(readTextLines(document.path()), finder), finder).entries)
+    reading.found.push_back({std::move(entry), document.path()});
+}
 
 Dataset readImageList(const fs::path& path, const ReadOptions& options) {
   const std::vector<TextLine> lines = readTextLines(path);
@@ -102,8 +131,7 @@ Dataset readImageList(const fs::path& path, const ReadOptions& options) {
 
   // Each of OpenCV's tools has its own base for relative paths, and that one is tried first.
   PathFinder fromList({path.parent_path(), {}}, options.imageRoot);
-  std::vector<InfoRecord> records;
-  for (const TextLine& line : lines) splitRecords(line, fromList, records);
+  const std::vector<InfoRecord> records = recordsIn(lines, fromList);
   const auto showsBoxes = [&](const InfoRecord& record) {
     return record.numbers.size() >= 4 || (record.isComplete() && isFile(fromList.find(record.path)));
   };

@@ -35,6 +35,18 @@ std::string portablePath(const std::string& text) {
   return path;
 }
 
+std::vector<fs::path> tailsOf(const fs::path& path) {
+  constexpr int deepestTail = 32;
+  std::vector<fs::path> tails;
+  for (fs::path rest = path.relative_path(); !rest.empty() && tails.size() < deepestTail;
+       rest = rest.parent_path()) {
+    if (rest.has_filename())
+      tails.push_back(tails.empty() ? rest.filename() : rest.filename() / tails.back());
+  }
+  std::ranges::reverse(tails);
+  return tails;
+}
+
 /// The most literal reading comes first.
 std::vector<fs::path> PathFinder::readingsOf(const std::string& text) const {
   std::vector<fs::path> readings;
@@ -49,13 +61,7 @@ std::vector<fs::path> PathFinder::readingsOf(const std::string& text) const {
       add(base / spelling);
   }
   if (imageRoot_.empty()) return readings;
-  constexpr int deepestTail = 32;
-  std::vector<fs::path> tails;
-  for (fs::path rest = portable.relative_path(); !rest.empty() && tails.size() < deepestTail;
-       rest = rest.parent_path()) {
-    tails.push_back(tails.empty() ? rest.filename() : rest.filename() / tails.back());
-  }
-  for (size_t i = tails.size(); i-- > 0;) add(imageRoot_ / tails[i]);
+  for (const fs::path& tail : tailsOf(portable)) add(imageRoot_ / tail);
   return readings;
 }
 
@@ -66,7 +72,15 @@ fs::path PathFinder::find(const std::string& text) const {
 }
 
 fs::path PathFinder::findOrExplain(const std::string& text, const std::string& origin) {
-  if (fs::path found = find(text); !found.empty()) return found;
+  if (fs::path found = find(text); !found.empty()) {
+    if (imageRoot_.empty() || !PathFinder(bases_, {}).find(text).empty()) return found;
+    const std::string path = fs::path(portablePath(text)).lexically_normal().string();
+    if (const std::string& earlier = rerooted_.emplace(found, path).first->second; earlier != path) {
+      throw Error("{}: {} and {} both lead to {}, so one of these pictures is missing", origin,
+                  shortened(earlier), shortened(path), found.string());
+    }
+    return found;
+  }
   std::vector<std::string> tried;
   for (const fs::path& reading : readingsOf(text)) {
     if (const fs::path near = ignoringCase(reading); isFile(near)) {

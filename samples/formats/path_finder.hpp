@@ -10,6 +10,9 @@ namespace cascade {
 /// Without the quotes around it, and with backslashes as slashes.
 std::string portablePath(const std::string& text);
 
+/// The path without its root, then without its first folder too, and so on.
+std::vector<std::filesystem::path> tailsOf(const std::filesystem::path& path);
+
 /// Finds the files that a list's paths mean. They may be quoted, and may use backslashes.
 class PathFinder {
  public:
@@ -20,7 +23,8 @@ class PathFinder {
   /// Empty if there is none.
   std::filesystem::path find(const std::string& text) const;
 
-  /// The same, but throws where the file is probably there under another spelling or in another place.
+  /// The same, but throws where the file is probably there under another spelling or in another place, or
+  /// where `imageRoot` leads two paths to one file.
   std::filesystem::path findOrExplain(const std::string& text, const std::string& origin);
 
  private:
@@ -33,6 +37,7 @@ class PathFinder {
   std::vector<std::filesystem::path> bases_;
   std::filesystem::path imageRoot_;
   std::map<std::filesystem::path, Names> folders_;
+  std::map<std::filesystem::path, std::string> rerooted_;  ///< the path that each such file was found for
 };
 
 }  // namespace cascade

@@ -6,7 +6,6 @@
 
 #include "samples/dataset/video.hpp"
 #include "samples/formats/export_folder.hpp"
-#include "samples/formats/formats.hpp"
 #include "samples/formats/image_list.hpp"
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
@@ -18,37 +17,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Darknet lists its images, and keeps their boxes in files beside them.
-Dataset readListOfObjects(const fs::path& path, const ReadOptions& options) {
-  Dataset list = readImageList(path, options);
-  const auto labelled = std::ranges::find_if(list.entries, hasYoloLabels);
-  if (labelled == list.entries.end() || labelled->annotated) return list;
-  const FileTree tree(labelled->file.parent_path() / ".");
-  Dataset set;
-  addYoloLabels(std::move(list.entries), tree, set);
-  return set;
-}
-
-Dataset readOneSet(const fs::path& path, const ReadOptions& options, Purpose purpose) {
-  const std::string extension = lowerCase(path.extension().string());
+DatasetParts readPath(const fs::path& path, const ReadOptions& options, Purpose purpose) {
   if (isFolder(path)) return readFolder(path, options, purpose);
-  if (purpose == Purpose::pictures && !isThere(path) && kindOf(path) != FileKind::other)
-    return {"image", {{path.string(), {}}}};
-  if (!isFile(path)) return readImageList(path, options);  // a pipe, or the system's reason
-  if (extension == ".vec") throw Error("{} is a .vec file, and images are needed here", path.string());
-  if (kindOf(path) != FileKind::other)
-    return {kindOf(path) == FileKind::video ? "video" : "image", {{path.string(), path}}};
-  if (std::ranges::count(splitWords(".xml .json .yaml .yml"), extension) > 0 ||
-      path.filename() == "obj.data") {
-    return readFolder(path, options, purpose);
-  }
-  return seeksObjects(purpose) ? readListOfObjects(path, options) : readImageList(path, options);
+  const FileKind kind = kindOf(path);
+  if (purpose == Purpose::pictures && !isThere(path) && kind != FileKind::other)
+    return {{"image", {{path.string(), {}}}}};
+  if (!isFile(path)) return {readImageList(path, options)};  // a pipe, or the system's reason
+  if (hasExtension(path, ".vec")) throw Error("{} is a .vec file, and images are needed here", path.string());
+  if (kind != FileKind::other)
+    return {{kind == FileKind::video ? "video" : "image", {{path.string(), path}}}};
+  if (DatasetParts parts = readAnnotationFile(path, options, purpose); !parts.empty()) return parts;
+  const Dataset list = readImageList(path, options);
+  const bool mayHaveLabels = seeksObjects(purpose) && !list.entries.front().annotated;
+  DatasetParts labelled = mayHaveLabels ? readLabelsOfList(list, options) : DatasetParts();
+  return labelled.empty() ? DatasetParts{list} : labelled;
 }
 
 void append(Dataset& all, ImageEntry entry, const ReadOptions& options) {
   if (entry.objects.size() > mostBoxesPerImage) {
     throw Error("{} has {} boxes; the limit is {}", entry.origin, entry.objects.size(), mostBoxesPerImage);
   }
+  entry.bitDepth = options.bitDepth;
   if (entry.annotated || options.streamVideos || kindOf(entry.file) != FileKind::video) {
     all.entries.push_back(std::move(entry));
   } else {
@@ -105,20 +94,24 @@ void keepClasses(Dataset& set, const std::vector<std::string>& classes) {
 }  // namespace
 
 Dataset readDatasets(const std::vector<fs::path>& paths, const ReadOptions& options, Purpose purpose) {
-  std::vector<Dataset> sets(paths.size());
-  std::ranges::transform(paths, sets.begin(),
-                         [&](const fs::path& path) { return readOneSet(path, options, purpose); });
+  std::vector<Dataset> sets;
+  std::vector<std::string> forms;
+  for (const fs::path& path : paths) {
+    std::vector<std::string> formats;
+    for (Dataset& part : readPath(path, options, purpose))
+      formats.push_back(sets.emplace_back(std::move(part)).form);
+    forms.push_back(fmt::format("{} ({})", path.string(), fmt::join(formats, ", ")));
+  }
   // The --class of a training run may be meant for its positives alone, or for what it validates on.
   if (seeksObjects(purpose) && options.classCheck != ClassCheck::never)
     checkClasses(sets, options.classes,
                  purpose == Purpose::truth || options.classCheck == ClassCheck::ifLabelled);
-  Dataset all;
-  for (size_t i = 0; i < sets.size(); ++i) {
-    if (!options.classes.empty()) keepClasses(sets[i], options.classes);
-    all.form += fmt::format("{}{} ({})", i == 0 ? "" : ", ", paths[i].string(), sets[i].form);
-    std::ranges::move(sets[i].findings, std::back_inserter(all.findings));
-    std::ranges::move(sets[i].annotationFiles, std::back_inserter(all.annotationFiles));
-    for (ImageEntry& entry : sets[i].entries) append(all, std::move(entry), options);
+  Dataset all{fmt::to_string(fmt::join(forms, ", ")), {}};
+  for (Dataset& set : sets) {
+    if (!options.classes.empty()) keepClasses(set, options.classes);
+    std::ranges::move(set.findings, std::back_inserter(all.findings));
+    std::ranges::move(set.annotationFiles, std::back_inserter(all.annotationFiles));
+    for (ImageEntry& entry : set.entries) append(all, std::move(entry), options);
   }
   return all;
 }

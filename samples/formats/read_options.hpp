@@ -17,6 +17,7 @@ struct ReadOptions {
   bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
   bool streamVideos = false;     ///< a video stays one entry, for forEachPicture
   ClassCheck classCheck = ClassCheck::always;
+  int bitDepth = 0;  ///< of deep images that do not state theirs; 0 if not known
 };
 
 enum class Purpose : uint8_t {

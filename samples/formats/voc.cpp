@@ -1,8 +1,7 @@
 #include <numbers>
 
-#include "samples/formats/formats.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "samples/formats/format_table.hpp"
+#include "samples/formats/path_finder.hpp"
 
 namespace cascade {
 namespace {
@@ -10,8 +9,7 @@ namespace {
 cv::Rect2d vocBox(const XmlElement& object) {
   if (object.has("bndbox")) {
     const XmlElement box = object.child("bndbox");
-    const cv::Point2d corner(box.number("xmin"), box.number("ymin"));
-    return {corner.x, corner.y, box.number("xmax") - corner.x, box.number("ymax") - corner.y};
+    return boxBetween(box.number("xmin"), box.number("ymin"), box.number("xmax"), box.number("ymax"));
   }
   if (object.has("robndbox")) {
     const XmlElement box = object.child("robndbox");
@@ -41,16 +39,16 @@ double vocRotation(const XmlElement& object) {
 
 }  // namespace
 
-void readVoc(const std::filesystem::path& file, const XmlElement& root, const FileTree& tree, Dataset& set) {
-  // Images are often renamed together with their XML files, and <filename> is left as it was.
-  const std::string stated = root.has("filename") ? root.text("filename") : "";
-  const bool renamed = std::filesystem::path(stated).stem() != file.stem();
-  ImageEntry entry{fmt::format("the image of {}", file.string()),
-                   tree.findImage(renamed ? file.stem().string() : stated, file), true};
-  if (entry.file.empty()) entry.file = tree.findImage(stated, file);
-  // An image of that name in another folder, with an annotation of its own, is another image.
-  const std::filesystem::path its = std::filesystem::path(entry.file).replace_extension(".xml");
-  if (isFile(its) && !std::filesystem::equivalent(its, file)) entry.file.clear();
+bool isVoc(Document& document, const FileTree& /*tree*/) { return document.isXmlWithRoot("annotation"); }
+
+void readVoc(Document& document, Reading& reading) {
+  const XmlElement root = document.xml();
+  const auto stated = [&](const char* name) { return root.has(name) ? root.text(name) : ""; };
+  Description& picture = reading.addSidecar(document, stated("filename"));
+  picture.folderHint =
+      fmt::format("{}/{}", stated("folder"),
+                  std::filesystem::path(portablePath(stated("path"))).parent_path().filename().string());
+  ImageEntry& entry = picture.entry;
   for (const XmlElement& size : root.children("size")) {
     if (size.has("width") && !size.text("width").empty())
       entry.statedSize = {size.integer("width"), size.integer("height")};
@@ -58,9 +56,8 @@ void readVoc(const std::filesystem::path& file, const XmlElement& root, const Fi
   for (const XmlElement& object : root.children("object")) {
     const std::string difficult = object.has("difficult") ? lowerCase(object.text("difficult")) : "";
     entry.objects.push_back({boundsOfTurned(vocBox(object), vocRotation(object)), object.origin(),
-                             object.text("name"), false, difficult == "1" || difficult == "true"});
+                             object.text("name"), false, isAmong(difficult, "1 true")});
   }
-  set.entries.push_back(std::move(entry));
 }
 
 }  // namespace cascade

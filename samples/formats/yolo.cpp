@@ -1,189 +1,135 @@
-#include <yaml-cpp/yaml.h>
+// YOLO's label files, with a line for each object: `class x y width height`, in shares of the picture.
 
-#include <algorithm>
-#include <cmath>
-#include <ranges>
-#include <set>
-
-#include "samples/formats/formats.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
+#include "samples/formats/class_names.hpp"
+#include "samples/formats/format_table.hpp"
+#include "samples/formats/yolo_shapes.hpp"
 
 namespace cascade {
 namespace {
 
-namespace fs = std::filesystem;
+std::vector<std::string_view> yoloWords(const TextLine& line) { return splitWords(line.text, " \t,;"); }
 
-struct YoloClasses {
-  std::map<double, std::string> names;
-  bool hasKeypoints = false;
-  std::string folder;
-  fs::path file;
+struct YoloLine {
+  std::string origin;
+  std::string label;
+  std::vector<double> numbers;  ///< after the class
+
+  /// A fifth number is a confidence.
+  bool isLong() const { return numbers.size() > 5; }
 };
 
-bool isYaml(const fs::path& file) {
-  const std::string extension = lowerCase(file.extension().string());
-  return extension == ".yaml" || extension == ".yml";
-}
+/// The lines of one label file, whose meaning is settled once all files are read.
+struct YoloFile {
+  size_t place = 0;  ///< of its description
+  std::vector<YoloLine> lines;
+};
 
-YoloClasses classesInYaml(const fs::path& file) {
-  YoloClasses classes;
-  try {
-    const YAML::Node root = YAML::Load(readFile(file));
-    if (!root.IsMap() || !root["names"]) return classes;
-    classes.folder = root["path"].as<std::string>("");
-    classes.hasKeypoints = root["kpt_shape"].IsDefined();
-    for (const auto& item : root["names"]) {
-      if (root["names"].IsMap()) {
-        classes.names[item.first.as<int>()] = item.second.as<std::string>();
-      } else {
-        classes.names.emplace(classes.names.size(), item.as<std::string>());
-      }
-    }
-  } catch (const YAML::Exception& error) {
-    throw Error("{}, line {}: {}", file.string(), error.mark.line + 1, error.msg);
-  }
-  return classes;
-}
-
-YoloClasses classesIn(const fs::path& file) {
-  const std::string extension = lowerCase(file.extension().string());
-  YoloClasses classes = isYaml(file) ? classesInYaml(file) : YoloClasses();
-  classes.file = file;
-  if (extension == ".names" || extension == ".labels" ||
-      lowerCase(file.filename().string()) == "classes.txt") {
-    for (const TextLine& line : readTextLines(file)) classes.names.emplace(classes.names.size(), line.text);
-  }
-  return classes;
-}
-
-/// From the export, or from above it when only its images/ or train/ folder was named.
-YoloClasses findClasses(const FileTree& tree) {
-  std::vector<fs::path> candidates = tree.files();
-  std::ranges::stable_partition(candidates, isYaml);
-  for (const char* folder : {"..", "../labels", "../.."}) {
-    for (const char* name : {"data.yaml", "obj.names", "classes.txt"})
-      candidates.push_back(tree.top() / folder / name);
-  }
-  for (const fs::path& file : candidates) {
-    if (YoloClasses classes = isFile(file) ? classesIn(file) : YoloClasses(); !classes.names.empty())
-      return classes;
-  }
-  return {};
-}
-
-/// Beside the image, or at the same place under labels/ as the image has under images/.
-fs::path labelFileOf(const fs::path& image) {
-  fs::path beside = fs::path(image).replace_extension(".txt");
-  if (isFile(beside)) return beside;
-  for (std::string path : {"./" + beside.string(), fs::absolute(beside).lexically_normal().string()}) {
-    if (beside.is_absolute()) path = beside.string();
-    for (const auto& name : splitWords(imageFolderNames)) {
-      const std::string folder = fmt::format("/{}/", name);
-      const size_t at = lowerCase(path).rfind(folder);
-      if (at == std::string::npos) continue;
-      const fs::path parallel =
-          fs::path(std::string(path).replace(at, folder.size(), "/labels/")).lexically_normal();
-      if (isFile(parallel)) return parallel;
-    }
-  }
-  return {};
-}
-
-/// Tells a label file from the notes and lists that lie among them.
-bool startsWithBox(const fs::path& file) {
-  const std::string start = isFile(file) ? readFileStart(file, 256) : "";
-  const std::vector<std::string_view> words = splitWords(start, " \t,\r\n\xEF\xBB\xBF");
-  return words.size() >= 5 && std::all_of(words.begin(), words.begin() + 5,
-                                          [](std::string_view word) { return numberIn(word).has_value(); });
-}
-
-Annotation yoloObject(const std::string& text, const std::string& origin, const YoloClasses& classes) {
-  std::vector<double> numbers;
-  for (const std::string_view word : splitWords(text, " \t,")) {
+YoloLine parseYoloLine(const TextLine& text, const Document& document, const ClassNames& names) {
+  YoloLine line{document.originOf(text), "", {}};
+  for (const std::string_view word : yoloWords(text)) {
     const std::optional<double> number = numberIn(word);
-    if (!number)
-      throw Error("{}: \"{}\" is not a number. A YOLO line is: class x y width height", origin,
+    if (!number) {
+      throw Error("{}: \"{}\" is not a number. A YOLO line is: class x y width height", line.origin,
                   shortened(word));
-    numbers.push_back(*number);
+    }
+    line.numbers.push_back(*number);
   }
-  // A sixth number is a confidence. More are a polygon's corners, or keypoints after the box.
-  const bool isPolygon = numbers.size() > 6 && !classes.hasKeypoints;
-  if (numbers.size() < 5 || (isPolygon && numbers.size() % 2 == 0)) {
-    throw Error("{}: {} numbers are neither a class with a box nor a class with a polygon", origin,
-                numbers.size());
+  if (line.numbers.size() < 5)
+    throw Error("{}: {} numbers are too few. A YOLO line is: class x y width height", line.origin,
+                line.numbers.size());
+  if (std::ranges::max(std::span(line.numbers).subspan(1, 4)) > 2)
+    throw Error("{}: YOLO coordinates are shares of the image, from 0 to 1, not pixels", line.origin);
+  line.label = names.labelOf(line.numbers.front(), line.origin);
+  line.numbers.erase(line.numbers.begin());
+  return line;
+}
+
+Annotation yoloObject(const YoloLine& line, std::optional<LongLines> shapes) {
+  const std::vector<double>& numbers = line.numbers;
+  if (!line.isLong() || shapes == LongLines::boxesWithKeypoints) {
+    return {{numbers[0] - numbers[2] / 2, numbers[1] - numbers[3] / 2, numbers[2], numbers[3]},
+            line.origin,
+            line.label,
+            true};
   }
-  const double number = numbers[0];
-  const auto name = classes.names.find(number);
-  if (number < 0 || number != std::floor(number) || (name == classes.names.end() && !classes.names.empty())) {
-    throw Error("{}: there is no class {}", origin, number);
+  if (!shapes) {
+    throw Error(
+        "{}: this set's long lines can be polygons, or boxes with keypoints. Say which in a data.yaml, by "
+        "\"task: segment\" or \"task: pose\"",
+        line.origin);
   }
-  const auto shape = std::span(numbers).subspan(1, isPolygon ? numbers.size() - 1 : 4);
-  if (std::ranges::max(shape) > 2)
-    throw Error("{}: YOLO coordinates are shares of the image, from 0 to 1, not pixels", origin);
-  const cv::Rect2d box =
-      isPolygon ? boundsOf(shape)
-                : cv::Rect2d(shape[0] - shape[2] / 2, shape[1] - shape[3] / 2, shape[2], shape[3]);
-  return {box, origin, name == classes.names.end() ? fmt::to_string(number) : name->second, true};
+  if (numbers.size() % 2 != 0 || std::ranges::max(numbers) > 2) {
+    throw Error("{}: these {} numbers are neither a class with a box nor a class with a polygon", line.origin,
+                numbers.size() + 1);
+  }
+  return {boundsOf(numbers), line.origin, line.label, true};
+}
+
+std::optional<LongLines> judgeLongLines(const std::vector<YoloFile>& files) {
+  constexpr size_t enough = 2000;
+  std::vector<std::vector<double>> lines;
+  for (const YoloFile& file : files) {
+    for (const YoloLine& line : file.lines) {
+      if (line.isLong() && lines.size() < enough) lines.push_back(line.numbers);
+    }
+  }
+  return lines.empty() ? std::nullopt : kindOfLongLines(lines);
+}
+
+/// A label file may belong to a split that is not used, so its fault waits until that is known.
+template <class Work>
+void keepingFault(Description& picture, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    picture.problem = error.what();
+  }
 }
 
 }  // namespace
 
-void noteLabelsWithoutImages(const std::vector<fs::path>& folders, const FileTree& tree, Dataset& set) {
-  std::set<fs::path> orphans;
-  for (const fs::path& folder : folders) {
-    for (const fs::path& file : fs::directory_iterator(folder / ".")) {
-      if (file.extension() == ".txt" && !tree.hasImageFor(file) && startsWithBox(file))
-        orphans.insert(file.lexically_normal());
+bool isYolo(Document& document, const FileTree& tree) {
+  if (!hasExtension(document.path(), ".txt") || mayNameClasses(document.path())) return false;
+  const bool hasPicture = !tree.imagesOfSidecar(document.path()).empty();
+  const std::vector<TextLine> lines = linesAfterTitle(document.firstLines());
+  // Words without numbers are a caption.
+  if (lines.empty())
+    return hasPicture && document.start().find('\0') == std::string::npos && document.firstLines().empty();
+  const std::vector<std::string_view> words = yoloWords(lines.front());
+  const size_t numbers = countNumbers(words);
+  // Near misses count too, so that they get the reader's message.
+  if (hasPicture && !isImageName(words[0]))
+    return numbers >= 4 && (numberIn(words[0]) ? numbers + 1 >= words.size() : words.size() == 5);
+  const auto isShare = [](std::string_view word) { return std::abs(numberIn(word).value_or(0)) <= 1; };
+  return numbers == words.size() && numbers >= 5 &&
+         words[0].find_first_not_of("0123456789") == std::string_view::npos &&
+         std::all_of(words.begin() + 1, words.begin() + 5, isShare);
+}
+
+void readYolo(std::span<Document> documents, Reading& reading) {
+  ClassNameFinder finder(reading);
+  // Files that share their names of classes are one set.
+  std::map<std::filesystem::path, std::pair<ClassNames, std::vector<YoloFile>>> sets;
+  for (Document& document : documents) {
+    const ClassNames& names = finder.namesFor(document.path());
+    YoloFile& file = sets.try_emplace(plainPath(names.file), names, 0).first->second.second.emplace_back();
+    file.place = reading.found.size();
+    keepingFault(reading.addSidecar(document), [&] {
+      for (const TextLine& line : linesAfterTitle(readTextLines(document.path())))
+        file.lines.push_back(parseYoloLine(line, document, names));
+    });
+    document.forget();
+  }
+  for (const auto& [source, set] : sets) {
+    const auto& [names, files] = set;
+    const std::optional<LongLines> shapes = names.shapes ? names.shapes : judgeLongLines(files);
+    for (const YoloFile& file : files) {
+      Description& picture = reading.found[file.place];
+      keepingFault(picture, [&] {
+        for (const YoloLine& line : file.lines) picture.entry.objects.push_back(yoloObject(line, shapes));
+      });
     }
   }
-  for (const fs::path& file : orphans)
-    set.findings.push_back({Flaw::unreadable, fmt::format("{} (its image is not found)", file.string())});
-}
-
-bool hasYoloLabels(const ImageEntry& image) {
-  return kindOf(image.file) == FileKind::image && !labelFileOf(image.file).empty();
-}
-
-fs::path yoloFolderOf(const fs::path& file) {
-  const std::string named = isYaml(file) ? classesInYaml(file).folder : "";
-  const fs::path folder = (file.parent_path() / named).lexically_normal();
-  // The path is often that of the machine where the set was made.
-  return !named.empty() && isFolder(folder) ? folder : file.parent_path();
-}
-
-std::vector<fs::path> addYoloLabels(std::vector<ImageEntry> images, const FileTree& tree, Dataset& set) {
-  std::optional<YoloClasses> ofExport;
-  std::map<fs::path, YoloClasses> ofFolder;
-  const auto classesFor = [&](const fs::path& labels) -> const YoloClasses& {
-    const auto [found, isNew] = ofFolder.try_emplace(labels.parent_path());
-    if (!isNew) return found->second;
-    // labelImg writes its own list into each folder.
-    const fs::path own = labels.parent_path() / "classes.txt";
-    if (!ofExport) ofExport = findClasses(tree);
-    found->second = isFile(own) ? classesIn(own) : *ofExport;
-    if (!found->second.file.empty()) set.annotationFiles.push_back(found->second.file);
-    for (const auto& [number, name] : found->second.names) set.labels.push_back(name);
-    return found->second;
-  };
-  for (ImageEntry& entry : images) {
-    const fs::path labels = entry.file.empty() ? fs::path() : labelFileOf(entry.file);
-    if (labels.empty()) {
-      set.findings.push_back({entry.file.empty() ? Flaw::unreadable : Flaw::unlabelled, entry.origin});
-      continue;
-    }
-    entry.annotated = true;
-    set.annotationFiles.push_back(labels);
-    const YoloClasses& classes = classesFor(labels);
-    for (const auto& [line, text] : readTextLines(labels)) {
-      entry.objects.push_back(yoloObject(text, fmt::format("{}, line {}", labels.string(), line), classes));
-    }
-    set.entries.push_back(std::move(entry));
-    if (set.form.empty()) set.form = "YOLO";
-  }
-  const auto folders = std::views::keys(ofFolder);
-  return {folders.begin(), folders.end()};
 }
 
 }  // namespace cascade

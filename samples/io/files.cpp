@@ -19,12 +19,6 @@ fs::file_status statusOf(const fs::path& path) {
   return fs::status(path, ignored);
 }
 
-/// Renaming would replace a device or a pipe, not write to it.
-void requireReplaceable(const fs::path& path) {
-  if (isThere(path) && !isFile(path))
-    throw Error("cannot write {}: it is there, and is not a plain file", path.string());
-}
-
 /// So that a power cut keeps renamings in their order. Not every file system can.
 void syncFolder(const fs::path& folder) {
   if (const File opened(std::fopen((folder / ".").c_str(), "r")); opened) fsync(fileno(opened.get()));
@@ -34,6 +28,7 @@ void syncFolder(const fs::path& folder) {
 
 bool isThere(const fs::path& path) { return fs::exists(statusOf(path)); }
 bool isFile(const fs::path& path) { return fs::is_regular_file(statusOf(path)); }
+bool isReadable(const fs::path& file) { return isFile(file) && access(file.c_str(), R_OK) == 0; }
 bool isFolder(const fs::path& path) { return fs::is_directory(statusOf(path)); }
 
 void requireSizeAtMost(const fs::path& path, size_t mostBytes) {
@@ -69,46 +64,37 @@ std::string readFile(const fs::path& path, size_t mostBytes) {
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view bytes, Durability durability) {
-  writeFileAtomically(path, [&] { return std::exchange(bytes, {}); }, durability);
+  writeFileAtomically(path, [&] { return std::exchange(bytes, {}); }, durability, [](const fs::path&) {});
 }
 
-void writeFileAtomically(const fs::path& path, const std::function<std::string_view()>& nextPiece,
-                         Durability durability) {
-  requireReplaceable(path);
+void writeFileAtomically(const fs::path& path, const NextPiece& nextPiece, Durability durability,
+                         const std::function<void(const fs::path&)>& beforeRenaming) {
+  requirePlainFile(path);
   if (isFile(path) && fs::is_symlink(path))
-    return writeFileAtomically(fs::canonical(path), nextPiece, durability);
+    return writeFileAtomically(fs::canonical(path), nextPiece, durability, beforeRenaming);
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) throw Error("cannot write {}: {}", path.string(), systemReason());
+  };
   const fs::path scratch = path.parent_path() / fmt::format(".{}.tmp", path.filename().string());
   const File file(std::fopen(scratch.c_str(), "wb"));
-  const auto writePieces = [&] {
-    for (std::string_view piece = nextPiece(); !piece.empty(); piece = nextPiece()) {
-      if (std::fwrite(piece.data(), piece.size(), 1, file.get()) != 1) return false;
-    }
-    return true;
-  };
-  const bool written = file && writePieces() && std::fflush(file.get()) == 0 &&
-                       (durability == Durability::unsynced || fsync(fileno(file.get())) == 0) &&
-                       std::rename(scratch.c_str(), path.c_str()) == 0;
-  if (written && durability == Durability::synced) syncFolder(path.parent_path());
-  if (written) return;
-  const std::string reason = systemReason();
-  std::remove(scratch.c_str());
-  throw Error("cannot write {}: {}", path.string(), reason);
-}
-
-void requireNotAnInput(const fs::path& output, const std::vector<fs::path>& inputs) {
-  for (const fs::path& input : inputs) {
-    std::error_code ignored;
-    if (fs::equivalent(output, input, ignored))
-      throw UsageError("{} is an input, and would be overwritten", output.string());
+  require(file != nullptr);
+  try {
+    for (std::string_view piece = nextPiece(); !piece.empty(); piece = nextPiece())
+      require(std::fwrite(piece.data(), piece.size(), 1, file.get()) == 1);
+    require(std::fflush(file.get()) == 0);
+    beforeRenaming(scratch);
+    require(durability == Durability::unsynced || fsync(fileno(file.get())) == 0);
+    require(std::rename(scratch.c_str(), path.c_str()) == 0);
+  } catch (...) {
+    std::remove(scratch.c_str());
+    throw;
   }
+  if (durability == Durability::synced) syncFolder(path.parent_path());
 }
 
-void prepareOutput(const fs::path& output, const std::vector<std::vector<fs::path>>& inputs) {
-  requireReplaceable(output);
-  // First, since new/../file is not there until new is.
-  makeWritableFolder(output.parent_path());
-  if (!isThere(output)) return;
-  for (const std::vector<fs::path>& some : inputs) requireNotAnInput(output, some);
+void requirePlainFile(const fs::path& path) {
+  if (isThere(path) && !isFile(path))
+    throw Error("cannot write {}: it is there, and is not a plain file", path.string());
 }
 
 void makeWritableFolder(const fs::path& folder) {

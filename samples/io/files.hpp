@@ -18,9 +18,10 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-/// These three are false, and do not throw, where the path cannot be looked at.
+/// These are false, and do not throw, where the path cannot be looked at.
 bool isThere(const std::filesystem::path& path);
 bool isFile(const std::filesystem::path& path);
+bool isReadable(const std::filesystem::path& file);
 bool isFolder(const std::filesystem::path& path);
 
 void requireSizeAtMost(const std::filesystem::path& path, size_t mostBytes);
@@ -34,16 +35,15 @@ enum class Durability : uint8_t { synced, unsynced };
 void writeFileAtomically(const std::filesystem::path& path, std::string_view bytes,
                          Durability durability = Durability::synced);
 
-/// The same, for a large file: `nextPiece` is called until it gives nothing.
-void writeFileAtomically(const std::filesystem::path& path,
-                         const std::function<std::string_view()>& nextPiece,
-                         Durability durability = Durability::synced);
+/// Gives a large file piece by piece, and then nothing.
+using NextPiece = std::function<std::string_view()>;
 
-void requireNotAnInput(const std::filesystem::path& output, const std::vector<std::filesystem::path>& inputs);
+/// `beforeRenaming` sees the whole new file under its temporary name, and may throw.
+void writeFileAtomically(const std::filesystem::path& path, const NextPiece& nextPiece, Durability durability,
+                         const std::function<void(const std::filesystem::path&)>& beforeRenaming);
 
-/// Before any work: throws if `output` is one of the inputs or cannot be written, and creates its folder.
-void prepareOutput(const std::filesystem::path& output,
-                   const std::vector<std::vector<std::filesystem::path>>& inputs);
+/// Throws for a device, a pipe or a folder, which renaming would replace and not write to.
+void requirePlainFile(const std::filesystem::path& path);
 
 /// Creates the folder if need be, and throws unless a file can be created in it. Empty means the working one.
 void makeWritableFolder(const std::filesystem::path& folder);

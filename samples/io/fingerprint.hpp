@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 
 namespace cascade {
 
 /// XXH3, 64 bits. Checkpoints store these, so the function must never change.
 uint64_t hashBytes(std::span<const std::byte> bytes, uint64_t seed = 0);
+/// Of a file of any size. 0 if it cannot be read.
+uint64_t hashOfFile(const std::filesystem::path& file);
 
 /// Tells whether a set of samples or images is the one seen before. It covers pixels and order, not names.
 struct Fingerprint {

@@ -5,6 +5,7 @@
 #include "features/hog/hog_plan.hpp"
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
+#include "samples/io/model_text.hpp"
 #include "samples/io/text.hpp"
 
 namespace cascade {
@@ -53,17 +54,32 @@ HogModel hogModelIn(const cv::FileNode& root) {
   return model;
 }
 
+/// OpenCV's parsers recurse without a limit. In XML, YAML and JSON alike, each level takes one of these
+/// marks, and a model has only a few dozen.
+void requireShallow(const std::string& file, std::string_view text) {
+  size_t marks = 0;
+  for (size_t i = 0; i + 1 < text.size(); ++i) {
+    const bool isSign = std::isdigit(static_cast<unsigned char>(text[i + 1])) != 0 || text[i + 1] == '.';
+    if (std::string_view("<[{:").find(text[i]) != std::string_view::npos || (text[i] == '-' && !isSign))
+      ++marks;
+  }
+  constexpr size_t mostMarks = 1000;
+  if (marks > mostMarks)
+    throw PastLimit("{} is no HOG model: it has over {} elements or levels", file, mostMarks);
+}
+
 }  // namespace
 
 bool isHogFile(const std::filesystem::path& file) {
   if (!isFile(file)) return false;
-  const std::string start = readFileStart(file, 4096);
+  const std::string start = readUnzippedStart(file, 4096);
   const auto has = [&](const char* text) { return start.find(text) != std::string::npos; };
   return has("blockStride") && has("winSize") && !has("<stages>");
 }
 
 HogModel HogModel::load(const std::string& file) {
-  const std::string text = readFile(file, mostXmlBytes);
+  const std::string text = readModelText(file);
+  requireShallow(file, text);
   try {
     // From memory, since OpenCV gives a ? in a file's name a meaning of its own.
     const cv::FileStorage storage(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
@@ -82,19 +98,22 @@ HogModel readHogDetector(const std::filesystem::path& file) {
   return model;
 }
 
-void HogModel::save(const std::string& file) const {
-  checkHogModel(*this);
-  const std::string extension = lowerCase(std::filesystem::path(file).extension().string());
-  cv::FileStorage storage(extension == ".yml" || extension == ".yaml" ? ".yml" : ".xml",
+std::string hogFileText(const HogModel& model, const std::filesystem::path& file) {
+  checkHogModel(model);
+  cv::FileStorage storage(hasExtension(file, ".yml .yaml") ? ".yml" : ".xml",
                           cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
   storage.startWriteStruct("hog", cv::FileNode::MAP, hogTypeName);
-  storage << "winSize" << window << "blockSize" << block << "blockStride" << blockStride << "cellSize" << cell
-          << "nbins" << bins << "derivAperture" << 1 << "winSigma" << effectiveSigma(*this)
-          << "histogramNormType" << 0 << "L2HysThreshold" << clip << "gammaCorrection" << (gamma ? 1 : 0)
-          << "nlevels" << levels << "signedGradient" << (signedGradient ? 1 : 0);
-  if (!weights.empty()) storage << "SVMDetector" << weights;
+  storage << "winSize" << model.window << "blockSize" << model.block << "blockStride" << model.blockStride;
+  storage << "cellSize" << model.cell << "nbins" << model.bins << "derivAperture" << 1;
+  storage << "winSigma" << effectiveSigma(model) << "histogramNormType" << 0 << "L2HysThreshold"
+          << model.clip;
+  storage << "gammaCorrection" << (model.gamma ? 1 : 0) << "nlevels" << model.levels;
+  storage << "signedGradient" << (model.signedGradient ? 1 : 0);
+  if (!model.weights.empty()) storage << "SVMDetector" << model.weights;
   storage.endWriteStruct();
-  writeFileAtomically(file, storage.releaseAndGetString());
+  return storage.releaseAndGetString();
 }
+
+void HogModel::save(const std::string& file) const { writeFileAtomically(file, hogFileText(*this, file)); }
 
 }  // namespace cascade

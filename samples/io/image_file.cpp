@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "samples/io/bit_depth.hpp"
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
 #include "samples/io/text.hpp"
@@ -47,7 +48,7 @@ struct DecodingScope {
   ~DecodingScope() { fileBeingDecoded = nullptr; }
 };
 
-cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
+cv::Mat decode(const fs::path& file, int mode) {
   if (!isFile(file)) return {};
   requireSizeAtMost(file, mostImageFileBytes);
   const DecodingScope scope(file);
@@ -68,30 +69,67 @@ cv::Mat decode(const fs::path& file, cv::ImreadModes mode) {
 
 bool isJpeg(const fs::path& file) { return isFile(file) && readFileStart(file, 2) == "\xFF\xD8"; }
 
-bool hasExtension(const fs::path& file, std::string_view extensions) {
-  return std::ranges::count(splitWords(extensions), lowerCase(file.extension().string())) > 0;
+bool isTiff(const fs::path& file) { return isReadable(file) && isAmong(readFileStart(file, 2), "II MM"); }
+
+/// What `mode` gives for the same picture saved with 8 bits.
+cv::Mat decodeEightBits(const fs::path& file, int mode, int bitDepth) {
+  cv::Mat image = decode(file, mode | cv::IMREAD_ANYDEPTH);
+  if (image.empty() ? !isTiff(file) : image.depth() == CV_8U) return image;
+  // OpenCV cannot make every deep TIFF grey.
+  if (image = decode(file, cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH); image.empty() && isTiff(file))
+    image = decode(file, cv::IMREAD_UNCHANGED);
+  if (image.empty() || image.depth() == CV_8U) return {};
+  const double white = whiteOf(image, file, bitDepth);
+  if (cv::Mat native = white == fullWhite && image.depth() == CV_16U ? decode(file, mode) : cv::Mat();
+      !native.empty())
+    return native;
+  cv::Mat scaled = scaledToEightBits(image, white);
+  if (scaled.channels() == 1) return scaled;
+  // Each codec has its own way to grey.
+  std::vector<uint8_t> bytes;
+  cv::imencode(readFileStart(file, 4) == "\x89PNG" ? ".png" : ".tif", scaled, bytes);
+  return cv::imdecode(bytes, mode);
+}
+
+/// It has the extension of an MPEG transport stream, but is text.
+bool isTypeScript(const fs::path& file) {
+  return hasExtension(file, ".ts") && isReadable(file) &&
+         readFileStart(file, 1024).find('\0') == std::string::npos;
 }
 
 }  // namespace
 
 FileKind kindOf(const fs::path& file) {
-  if (hasExtension(file, ".jpg .jpeg .jpe .jfif .png .bmp .dib .pgm .ppm .pbm .pnm .tif .tiff .webp .jp2"))
+  if (hasExtension(file,
+                   ".jpg .jpeg .jpe .jfif .pjpeg .mpo .png .bmp .dib .pgm .ppm .pbm .pnm .pam .pfm .ras .tif "
+                   ".tiff .webp .jp2 .j2k"))
     return FileKind::image;
-  if (hasExtension(file, ".heic .heif .avif .jxl .gif .svg .psd .dng .cr2 .cr3 .nef .arw"))
+  if (hasExtension(file,
+                   ".heic .heif .avif .jxl .gif .svg .psd .tga .exr .dcm .fits .dng .cr2 .cr3 .nef .arw .orf "
+                   ".raf .rw2"))
     return FileKind::unsupportedImage;
-  if (hasExtension(file, ".avi .mp4 .m4v .mov .mkv .webm .mpg .mpeg .wmv .flv .mts .ogv .3gp"))
-    return FileKind::video;
-  return FileKind::other;
+  if (hasExtension(
+          file,
+          ".avi .mp4 .m4v .mov .qt .mkv .webm .mpg .mpeg .m1v .m2v .vob .ts .mts .m2ts .m2t .wmv .asf "
+          ".flv .f4v .ogv .3gp .3g2 .mxf .dv .divx .rm .rmvb .dav .h264 .264 .h265 .265 .hevc .ivf "
+          ".y4m .mjpeg .mjpg"))
+    return isTypeScript(file) ? FileKind::other : FileKind::video;
+  return !file.has_extension() && isReadable(file) && cv::haveImageReader(file.string()) ? FileKind::image
+                                                                                         : FileKind::other;
 }
 
-cv::Mat decodeGrey(const fs::path& file) {
-  const cv::Mat image = decode(file, cv::IMREAD_GRAYSCALE);
+cv::Mat decodeGrey(const fs::path& file, int bitDepth) {
+  const cv::Mat image = decodeEightBits(file, cv::IMREAD_GRAYSCALE, bitDepth);
   return image.type() == CV_8UC1 ? image : cv::Mat();
 }
 
-cv::Mat decodeAsStored(const fs::path& file) {
-  const cv::Mat image = decode(file, cv::IMREAD_ANYCOLOR);
+cv::Mat decodeAsStored(const fs::path& file, int bitDepth) {
+  const cv::Mat image = decodeEightBits(file, cv::IMREAD_ANYCOLOR, bitDepth);
   return image.type() == CV_8UC1 || image.type() == CV_8UC3 ? image : cv::Mat();
+}
+
+cv::Size sizeBeforeTurning(const fs::path& file) {
+  return decode(file, cv::IMREAD_GRAYSCALE | cv::IMREAD_IGNORE_ORIENTATION).size();
 }
 
 cv::Mat decodeUnchanged(const fs::path& file) {
@@ -124,10 +162,12 @@ std::string whyUnreadable(const fs::path& file) {
   if (!isFile(file)) return "not a file";
   std::string start;
   try {
-    start = readFileStart(file, 12);
+    start = readFileStart(file, 1024);
   } catch (const Error& error) {
     return error.what();
   }
+  if (const std::string_view what = downloadInPlaceOfFile(start); !what.empty()) return std::string(what);
+  start.resize(12);
   constexpr std::string_view remedy = "which OpenCV cannot read; convert it to JPEG or PNG";
   // Phones' HEIC pictures often arrive renamed to .jpg.
   if (start.ends_with("ftypheic") || start.ends_with("ftypmif1") || hasExtension(file, ".heic .heif")) {
@@ -151,11 +191,14 @@ bool isCutShort(const fs::path& file) {
   return bytes.find("\xFF\xD9", at) == std::string::npos;
 }
 
-void writeImage(const fs::path& file, const cv::Mat& image) {
+std::string encodeImage(const cv::Mat& image, const fs::path& file) {
   std::vector<uint8_t> bytes;
   if (!cv::imencode(file.extension().string(), image, bytes)) throw Error("cannot encode {}", file.string());
-  writeFileAtomically(file, {reinterpret_cast<const char*>(bytes.data()), bytes.size()},
-                      Durability::unsynced);
+  return {bytes.begin(), bytes.end()};
+}
+
+void writeImage(const OutputFile& file, const cv::Mat& image) {
+  file.write(encodeImage(image, file.path()), Durability::unsynced);
 }
 
 cv::Mat shrunkTo(const cv::Mat& image, int longestSide) {

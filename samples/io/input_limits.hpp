@@ -14,6 +14,7 @@ inline constexpr size_t mostVecBytes = size_t{4} << 30;
 inline constexpr size_t mostImageFileBytes = size_t{1} << 30;
 inline constexpr size_t mostImagePixels = size_t{1} << 28;
 inline constexpr int longestImageSide = 65535;
+inline constexpr int deepestNesting = 100;
 inline constexpr size_t mostBoxesPerImage = 10'000;
 
 }  // namespace cascade

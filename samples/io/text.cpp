@@ -11,25 +11,44 @@
 
 namespace cascade {
 
-std::vector<TextLine> readTextLines(const std::filesystem::path& path) {
-  const std::string bytes = readFile(path);
+std::string readText(const std::filesystem::path& path) {
+  std::string bytes = readFile(path);
   if (bytes.find('\0') != std::string::npos) {
     throw Error(
         "{} is not UTF-8 text. If it is UTF-16, as PowerShell's > writes, save it as UTF-8. If it is an "
         "image, it must be a file with its usual extension",
         path.string());
   }
-  std::string_view rest = bytes;
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
-  std::vector<TextLine> lines;
-  for (int number = 1; !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(std::min<size_t>(rest.size(), rest.starts_with("\r\n") ? 2 : 1));
-    const std::string_view text = trimmed(line);
-    if (!text.empty() && !text.starts_with('#')) lines.push_back({number, std::string(text)});
+  return bytes;
+}
+
+std::vector<std::string_view> splitLines(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    text.remove_prefix(lines.emplace_back(text.substr(0, text.find_first_of("\r\n"))).size());
+    text.remove_prefix(std::min<size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
   }
   return lines;
+}
+
+std::vector<TextLine> contentLines(std::string_view text) {
+  std::vector<TextLine> lines;
+  for (int number = 0; const std::string_view line : splitLines(text)) {
+    ++number;
+    const std::string_view content = trimmed(line);
+    if (!content.empty() && !content.starts_with('#')) lines.push_back({number, std::string(content)});
+  }
+  return lines;
+}
+
+std::string_view downloadInPlaceOfFile(std::string_view start) {
+  const std::string lower = lowerCase(start.substr(0, 1024));
+  if (lower.find("<!doctype html") != std::string::npos || lower.find("<html") != std::string::npos)
+    return "a web page, not the file that the page shows. Download the raw file";
+  if (lower.starts_with("version https://git-lfs"))
+    return "a Git LFS pointer, not the file that it stands for. Run git lfs pull";
+  return lower.starts_with("404: not found") ? "a web server's \"404: Not Found\". Download it again" : "";
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -53,6 +72,14 @@ std::vector<std::string_view> splitWords(std::string_view text, std::string_view
     first = text.find_first_not_of(separators, end);
   }
   return words;
+}
+
+bool isAmong(std::string_view word, std::string_view words) {
+  return std::ranges::count(splitWords(words, " "), word) > 0;
+}
+
+bool hasExtension(const std::filesystem::path& file, std::string_view extensions) {
+  return isAmong(lowerCase(file.extension().string()), extensions);
 }
 
 std::optional<double> numberIn(std::string_view word) {

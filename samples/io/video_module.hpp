@@ -17,7 +17,7 @@ class VideoDecoder {
   virtual int64_t statedLength() const = 0;
   /// Moves to the next frame. False at the end.
   virtual bool advance() = 0;
-  /// In BGR. Empty if it is damaged.
+  /// In BGR, and upright. Empty if it is damaged.
   virtual cv::Mat frame() = 0;
 };
 

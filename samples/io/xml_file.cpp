@@ -3,17 +3,29 @@
 #include <algorithm>
 #include <cmath>
 
-#include "samples/io/files.hpp"
+#include "samples/io/input_limits.hpp"
+#include "samples/io/model_text.hpp"
 #include "samples/io/text.hpp"
 
 namespace cascade {
+namespace {
+
+/// OpenCV's parser, which some of these files go on to, recurses without a limit.
+class NestingCheck final : public pugi::xml_tree_walker {
+ public:
+  bool for_each(pugi::xml_node& /*node*/) override { return depth() < deepestNesting; }
+};
+
+}  // namespace
 
 XmlFile::XmlFile(std::filesystem::path path) : path_(std::move(path)), lineStarts_{0} {
-  const std::string bytes = readFile(path_, mostXmlBytes);
+  const std::string bytes = readModelText(path_);
   for (size_t at = bytes.find('\n'); at != std::string::npos; at = bytes.find('\n', at + 1)) {
     lineStarts_.push_back(static_cast<ptrdiff_t>(at + 1));
   }
   const pugi::xml_parse_result result = document_.load_buffer(bytes.data(), bytes.size());
+  if (NestingCheck check; !document_.traverse(check))
+    throw PastLimit("{} is nested more than {} deep", path_.string(), deepestNesting);
   if (result) return;
   const std::string rootName = document_.document_element().name();
   // A power cut can leave a file of zeros.

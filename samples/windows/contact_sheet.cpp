@@ -7,7 +7,7 @@
 
 namespace cascade {
 
-size_t writeContactSheet(const std::filesystem::path& file, const WindowSet& samples, double scale) {
+size_t writeContactSheet(const OutputFile& file, const WindowSet& samples, double scale) {
   constexpr int longestSide = 4096;
   constexpr int gap = 2;
   const auto scaled = [&](int side) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <filesystem>
-
+#include "samples/io/output_guard.hpp"
 #include "samples/windows/window_set.hpp"
 
 namespace cascade {
 
 /// Writes one picture of the samples, enlarged by `scale`. Of more than fit, it shows an even choice.
 /// Returns how many it shows.
-size_t writeContactSheet(const std::filesystem::path& file, const WindowSet& samples, double scale);
+size_t writeContactSheet(const OutputFile& file, const WindowSet& samples, double scale);
 
 }  // namespace cascade

@@ -94,7 +94,7 @@ void requireFitsVec(size_t count, Size window) {
                      mostVecBytes >> 20);
 }
 
-void writeVec(const std::filesystem::path& path, const WindowSet& samples) {
+void writeVec(const OutputFile& file, const WindowSet& samples) {
   requireFitsVec(samples.size(), samples.window());
   const size_t area = samples.window().area();
   const VecHeader header{static_cast<int32_t>(samples.size()), static_cast<int32_t>(area)};
@@ -102,7 +102,7 @@ void writeVec(const std::filesystem::path& path, const WindowSet& samples) {
   std::string piece;
   size_t next = 0;
   bool started = false;
-  writeFileAtomically(path, [&]() -> std::string_view {
+  file.write([&]() -> std::string_view {
     if (!std::exchange(started, true)) return {reinterpret_cast<const char*>(&header), sizeof header};
     piece.resize(std::min(samplesAtOnce, samples.size() - next) * recordBytes(area));
     for (size_t at = 0; at < piece.size(); at += recordBytes(area))

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "samples/io/output_guard.hpp"
 #include "samples/windows/window_set.hpp"
 
 namespace cascade {
@@ -14,6 +15,6 @@ WindowSet shapedAs(WindowSet rows, Size window, const std::filesystem::path& pat
 
 /// Throws a UsageError if so many samples would make a file past the limit.
 void requireFitsVec(size_t count, Size window);
-void writeVec(const std::filesystem::path& path, const WindowSet& samples);
+void writeVec(const OutputFile& file, const WindowSet& samples);
 
 }  // namespace cascade

@@ -10,6 +10,7 @@
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
+#include "samples/io/text.hpp"
 #include "samples/windows/vec_file.hpp"
 
 namespace cascade {
@@ -19,8 +20,13 @@ namespace fs = std::filesystem;
 WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, int seed) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
-    for (const fs::path& file : isFolder(path) ? FileTree(path).withExtension(".vec") : std::vector{path}) {
-      if (file == path || !isThere(output) || !fs::equivalent(file, output)) files.push_back(file);
+    if (!isFolder(path)) {
+      files.push_back(path);
+      continue;
+    }
+    for (const FileTree tree(path); const fs::path& file : tree.others()) {
+      if (hasExtension(file, ".vec") && (!isThere(output) || !fs::equivalent(file, output)))
+        files.push_back(file);
     }
   }
   WindowSet all;
@@ -63,8 +69,9 @@ void unpackSamples(const WindowSet& samples, const fs::path& folder) {
   }
   makeWritableFolder(folder);
   try {
-    tbb::parallel_for(size_t{0}, samples.size(),
-                      [&](size_t i) { writeImage(fileOf(i), asMat({samples[i], samples.window()})); });
+    tbb::parallel_for(size_t{0}, samples.size(), [&](size_t i) {
+      writeImage({fileOf(i), outputs::madePicture}, asMat({samples[i], samples.window()}));
+    });
   } catch (...) {
     for (size_t i = 0; i < samples.size(); ++i) std::remove(fileOf(i).c_str());
     throw;

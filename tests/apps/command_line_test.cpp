@@ -2,8 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "apps/create_samples/command_line.hpp"
 #include "samples/io/files.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/model/model_writer.hpp"
 
@@ -55,6 +57,7 @@ TEST_CASE("Words that the peer drops or misreads get a warning") {
            {"-numStage 5", "", "-numStages"},
            {"numNeg 5 -h 9", "-h 9", "-numNeg"},
            {"-quiet", "", "--quiet"},
+           {"-foo 3", "", "\"-foo 3\", as OpenCV's tool does"},
            {"-baseFormatSave true", "-baseFormatSave", "\"true\""},
            {"-minhitrate 0.9", "-minHitRate 0.9", "-minHitRate; OpenCV's tool ignored it"},
            {"-featureType lbp", "-featureType LBP", "OpenCV's tool ignored"}}) {
@@ -64,6 +67,28 @@ TEST_CASE("Words that the peer drops or misreads get a warning") {
     REQUIRE(command.words.warnings.size() == 1);
     CHECK_CONTAINS(command.words.warnings[0], warning);
   }
+}
+
+TEST_CASE("A flag is suggested only where one is near") {
+  CHECK(parseSamplesCommand({"-image", "a.png"})
+            .words.warnings.at(0)
+            .ends_with("the nearest real flag is -img"));
+  CHECK(!contains(parseSamplesCommand({"-foo"}).words.warnings.at(0), "nearest"));
+  CHECK(errorOf([] { parse("--foo"); }) == "there is no option --foo");
+}
+
+TEST_CASE("An option that takes one value refuses a second, unless it is a flag of OpenCV's") {
+  CHECK_CONTAINS(errorOf([] { parse("--seed 1 --seed=2"); }),
+                 "--seed takes one value, and is given both 1 and 2");
+  CHECK(parse("--seed 1 --seed 1").training.seed == 1);
+  CHECK(parse("-numPos 5 -numPos 6").training.positiveCount == 6);
+  CHECK(parse("--class a --class b").training.reading.classes.size() == 2);
+  const ScratchFolder folder;
+  put(folder / "once", "seed = 1");
+  put(folder / "twice", "seed = 1\nseed = 2");
+  CHECK(parse("--seed 2 --config " + (folder / "once").string()).training.seed == 2);
+  CHECK_CONTAINS(errorOf([&] { parse("--config " + (folder / "twice").string()); }),
+                 "twice, line 2: --seed takes one");
 }
 
 TEST_CASE("Unknown options and bad values are errors that name the flag") {

@@ -169,7 +169,7 @@ TEST_CASE("What cannot be converted is refused by name, with no output") {
                                        {"lbp --stages 3", "has 2"},
                                        {"half.xml", "cut short"},
                                        {"outside.xml", "is not a whole number from 0 to"},
-                                       {"nested.xml", "cut short"},
+                                       {"nested.xml", "nested more than 100 deep"},
                                        {"lbp/stage0.xml", "name their folder"},
                                        {"positives.vec", "not valid XML"},
                                        {"lbp -stages 1", "the nearest is --stages"},

@@ -121,12 +121,12 @@ TEST_CASE("Merging shuffles every sample in, and unpacking and viewing show them
   cv::RNG random(1);
   fs::create_directory(inputs / "parts");
   WindowSet all = drawFaceSamples({30, 12}, 20, random);
-  writeVec(inputs / "parts/a.vec", all);
+  writeVec({inputs / "parts/a.vec", outputs::samples}, all);
   const WindowSet more = drawFaceSamples({30, 12}, 9, random);
-  writeVec(inputs / "parts/b.vec", more);
+  writeVec({inputs / "parts/b.vec", outputs::samples}, more);
   all.append(more);
-  writeVec(inputs / "joined.vec", all);
-  writeVec(inputs / "parts/none.vec", WindowSet({24, 24}));
+  writeVec({inputs / "joined.vec", outputs::samples}, all);
+  writeVec({inputs / "parts/none.vec", outputs::samples}, WindowSet({24, 24}));
   inputs.text("parts/zero.vec", "");
   for (int again = 0; again < 2; ++again) {
     CHECK_CONTAINS(create(inputs.path(), "--merge parts -vec parts/all.vec").errors, "skipping 2 empty");
@@ -155,8 +155,8 @@ TEST_CASE("When create-samples fails it says why, and leaves no output") {
   inputs.text("bg", list);
   inputs.text("text.png", "text");
   inputs.text("info", "a.png 2 0 0 9 9");
-  writeVec(inputs / "a.vec", drawFaceSamples({8, 8}, 2, random));
-  writeVec(inputs / "b.vec", drawFaceSamples({9, 9}, 2, random));
+  writeVec({inputs / "a.vec", outputs::samples}, drawFaceSamples({8, 8}, 2, random));
+  writeVec({inputs / "b.vec", outputs::samples}, drawFaceSamples({9, 9}, 2, random));
   for (const auto& [flags, message] :
        {std::pair("-img text.png -vec out/a.vec", "text.png (damaged"),
         {"-img a.png -bg missing -vec out/a.vec", "cannot read missing"},

@@ -126,12 +126,16 @@ TEST_CASE("detect-objects refuses bad options and models, and overwrites no inpu
            {"--draw scenes", "holds the input"},
            {"--output truth.dat", "is an input"},
            {"--log-file truth.dat", "is an input"},
-           {"--output scenes/1.png", "is an input"},
-           {"--output model/cascade.xml", "is an input"},
+           {"--output scenes/1.png --format csv --overwrite", "is an input"},
+           {"--output model/cascade.xml --format csv", "is an input"},
+           {"--output x.xml", "Use .csv, .json, or .dat for an info list"},
+           {"--model model --model tilted.xml",
+            "--model takes one value, and is given both model and tilted.xml"},
+           {"--min-size 20 --min-size 30", "--min-size takes one value"},
            {"--model scenes", "has no cascade.xml"},
            {"--model tilted.xml", "reaches outside the window"},
            {"--model truth.dat", "truth.dat"}}) {
-    const ProcessResult result = scenes.run("detect-objects truth.dat --model model " + words);
+    const ProcessResult result = scenes.run("detect-objects truth.dat " + overriding("--model model", words));
     CHECK_CONTAINS(result.errors, message);
     CHECK((result.exitCode != 0 && result.output.empty()));
   }

@@ -19,7 +19,7 @@ TEST_CASE("Bad flags and files fail before any work, with the cause") {
            {"-vec bg.txt", 1, "is not a .vec file"},
            {"-w 13", 1, "holds samples of 144 pixels"},
            {"-data bg.txt/out", 1, "cannot create the folder bg.txt/out"},
-           {"--log-file bg.txt/log", 1, "bg.txt/log"},
+           {"--log-file bg.txt/log", 1, "cannot create the folder bg.txt"},
            {"--config missing.ini", 1, "cannot read missing.ini"},
            {"-featureType LBP -baseFormatSave", 2, "only with -featureType HAAR"},
            {"-featureType HOG", 2, "OpenCV 3 and later"}}) {
@@ -80,7 +80,11 @@ TEST_CASE("A run that yields no usable model fails, and writes no cascade.xml") 
   cv::imwrite((workspace / "black.png").string(), cv::Mat::zeros(40, 40, CV_8UC1));
   writeFileAtomically(workspace / "black.txt", "black.png\n");
   const std::string model = workspace.model("out", "-numStages 1 -bg black.txt");
-  writeVec(workspace / "positives.vec", WindowSet({12, 12}, 20));
+  // Flat but for a dot in a corner, which Haar's detector would pass over, and one that it would not.
+  WindowSet dots({12, 12}, 20);
+  for (size_t i = 0; i < dots.size(); ++i) dots[i][i == 0 ? 13 : 0] = 255;
+  writeVec({workspace / "positives.vec", outputs::samples}, dots);
+  fs::remove(workspace / "out/cascade.xml");
   const ProcessResult noPositives = workspace.train("out", "");
   CHECK(noPositives.exitCode == 1);
   CHECK_CONTAINS(noPositives.errors, "no positive sample passes");

@@ -32,6 +32,8 @@ TEST_CASE("Extending a model removes false alarms on new pictures and keeps the 
   CHECK_CONTAINS(result.errors, "recall on held-out objects: ");
   CHECK_CONTAINS(result.errors, "false alarms in the hard negatives: ");
   CHECK(result.output.find("VALIDATION") < result.output.find("TRAINING 0-stage"));
+  const cv::FileStorage stored((scenes / "out/cascade.xml").string(), cv::FileStorage::READ);
+  CHECK(static_cast<int>(stored["cascade"]["stageParams"]["maxDepth"]) == 1);
   CHECK(startsWith(readModel(scenes / "out/cascade.xml"), readModel(scenes / "model/cascade.xml")));
 
   cv::RNG random(99);

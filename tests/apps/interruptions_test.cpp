@@ -75,7 +75,9 @@ TEST_CASE("The same at 200 moments for each method", "[.soak]") { checkKillsOfBo
 TEST_CASE("A signal stops training with the code that means resume", "[long]") {
   const Workspace workspace({16, 16});
   const std::string expected = workspace.model("whole", slowFlags);
-  for (const int signal : {SIGINT, SIGTERM}) {
+  // The tests themselves may run under nohup.
+  std::signal(SIGHUP, SIG_DFL);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     fs::remove_all(workspace / "cut");
     ChildProcess child = startSlowRun(workspace, "--log-json cut/log");
     waitForThirdStage(child);
@@ -86,6 +88,10 @@ TEST_CASE("A signal stops training with the code that means resume", "[long]") {
     CHECK_CONTAINS(readFile(workspace / "cut/log"), R"({"event":"exit","code":75,)");
     CHECK(workspace.model("cut", slowFlags) == expected);
   }
+  fs::remove_all(workspace / "cut");
+  const std::string hangUp =
+      R"(nohup "$@" >log & until grep -q 2-stage log; do :; done; kill -HUP $!; wait $!)";
+  CHECK(slowRunInShell(workspace, hangUp).exitCode == 0);
 }
 
 TEST_CASE("A closed pipe stops training, and so does a signal while it is stuck", "[long]") {

@@ -55,6 +55,7 @@ TEST_CASE("A recipe ends with figures and settings that hold on new pictures, an
   CHECK(readFile(scenes / "parts/cascade-manifest.json") == readFile(scenes / "out/cascade-manifest.json"));
 
   // A trial model of other options says nothing of the stages that are there.
+  std::filesystem::remove(scenes / "parts/cascade.xml");
   const ProcessResult changed = scenes.train("-data parts --shift 12 --hold-out 0.3");
   CHECK(changed.exitCode == 0);
   CHECK_CONTAINS(changed.output, "the figures may flatter");

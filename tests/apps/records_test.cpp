@@ -47,7 +47,9 @@ TEST_CASE("The manifest's options train the model again, and its hashes are the 
   const RecipeWorkspace workspace;
   workspace.model("classic", "-mode CORE -bt DAB -minHitRate 0.99");
   workspace.cooked("recipe", "--recipe fast --seed 18446744073709551615 -numStages 2 --no-mirror");
-  for (const std::string name : {"classic", "recipe"}) {
+  workspace.model("portable", "--portable -maxFalseAlarmRate 0.01 -minHitRate 0.9999 -numStages 2 -bt LB");
+  CHECK_CONTAINS(readFile(workspace / "portable/cascade-manifest.json"), "\"--portable\"");
+  for (const std::string name : {"classic", "recipe", "portable"}) {
     const Json manifest = Json::parse(readFile(workspace / name / "cascade-manifest.json"));
     CHECK(manifest.at("version") == CASCADE_VERSION);
     CHECK(manifest.at("seed") == (name == "recipe" ? "18446744073709551615" : "0"));

@@ -100,14 +100,14 @@ TEST_CASE("Before its time limit, a Slurm task is requeued only if it has finish
   const auto outputOf = [&](int task) {
     return ChildProcess(
                {"env", fmt::format("PATH={}:{}", (folder / "bin").string(), std::getenv("PATH")),
-                "SLURM_JOB_ID=7", fmt::format("SLURM_ARRAY_TASK_ID={}", task),
+                "SLURM_JOB_ID=7", "SLURM_ARRAY_JOB_ID=7", fmt::format("SLURM_ARRAY_TASK_ID={}", task),
                 fs::path(CASCADE_SOURCE_DIR) / "scripts/sweep", "--array-task", ".", "stuck", "moving"},
                folder.path())
         .wait()
         .output;
   };
   CHECK(outputOf(0).empty());
-  CHECK(outputOf(1) == "requeue 7\n");
+  CHECK(outputOf(1) == "requeue 7_1\n");
 }
 
 TEST_CASE("A sweep refuses wrong options before any work") {

@@ -99,7 +99,7 @@ TEST_CASE("No gate passes while a labelled image or the end of a video is missin
   put(scenes / "set/labels/b.txt", "0 0.5 0.5 0.1 0.1\n");
   for (const char* folder : {"set", "set/images"}) {
     const ProcessResult result = scenes.run(gate + folder);
-    CHECK_CONTAINS(result.output, "b.txt (its image is not found)");
+    CHECK_CONTAINS(result.output, "b.txt (not found)");
     CHECK(result.exitCode == 3);
   }
 

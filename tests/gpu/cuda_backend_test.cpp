@@ -52,6 +52,7 @@ TEST_CASE("The GPU scanner equals the CPU's on dense levels, also for windows to
       const std::vector<ScanHit> expected = hitsOn(makeCpuBackend());
       CHECK(!expected.empty());
       CHECK((hitsOn(gpu) == expected));
+      CHECK((hitsOn(gpuOrSkip(CudaBudget{1 << 20, 1 << 20, 0, 0})) == expected));
     }
   }
 }
@@ -64,12 +65,42 @@ TEST_CASE("The GPU screen favours the right one of some features", "[gpu][kernel
 }
 
 TEST_CASE("The GPU works with little or no memory for its caches", "[gpu][kernels]") {
-  for (const CudaBudget budget : {CudaBudget{0, 0, 0}, {1000, 100'000, 60'000}}) {
+  for (const CudaBudget budget : {CudaBudget{0, 0, 0, 0}, {1000, 100'000, 60'000, 200'000}}) {
     const Backend backend = gpuOrSkip(budget);
     checkScanner(*backend.scanner);
     checkScreen(*backend.screen);
     checkDetectorOnRandomModels(backend, 1);
   }
+}
+
+TEST_CASE("The GPU gives all hits of a lax cascade through a list that holds few of them",
+          "[gpu][kernels][shares]") {
+  const Backend gpu = gpuOrSkip(CudaBudget{1 << 20, 1 << 20, 0, 0});
+  cv::RNG random(4);
+  const cv::Mat image = drawClutter({200, 160}, random);
+  const Size window{12, 12};
+  const FeaturePool pool({FeatureType::lbp, window});
+  const FlatCascade cascade(pool, std::vector{randomStage(pool, 1, random)});
+  const DetectionPlan plan = detectionPlan(asView(image).size, window, {});
+  const auto detectedOn = [&](const Backend& backend) {
+    std::vector<WindowHit> hits =
+        backend.makeDetector(cascade)->detect(asView(image), plan, Detail::hits).hits;
+    std::ranges::sort(hits);
+    return hits;
+  };
+  const ScanPlan levels{{{200, 160}, {{axisUpTo(0, 1, 1, 188), axisUpTo(0, 1, 1, 148)}}}};
+  const std::vector<ScanJob> jobs{{0, asView(image), &levels}, {0, asView(image), &levels}};
+  const auto scannedOn = [&](const Backend& backend) {
+    auto hits = backend.scanner->scan(cascade, jobs, SIZE_MAX, {}).value_or(std::vector<ScanHit>());
+    std::ranges::sort(hits);
+    return hits;
+  };
+  const Backend cpu = makeCpuBackend();
+  CHECK(detectedOn(cpu).size() > 4096);
+  CHECK((detectedOn(gpu) == detectedOn(cpu)));
+  CHECK(scannedOn(cpu).size() > 4096);
+  CHECK((scannedOn(gpu) == scannedOn(cpu)));
+  CHECK(!gpu.scanner->scan(cascade, jobs, 2000, {}));
 }
 
 TEST_CASE("The GPU detector equals OpenCV's with a few random models", "[gpu][kernels][detector]") {

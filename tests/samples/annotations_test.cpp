@@ -1,35 +1,6 @@
-#include <map>
-
-#include "tests/support/catch.hpp"
-#include "tests/support/inputs.hpp"
+#include "tests/support/exports.hpp"
 
 namespace cascade::test {
-namespace {
-
-std::string vocFile(const std::string& image, const std::string& objects,
-                    const std::string& size = "80</width><height>60") {
-  return fmt::format(
-      "\xEF\xBB\xBF<annotation>\r\n<filename>{}</filename><size><width>{}</height></size>\r\n{}</annotation>",
-      image, size, objects);
-}
-
-std::string vocObject(const std::string& label, const std::string& extra = "") {
-  return fmt::format(
-      "<object><name>{}</name>{}<bndbox><xmin>8.0</xmin><ymin>6</ymin><xmax>48.2</xmax><ymax>36</ymax></"
-      "bndbox></object>",
-      label, extra);
-}
-
-std::string cocoFile(const std::string& image, const std::string& objects) {
-  return fmt::format(R"({{"images": [{{"id": 7, "file_name": "{}", "width": 80, "height": 60}}],
-      "categories": [{{"id": 0, "name": "animals"}}, {{"id": 1, "name": "cat"}}], "annotations": [{}]}})",
-                     image, objects);
-}
-
-const std::string cocoCat = R"({"image_id": 7, "category_id": 1, "bbox": [8, 6, 40.2, 30]})";
-const std::string yoloCat = "0 0.35 0.35 0.5 0.5\r\n";
-
-}  // namespace
 
 TEST_CASE("Each tool's export is found from its top folder, and trains on its train split") {
   const auto check = [](const std::string& image, const std::map<std::string, std::string>& files,
@@ -229,7 +200,7 @@ TEST_CASE("Damaged annotations are refused with the file, the place and the caus
            {"a.xml", vocFile("a.png", vocObject("cat"), "60</width><height>80"),
             "the annotation is for 60x80, but"},
            {"a.xml", vocFile("a.png", vocObject("cat"), "60</width><height>80"),
-            "a.png is 80x60. The labelling tool probably ignored its EXIF"},
+            "a.png is 80x60. Was it resized or turned"},
            {"a.xml", vocFile("a.png", "<object><name>x</name></object>"),
             "a.xml, line 3: the object has no <bndbox>"},
            {"a.xml", vocFile("a.png", vocObject("cat")).substr(0, 150),
@@ -240,9 +211,10 @@ TEST_CASE("Damaged annotations are refused with the file, the place and the caus
            {"a.json", cocoFile("a.png", R"({"image_id": 8, "category_id": 1})"),
             "a.json, annotations[0]: no image has this image_id"},
            {"a.json", cocoFile("a.png", R"({"image_id": 7, "category_id": 1, "bbox": "big"})"),
-            "annotations[0]: [json.exception.type_error"},
-           {"a.json", R"({"shapes": []})", "LabelMe"},
-           {"a.txt", "\n0 0.5 0.5 0.2", "a.txt, line 2: 4 numbers are neither"},
+            "annotations[0]: type must be number"},
+           {"a.json", R"({"shapes": [{"label": "x", "points": [[1, 2]]}]})",
+            "a.json, shapes[0]: a polygon cannot have 2"},
+           {"a.txt", "\n0 0.5 0.5 0.2", "a.txt, line 2: 4 numbers are too few"},
            {"a.txt", "0 40 30 20 20", "not pixels"},
            {"a.txt", "cat 0.5 0.5 0.2 0.2", "\"cat\" is not a number"},
            {"a.txt", "0 0,5 0,5 0,2 0,2", "not pixels"},

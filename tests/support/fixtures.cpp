@@ -75,7 +75,7 @@ void put(const std::filesystem::path& file, std::string_view bytes) {
 
 void put(const std::filesystem::path& file, const cv::Mat& image) {
   std::filesystem::create_directories(file.parent_path());
-  writeImage(file, image);
+  writeFileAtomically(file, encodeImage(image, file), Durability::unsynced);
 }
 
 Backgrounds::Backgrounds(const std::vector<Size>& sizes, cv::RNG& random) {

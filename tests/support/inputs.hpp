@@ -32,8 +32,11 @@ class Inputs {
 
   /// What was read, as "a.png: 1 2 30 40; b.png:", with an x before a box that is ignored.
   std::string boxes(const std::string& name, const ReadOptions& options = {}) const {
+    return listing(read(name, options));
+  }
+  std::string listing(const Dataset& set) const {
     std::vector<std::string> entries;
-    for (const ImageEntry& entry : read(name, options).entries) {
+    for (const ImageEntry& entry : set.entries) {
       std::string line = entry.file.empty() ? "?" : std::filesystem::relative(entry.file, path()).string();
       if (entry.annotated) line += ":";
       for (const Annotation& object : entry.objects) {

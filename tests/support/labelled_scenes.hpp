@@ -39,8 +39,8 @@ struct LabelledScenes : Inputs {
   }
 
   ProcessResult train(const std::string& flags) const {
-    return runIn(path(),
-                 fmt::format("train-cascade --positives train.dat --device cpu {} {}", cutDown, flags));
+    return runIn(path(), fmt::format("train-cascade --positives train.dat --device cpu {}",
+                                     overriding(cutDown, flags)));
   }
 
   /// What validate-cascade says of one model.

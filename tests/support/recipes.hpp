@@ -17,8 +17,8 @@ struct RecipeWorkspace : Workspace {
       "--stump-samples 500 --device cpu";
 
   ProcessResult cook(const std::string& data, const std::string& flags) const {
-    return runIn(path(), fmt::format("train-cascade --positives positives.vec --negatives bg {} -data {} {}",
-                                     cutDown, data, flags));
+    return runIn(path(), fmt::format("train-cascade --positives positives.vec --negatives bg -data {} {}",
+                                     data, overriding(cutDown, flags)));
   }
 
   /// Requires success, and returns cascade.xml.

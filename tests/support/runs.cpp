@@ -25,6 +25,16 @@ std::vector<std::string> wordsOf(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
+std::string overriding(const std::string& defaults, const std::string& flags) {
+  const std::vector<std::string> words = wordsOf(defaults);
+  std::string kept;
+  for (size_t i = 0; i + 1 < words.size(); i += 2) {
+    if (std::ranges::count(wordsOf(flags), words[i]) == 0)
+      kept += fmt::format("{} {} ", words[i], words[i + 1]);
+  }
+  return kept + flags;
+}
+
 fs::path dataFolder() { return fs::absolute(requireVariable("CASCADE_DATA", "the folder of real data")); }
 
 fs::path peerProgram(const std::string& name) {
@@ -58,7 +68,7 @@ Workspace::Workspace(Size window, size_t positiveCount, const std::vector<Size>&
     const double share = random.uniform(0., 0.8);
     cv::addWeighted(sample, 1 - share, drawClutter(window, random), share, 0, sample);
   }
-  writeVec(folder_ / "positives.vec", samples);
+  writeVec({folder_ / "positives.vec", outputs::samples}, samples);
 }
 
 std::string Workspace::withDefaults(const std::string& flags) const {
@@ -67,7 +77,8 @@ std::string Workspace::withDefaults(const std::string& flags) const {
 }
 
 ProcessResult Workspace::train(const std::string& data, const std::string& flags) const {
-  return startTrainer(programPath("train-cascade"), path(), data, withDefaults("--device cpu " + flags))
+  return startTrainer(programPath("train-cascade"), path(), data,
+                      withDefaults(overriding("--device cpu", flags)))
       .wait();
 }
 

@@ -12,6 +12,9 @@ namespace cascade::test {
 std::filesystem::path programPath(const std::string& name);
 std::vector<std::string> wordsOf(const std::string& text);
 
+/// `defaults` and then `flags`, without those of the first that the second gives again. Each has a value.
+std::string overriding(const std::string& defaults, const std::string& flags);
+
 /// These two skip the test unless a variable gives the place.
 std::filesystem::path dataFolder();
 std::filesystem::path peerProgram(const std::string& name = "opencv_traincascade");

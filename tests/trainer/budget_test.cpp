@@ -1,5 +1,6 @@
 #include "apps/common/option_values.hpp"
 #include "tests/support/recipes.hpp"
+#include "trainer/checks/check_budget.hpp"
 #include "trainer/inputs/host_budget.hpp"
 #include "trainer/method/time_estimate.hpp"
 
@@ -35,6 +36,22 @@ TEST_CASE("The tightest cgroup sets the limits, in either version") {
                                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
                                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}});
   CHECK((none.allottedBytes == SIZE_MAX && none.allottedCores == INT32_MAX));
+}
+
+TEST_CASE("A GPU without memory of its own, and the checks, keep within the host's budget") {
+  constexpr size_t gibibyte = 1 << 30;
+  const HostBudget budget({.bytes = 4 * gibibyte}, {});
+  CHECK(budget.forImages() + 2 * budget.forPassingImages() + budget.forSharedGpu() < budget.total());
+  CHECK(budget.forImages() + budget.forChecks() < budget.total());
+  const StageSize stage({}, 2000);
+  CHECK(budget.forCodes(stage, gibibyte) < budget.forCodes(stage) - gibibyte / 2);
+  CHECK_THROWS_AS(budget.forCodes(stage, 4 * gibibyte), PastLimit);
+
+  constexpr size_t frame = size_t{1920} * 1080;
+  CHECK(std::cmp_equal(CheckBudget(1000 * gibibyte, 0, frame).workers, allowedThreads()));
+  CHECK(CheckBudget(gibibyte / 8, 0, frame).workers == 1);
+  CHECK(CheckBudget(gibibyte, 16 * gibibyte, frame).fitsDevice);
+  CHECK(!CheckBudget(gibibyte, gibibyte / 16, frame).fitsDevice);
 }
 
 TEST_CASE("A budget is what the flag says, within what is allotted") {

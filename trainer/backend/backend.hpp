@@ -16,6 +16,10 @@ struct Backend {
   std::unique_ptr<FeatureScreen> screen;
   DetectorMaker makeDetector;
   bool isGpu = false;
+  size_t gpuBytes = 0;     ///< the most that it takes of the GPU's memory
+  size_t sharedBytes = 0;  ///< the same, where that memory is the host's
+  /// Frees what training has cached. Afterwards only detectors work. May be empty.
+  std::function<void()> dropCaches = {};
 };
 
 Backend makeCpuBackend(size_t featureBudgetBytes = SIZE_MAX);

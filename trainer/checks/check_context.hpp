@@ -12,6 +12,7 @@ struct CheckContext {
   std::vector<std::unique_ptr<Detector>> detectors;  ///< one for each model
   DeviceOpener openDevice;
   std::stop_token stop;
+  size_t sampleBytes = SIZE_MAX;  ///< of the host's memory, for what a check keeps of many pictures
 
   Size windowOf(size_t model) const { return validation.models[model].model.cascade.view().window; }
 

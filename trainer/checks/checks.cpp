@@ -1,6 +1,7 @@
 #include "trainer/checks/checks.hpp"
 
 #include <spdlog/spdlog.h>
+#include <tbb/task_arena.h>
 
 #include <set>
 
@@ -8,6 +9,7 @@
 #include "samples/io/files.hpp"
 #include "samples/io/hog_file.hpp"
 #include "samples/io/image_file.hpp"
+#include "trainer/checks/check_budget.hpp"
 #include "trainer/checks/hog_training.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 
@@ -32,38 +34,47 @@ void warnOfSharedImages(const std::vector<std::filesystem::path>& training,
 
 }  // namespace
 
-Checks::Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles)
-    : options_(std::move(options)), inputs_(options_.checks.leakage) {
+Checks::Checks(TrainOptions options, const ValidationSet& tests) : options_(std::move(options)) {
   const CheckOptions& checks = options_.checks;
+  OutputGuard& guard = *options_.guard;
+  guard.addInputs(filesOf(tests.images()));
   if (checks.trainsHog()) {
     const std::vector<std::filesystem::path> sources = inputFilesOf(options_);
-    warnOfSharedImages(sources, otherFiles);
-    inputs_.insert(inputs_.end(), sources.begin(), sources.end());
+    warnOfSharedImages(sources, filesOf(tests.images()));
+    guard.addInputs(sources);
   }
-  if (!checks.hogModel.empty()) loadedHog_ = readHogDetector(inputs_.emplace_back(checks.hogModel));
+  if (!checks.hogModel.empty()) loadedHog_ = readHogDetector(checks.hogModel);
   if (!checks.leakage.empty()) {
     if (!Surf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");
     ReadOptions reading = options_.reading;
     reading.streamVideos = true;
     trainingImages_ = withBoxesJoined(readDatasets(checks.leakage, reading, Purpose::backgrounds));
-    std::ranges::move(filesOf(trainingImages_), std::back_inserter(inputs_));
+    guard.addInputs(filesOf(trainingImages_));
   }
-  if (!checks.savedHog.empty()) prepareOutput(checks.savedHog, {inputs_, otherFiles});
+  if (!checks.savedHog.empty())
+    savedHog_.emplace(guard.open(checks.savedHog, outputs::hogModel)).requireReplaceable();
 }
 
 CheckResults Checks::run(const Validation& validation, const ValidationSet& set, const Backend& backend,
                          const std::stop_token& stop) const {
   const CheckOptions& checks = options_.checks;
   if (!checks.any()) return {};
-  spdlog::info("device for HOG, SURF and filters: {}", checks.openDevice().description());
-  CheckContext context{validation, set, {}, checks.openDevice, stop};
+  const CheckBudget budget(HostBudget(options_.memory).forChecks(), backend.gpuBytes,
+                           validation.largestImagePixels);
+  CheckContext context{validation,        set, {}, budget.fitsDevice ? checks.openDevice : cpuDevice, stop,
+                       budget.sampleBytes};
+  spdlog::info("device for HOG, SURF and filters: {}", context.openDevice().description());
   for (const ModelFigures& figures : validation.models)
     context.detectors.push_back(backend.makeDetector(figures.model.cascade));
+  return tbb::task_arena(budget.workers).execute([&] { return runEach(context); });
+}
 
+CheckResults Checks::runEach(const CheckContext& context) const {
+  const CheckOptions& checks = options_.checks;
   CheckResults results;
   if (checks.hog) {
     const HogModel model = loadedHog_ ? *loadedHog_ : trainHog(options_, context);
-    if (!checks.savedHog.empty()) model.save(checks.savedHog.string());
+    if (savedHog_) savedHog_->write(hogFileText(model, savedHog_->path()));
     results.hog = askHog(model, context);
   }
   if (checks.robustness) results.robustness = measureRobustness(context);
@@ -71,7 +82,8 @@ CheckResults Checks::run(const Validation& validation, const ValidationSet& set,
     results.leakage = findLeakage(trainingImages_, options_.reading.frameStep, context);
     warnOf(results.leakage->findings);
     if (const size_t count = results.leakage->copies.size(); count > 0)
-      spdlog::warn("{} of the {} test images are copies of training images", count, validation.imageCount);
+      spdlog::warn("{} of the {} test images are copies of training images", count,
+                   context.validation.imageCount);
   }
   return results;
 }

@@ -17,21 +17,20 @@ struct CheckResults {
 /// Looks at its inputs and outputs when it is made, so that a wrong one shows before any long work.
 class Checks {
  public:
-  /// It takes `options.checks`, and trains HOG from the positives and negatives. `otherFiles`, with the test
-  /// images among them, must not be overwritten.
-  Checks(TrainOptions options, const std::vector<std::filesystem::path>& otherFiles);
-
-  /// All that it reads.
-  const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
+  /// It takes `options.checks`, and trains HOG from the positives and negatives. It tells the options' guard
+  /// of all that it reads, and of the test images.
+  Checks(TrainOptions options, const ValidationSet& tests);
 
   CheckResults run(const Validation& validation, const ValidationSet& set, const Backend& backend,
                    const std::stop_token& stop = {}) const;
 
  private:
+  CheckResults runEach(const CheckContext& context) const;
+
   TrainOptions options_;
   std::optional<HogModel> loadedHog_;
   Dataset trainingImages_;
-  std::vector<std::filesystem::path> inputs_;
+  std::optional<OutputFile> savedHog_;
 };
 
 }  // namespace cascade

@@ -120,8 +120,11 @@ HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
 
   Hog describer(model, context.openDevice());
   const ObjectPainter painter{objects.crops.patches, window, hogVariation};
+  // Each positive brings 2.5 negatives, and a value is held by liblinear and twice by us.
+  const size_t affordable = context.sampleBytes / (model.descriptorSize() * 84);
   const size_t count =
-      std::clamp(drawsPerObject * painter.objects.size(), mostHogSamples / 4, mostHogSamples);
+      std::min(std::clamp(drawsPerObject * painter.objects.size(), mostHogSamples / 4, mostHogSamples),
+               std::max(affordable, mostHogSamples / 20));
   const cv::Mat positives =
       describeWindows(describer, painter.paintMany(Random(sources.seed, Draw::positives), 0, count));
   cv::Mat negatives;

@@ -109,7 +109,8 @@ Leakage findLeakage(const Dataset& training, int frameStep, const CheckContext& 
   context.set.forEach(keepTest, context.stop);
 
   // The training images come a part at a time, so that any number of them fit in memory.
-  constexpr size_t imagesAtOnce = 1000;
+  constexpr size_t bytesOfAPrint = 400'000;
+  const size_t imagesAtOnce = std::clamp<size_t>(context.sampleBytes / bytesOfAPrint, 20, 1000);
   Leakage leakage;
   std::vector<NamedPrint> part;
   const auto keepTraining = [&](const Picture& picture) {

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 #include <tbb/parallel_for.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "samples/io/files.hpp"
@@ -21,7 +20,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr int manifestFormatVersion = 1;
 
-std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 std::string hashOfText(std::string_view text) { return inHex(hashBytes(std::as_bytes(std::span(text)))); }
 
 std::string withoutValue(const std::string& flag) { return flag.substr(0, flag.find(' ')); }
@@ -36,15 +34,14 @@ Json describeInput(const std::vector<fs::path>& paths, std::optional<Fingerprint
 std::string hashOfFiles(const std::vector<fs::path>& files) {
   std::vector<uint64_t> hashes(files.size());
   tbb::parallel_for(size_t{0}, files.size(), [&](size_t i) {
-    if (!isFile(files[i])) return;
-    std::ifstream file(files[i], std::ios::binary);
-    for (std::string piece(1 << 16, 0); file.read(piece.data(), std::ssize(piece)).gcount() > 0;)
-      hashes[i] = hashBytes(std::as_bytes(std::span(piece).first(file.gcount())), hashes[i]);
+    if (isFile(files[i])) hashes[i] = hashOfFile(files[i]);
   });
   return inHex(hashBytes(std::as_bytes(std::span(hashes))));
 }
 
 }  // namespace
+
+std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 std::vector<std::string> modelFlags(const TrainOptions& options) {
   std::vector<std::string> flags{fmt::format("--recipe {}", nameOf(options.recipe.name))};
@@ -60,6 +57,7 @@ std::vector<std::string> modelFlags(const TrainOptions& options) {
     add("-numPos", options.positiveCount);
     add("-numNeg", options.negativeCount);
     add("-numStages", options.stageCount);
+    if (options.recipe.portable) flags.emplace_back("--portable");
   } else {
     add("-w", options.params.features.window.width);
     add("-h", options.params.features.window.height);
@@ -71,6 +69,7 @@ std::vector<std::string> modelFlags(const TrainOptions& options) {
   if (options.oldFormat) flags.emplace_back("-baseFormatSave");
   if (options.maxImageSize > 0) add("--max-image-size", options.maxImageSize);
   if (options.reading.frameStep > 1) add("--frame-step", options.reading.frameStep);
+  if (options.reading.bitDepth > 0) add("--bit-depth", options.reading.bitDepth);
   for (const std::string& label : options.reading.classes) add("--class", label);
   return flags;
 }
@@ -100,8 +99,12 @@ std::string Manifest::json(std::string_view model) const {
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+bool Manifest::hasString(std::string_view json, const std::string& text) {
+  return json.find(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace)) != std::string_view::npos;
+}
+
 bool Manifest::isOfModel(std::string_view json, std::string_view model) {
-  return json.find(hashOfText(model)) != std::string_view::npos;
+  return hasString(json, hashOfText(model));
 }
 
 std::string inputHashes(const TrainOptions& options) {

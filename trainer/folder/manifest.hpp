@@ -9,6 +9,9 @@
 
 namespace cascade {
 
+/// As the manifest spells a hash.
+std::string inHex(uint64_t hash);
+
 /// The options that decide the model, as flags that would set them.
 std::vector<std::string> modelFlags(const TrainOptions& options);
 
@@ -24,6 +27,7 @@ struct Manifest {
 
   /// `model` is the text of cascade.xml.
   std::string json(std::string_view model) const;
+  static bool hasString(std::string_view json, const std::string& text);
   static bool isOfModel(std::string_view json, std::string_view model);
 };
 

@@ -8,22 +8,6 @@
 #include "trainer/model/names.hpp"
 
 namespace cascade {
-namespace {
-
-void reportChange(std::string_view what, Fingerprint before, Fingerprint now) {
-  if (before == now) return;
-  const std::string how = before.count == now.count
-                              ? fmt::format("still {}, but other pixels or another order", now.count)
-                              : fmt::format("{} before, {} now", before.count, now.count);
-  spdlog::warn("the {} changed since the last stage was trained ({}); going on with the new ones", what, how);
-}
-
-void reportChange(std::string_view flag, int before, int now) {
-  if (before != now)
-    spdlog::warn("{} changed from {} to {} since the last stage was trained; going on", flag, before, now);
-}
-
-}  // namespace
 
 std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& params) {
   const auto& [features, boosting] = params;
@@ -39,18 +23,23 @@ std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& para
           {"-maxWeakCount", fmt::to_string(boosting.maxWeakCount)}};
 }
 
-void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved) {
+Changes overriddenFlags(const TrainOptions& options, const ModelParams& saved) {
   const auto asked = asFlags(options.params);
   const auto used = asFlags(saved);
+  Changes changes;
   for (size_t i = 0; i < asked.size(); ++i) {
     const auto& [flag, value] = asked[i];
     const bool unused = flag == "-mode" && saved.features.type != FeatureType::haar;
     if (unused || !options.givenFlags.contains(flag) || value == used[i].second) continue;
-    spdlog::warn(
-        "{0} {1} is ignored: {2} was started with {0} {3}. Use --restart, or another -data folder, to change "
-        "it",
-        flag, value, options.folder.string(), used[i].second);
+    changes.push_back(fmt::format("{0} {1} is ignored: {2} was started with {0} {3}", flag, value,
+                                  options.folder.string(), used[i].second));
   }
+  return changes;
+}
+
+void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved) {
+  for (const std::string& change : overriddenFlags(options, saved))
+    spdlog::warn("{}. Use --restart, or another -data folder, to change it", change);
 }
 
 void requireSameMethod(const TrainOptions& options, const FinishedModel* base, const SavedRun& saved) {
@@ -67,7 +56,7 @@ void requireSameMethod(const TrainOptions& options, const FinishedModel* base, c
     refuse("with --extend of another model");
 }
 
-void reportChangedRecipe(const RecipeRecord& before, const RecipeRecord& now) {
+Changes changedRecipe(const RecipeRecord& before, const RecipeRecord& now) {
   const auto onlyIn = [](const RecipeRecord& one, const RecipeRecord& other) {
     std::vector<std::string> flags = one.flags;
     // The counts are reported with the inputs, and the number of stages is meant to change.
@@ -76,18 +65,22 @@ void reportChangedRecipe(const RecipeRecord& before, const RecipeRecord& now) {
     });
     return flags.empty() ? "none" : fmt::format("{}", fmt::join(flags, " "));
   };
-  if (onlyIn(before, now) == onlyIn(now, before)) return;
-  spdlog::warn(
-      "the recipe changed since the last stage was trained (before: {}; now: {}); stages that are there "
-      "stay. Use --restart to train them again",
-      onlyIn(before, now), onlyIn(now, before));
+  if (onlyIn(before, now) == onlyIn(now, before)) return {};
+  return {fmt::format("the recipe changed since the last stage was trained (before: {}; now: {})",
+                      onlyIn(before, now), onlyIn(now, before))};
 }
 
-void reportChangedInputs(const Checkpoint& before, const Checkpoint& now) {
-  reportChange("positive samples", before.positives, now.positives);
-  reportChange("background images", before.backgrounds, now.backgrounds);
-  reportChange("-numPos", before.positiveCount, now.positiveCount);
-  reportChange("-numNeg", before.negativeCount, now.negativeCount);
+Changes changedSamples(std::string_view what, Fingerprint before, Fingerprint now) {
+  if (before == now) return {};
+  const std::string how = before.count == now.count
+                              ? fmt::format("still {}, but other pixels or another order", now.count)
+                              : fmt::format("{} before, {} now", before.count, now.count);
+  return {fmt::format("the {} changed since the last stage was trained ({})", what, how)};
+}
+
+Changes changedCount(std::string_view flag, int before, int now) {
+  if (before == now) return {};
+  return {fmt::format("{} changed from {} to {} since the last stage was trained", flag, before, now)};
 }
 
 StreamPosition resumePosition(const Checkpoint& before, Fingerprint backgrounds) {

@@ -11,17 +11,20 @@ namespace cascade {
 /// Each flag that params.xml records, with its value.
 std::vector<std::pair<std::string, std::string>> asFlags(const ModelParams& params);
 
-/// Warns of each flag that was given and that the folder's params.xml overrides.
+/// Each says what differs, as a clause for a message.
+using Changes = std::vector<std::string>;
+
+/// The flags that were given, and that the folder's params.xml overrides.
+Changes overriddenFlags(const TrainOptions& options, const ModelParams& saved);
 void reportOverriddenFlags(const TrainOptions& options, const ModelParams& saved);
 
 /// Throws a UsageError unless the folder was started with this recipe, and with `base` as the model to
 /// extend.
 void requireSameMethod(const TrainOptions& options, const FinishedModel* base, const SavedRun& saved);
 
-void reportChangedRecipe(const RecipeRecord& before, const RecipeRecord& now);
-
-/// Warns of changed samples and counts.
-void reportChangedInputs(const Checkpoint& before, const Checkpoint& now);
+Changes changedRecipe(const RecipeRecord& before, const RecipeRecord& now);
+Changes changedSamples(std::string_view what, Fingerprint before, Fingerprint now);
+Changes changedCount(std::string_view flag, int before, int now);
 
 /// Where the negative stream goes on. With other backgrounds it is the start of the same pass.
 StreamPosition resumePosition(const Checkpoint& before, Fingerprint backgrounds);

@@ -7,6 +7,7 @@
 
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
 #include "samples/io/xml_file.hpp"
 #include "trainer/folder/three_band_weight.hpp"
 #include "trainer/model/model_reader.hpp"
@@ -24,6 +25,7 @@ constexpr const char* partialName = "cascade-partial.xml";
 constexpr const char* manifestName = "cascade-manifest.json";
 constexpr const char* recipeName = "recipe.xml";
 constexpr const char* baseName = "recipe-base.xml";
+constexpr const char* negativesStem = "strongest-negatives";
 constexpr const char* stageStem = "stage";
 constexpr const char* checkpointStem = "checkpoint";
 
@@ -41,11 +43,40 @@ bool sameDecisions(const Stage& a, const Stage& b) {
   return a.threshold == b.threshold && hasLeaves(a, leavesOf(b));
 }
 
+/// Nothing unless it is stageN.xml or checkpointN.xml.
+std::optional<size_t> numberInName(const std::string& name) {
+  size_t number = 0;
+  std::from_chars(name.data() + std::min(name.find_first_of("0123456789"), name.size()),
+                  name.data() + name.size(), number);
+  const auto isOf = [&](const char* stem) { return name == fmt::format("{}{}.xml", stem, number); };
+  return isOf(stageStem) || isOf(checkpointStem) ? std::optional(number) : std::nullopt;
+}
+
+/// By its content, for a file with one of training's names.
+bool isTrainersFile(const fs::path& file) {
+  const std::string name = file.filename().string();
+  if (name == reportName) return wasWrittenAs(file, outputs::report);
+  if (name.starts_with(negativesStem))
+    return wasWrittenAs(file, file.extension() == ".png" ? outputs::contactSheet : outputs::detections);
+  const std::string start = readFileStart(file, 4096);
+  if (name == manifestName) return start.find("\"model_hash\"") != std::string::npos;
+  // A killed writer may have left only the start of one.
+  if (start.size() < 64 || start.find_first_not_of('\0') == std::string::npos)
+    return start.empty() || start.starts_with("<?xml") || start[0] == '\0';
+  if (name == partialName || name == baseName)
+    return isThere(file.parent_path() / paramsName) || isThere(file.parent_path() / recipeName) ||
+           isThere(file.parent_path() / fmt::format("{}0.xml", checkpointStem));
+  const std::string root = name.starts_with(checkpointStem) ? checkpointStem : file.stem().string();
+  return start.find("<opencv_storage>") != std::string::npos &&
+         start.find(fmt::format("<{}>", root)) != std::string::npos;
+}
+
 void setAside(const fs::path& file) {
   fs::path target;
   for (int copy = 1; target.empty() || fs::exists(target); ++copy) {
-    target = file.parent_path() /
-             fmt::format("{}-previous{}.xml", file.stem().string(), copy == 1 ? "" : std::to_string(copy));
+    target =
+        file.parent_path() / fmt::format("{}-previous{}{}", file.stem().string(),
+                                         copy == 1 ? "" : std::to_string(copy), file.extension().string());
   }
   fs::rename(file, target);
   spdlog::warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
@@ -61,19 +92,16 @@ bool TrainingFolder::hasStage(size_t number) const { return fs::exists(numbered(
 
 bool TrainingFolder::hasModel() const { return isThere(path_ / modelName); }
 
+bool TrainingFolder::manifestHas(const std::string& text) const {
+  return isFile(path_ / manifestName) && Manifest::hasString(readFile(path_ / manifestName), text);
+}
+
 fs::path TrainingFolder::partialModel() const { return path_ / partialName; }
 
 std::vector<fs::path> TrainingFolder::numberedFilesFrom(size_t first) const {
   std::vector<fs::path> files;
   for (const fs::path& file : fs::directory_iterator(path_)) {
-    const std::string name = file.filename().string();
-    size_t number = 0;
-    std::from_chars(name.data() + std::min(name.find_first_of("0123456789"), name.size()),
-                    name.data() + name.size(), number);
-    if (number >= first &&
-        (file == numbered(stageStem, number) || file == numbered(checkpointStem, number))) {
-      files.push_back(file);
-    }
+    if (numberInName(file.filename().string()) >= first) files.push_back(file);
   }
   std::ranges::sort(files);
   return files;
@@ -153,7 +181,11 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
   saved.cascade.params.features.threeBandWeight =
       saved.recipe ? saved.recipe->threeBandWeight : findWeight(saved.cascade, clues);
   saved.stagesInFolder = stages;
-  stages.resize(std::min(stages.size(), stageLimit));
+  if (stages.size() > stageLimit) {
+    if (const auto latest = checkpointIn(numbered(checkpointStem, stages.size() - 1)))
+      saved.latestPositives = latest->positives;
+    stages.resize(stageLimit);
+  }
   for (size_t number = 0; number < stages.size(); ++number) {
     saved.checkpoint.reset();
     const fs::path file = numbered(checkpointStem, number);
@@ -169,7 +201,37 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
   return saved;
 }
 
+bool TrainingFolder::usesNameOf(const fs::path& file) {
+  const std::string name = file.filename().string();
+  constexpr std::array names{paramsName,   modelName,  reportName, partialName,
+                             manifestName, recipeName, baseName};
+  return std::ranges::count(names, name) > 0 || numberInName(name) ||
+         (file.stem() == negativesStem && hasExtension(file, ".png .csv"));
+}
+
+void TrainingFolder::keepForeignFiles() const {
+  std::vector<fs::path> foreign;
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    if (usesNameOf(file) && file.filename() != modelName && isFile(file) && !isTrainersFile(file))
+      foreign.push_back(file);
+  }
+  std::ranges::for_each(foreign, setAside);
+}
+
+bool TrainingFolder::hasManifestOfModel() const {
+  return isFile(path_ / manifestName) && isFile(path_ / modelName) &&
+         Manifest::isOfModel(readFile(path_ / manifestName), readFile(path_ / modelName, mostXmlBytes));
+}
+
+void TrainingFolder::dropStaleRecords() const {
+  if (hasManifestOfModel()) return;
+  for (const char* name : {manifestName, reportName}) {
+    if (isFile(path_ / name) && isTrainersFile(path_ / name)) fs::remove(path_ / name);
+  }
+}
+
 void TrainingFolder::clear() const {
+  if (hasModel() && !hasManifestOfModel()) setAside(path_ / modelName);
   for (const char* name : {modelName, manifestName, partialName, reportName}) fs::remove(path_ / name);
   for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
   for (const char* name : {paramsName, recipeName, baseName}) fs::remove(path_ / name);
@@ -185,7 +247,7 @@ void TrainingFolder::requireNotItsOwn(const fs::path& input) const {
 }
 
 fs::path TrainingFolder::strongestNegatives(std::string_view extension) const {
-  return path_ / fmt::format("strongest-negatives.{}", extension);
+  return path_ / fmt::format("{}.{}", negativesStem, extension);
 }
 
 void TrainingFolder::saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const {
@@ -206,6 +268,19 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
   }
   keepModelUnlessMadeOf(cascade);
   for (const char* name : {modelName, manifestName}) fs::remove(path_ / name);
+}
+
+FileContents TrainingFolder::modelFiles() const {
+  FileContents files;
+  for (const char* name : {modelName, manifestName}) {
+    if (isFile(path_ / name)) files[name] = readFile(path_ / name, mostXmlBytes);
+  }
+  return files;
+}
+
+void TrainingFolder::restoreModel(const FileContents& files) const {
+  for (const auto& [name, bytes] : files) writeFileAtomically(path_ / name, bytes);
+  fs::remove(path_ / partialName);
 }
 
 void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
@@ -245,7 +320,7 @@ fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manif
 }
 
 fs::path TrainingFolder::saveReport(const std::string& html) const {
-  writeFileAtomically(path_ / reportName, html);
+  OutputFile(path_ / reportName, outputs::report).write(html);
   return path_ / reportName;
 }
 

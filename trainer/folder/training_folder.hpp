@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "samples/windows/window_set.hpp"
@@ -14,10 +15,14 @@ namespace cascade {
 /// What an earlier run left.
 struct SavedRun {
   Cascade cascade;
-  std::optional<Checkpoint> checkpoint;     ///< that of the last stage
-  std::vector<Stage> stagesInFolder = {};   ///< also those past the limit
-  std::optional<RecipeRecord> recipe = {};  ///< nothing for the classic method
+  std::optional<Checkpoint> checkpoint;             ///< that of the last stage
+  std::vector<Stage> stagesInFolder = {};           ///< also those past the limit
+  std::optional<RecipeRecord> recipe = {};          ///< nothing for the classic method
+  std::optional<Fingerprint> latestPositives = {};  ///< of the folder's last stage, even past the limit
 };
+
+/// The names and bytes of some of a folder's files.
+using FileContents = std::map<std::filesystem::path, std::string>;
 
 /// For the three-band weight of a folder without checkpoints.
 struct WeightClues {
@@ -36,6 +41,8 @@ class TrainingFolder {
   std::optional<SavedRun> load(size_t stageLimit, const WeightClues& clues = {}) const;
   bool hasStage(size_t number) const;
   bool hasModel() const;
+  /// Whether the manifest has `text` as one of its strings.
+  bool manifestHas(const std::string& text) const;
   /// The file with the stages so far.
   std::filesystem::path partialModel() const;
   /// The stage files and checkpoints from that number on.
@@ -43,12 +50,21 @@ class TrainingFolder {
   /// Not all of them need be there.
   std::vector<std::filesystem::path> filesToResumeFrom() const;
 
-  /// Deletes the files that training writes, and no others.
+  /// Whether training writes a file of that name.
+  static bool usesNameOf(const std::filesystem::path& file);
+  /// Renames the files that have such a name, but are something else.
+  void keepForeignFiles() const;
+  /// Deletes the files that training wrote, and no others.
   void clear() const;
+  /// Deletes the manifest and the report, unless they are those of cascade.xml as it is now.
+  void dropStaleRecords() const;
 
   /// Leaves the folder with just the stages of `cascade`, and no cascade.xml, which would claim success.
   /// Files that these stages cannot reproduce are renamed, not deleted.
   void prepareToExtend(const Cascade& cascade) const;
+  /// What `prepareToExtend` removes, for `restoreModel` to put back.
+  FileContents modelFiles() const;
+  void restoreModel(const FileContents& files) const;
   /// Renames a cascade.xml that is not the first stages of `cascade`.
   void keepModelUnlessMadeOf(const Cascade& cascade) const;
   /// Throws if training here would replace or delete `input`.
@@ -62,6 +78,7 @@ class TrainingFolder {
   std::filesystem::path saveReport(const std::string& html) const;
 
  private:
+  bool hasManifestOfModel() const;
   std::vector<Stage> loadStages(const FeaturePool& pool) const;
   std::optional<int> recordedWeight(const Cascade& cascade) const;
   int findWeight(const Cascade& cascade, const WeightClues& clues) const;

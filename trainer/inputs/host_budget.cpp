@@ -65,8 +65,9 @@ size_t HostBudget::queueLength() const {
   return std::clamp(forMining() / 2 / bytesEach, shortest, NegativeMiner::defaultQueueLimit);
 }
 
-size_t HostBudget::forCodes(const StageSize& stage) const {
-  const size_t needed = programBytes() + forMining() + ownResidentBytes() + stage.workingBytes;
+size_t HostBudget::forCodes(const StageSize& stage, size_t sharedWithGpu) const {
+  const size_t needed =
+      programBytes() + forMining() + ownResidentBytes() + stage.workingBytes + sharedWithGpu;
   if (needed <= total_) return total_ - std::min(total_, needed + stage.furtherBytes);
   const std::string shortage = fmt::format(
       "training needs about {} MiB here, of which {} for a stage's {} samples, and has a budget of {} MiB",

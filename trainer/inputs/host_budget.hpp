@@ -31,9 +31,14 @@ class HostBudget {
   /// How many windows mining may find ahead of need.
   size_t queueLength() const;
 
+  /// For a GPU that has no memory of its own, as in a Jetson.
+  size_t forSharedGpu() const { return spare() / 4; }
+  /// For the checks of a finished model, besides their images.
+  size_t forChecks() const { return spare() / 8 * 3; }
+
   /// What is left when the inputs have been read and the device started. If too little is, it throws for a
   /// limit in bytes, and otherwise warns.
-  size_t forCodes(const StageSize& stage) const;
+  size_t forCodes(const StageSize& stage, size_t sharedWithGpu = 0) const;
 
  private:
   size_t spare() const;

@@ -9,7 +9,9 @@
 #include "samples/io/text.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
+#include "trainer/inputs/flat_positives.hpp"
 #include "trainer/model/limits.hpp"
+#include "trainer/model/portable.hpp"
 
 namespace cascade {
 namespace {
@@ -59,8 +61,11 @@ Size chooseWindow(const TrainOptions& options, const PositiveInput& first) {
   };
   const Size given{isOpen("-w") ? 0 : flags.width, isOpen("-h") ? 0 : flags.height};
   if (given.area() > 0) return given;
-  if (first.images)
-    return (options.recipe.isClassic() ? windowForObjects : windowToFindObjects)(*first.images, given);
+  if (first.images) {
+    const Size window =
+        (options.recipe.isClassic() ? windowForObjects : windowToFindObjects)(*first.images, given);
+    return options.recipe.portable && given == Size() ? shrunkToPortable(window) : window;
+  }
   if (first.rows.size() == 0) return flags;
   const auto area = static_cast<int>(first.rows.window().area());
   if (given.width > 0) return {given.width, std::max(3, area / given.width)};
@@ -75,6 +80,7 @@ Positives cutPositives(const TrainOptions& options, std::optional<Size> window, 
   ModelParams params = options.params;
   params.features.window = window ? *window : chooseWindow(options, inputs.front());
   if (!window) checkLimits(params);
+  if (!window && options.recipe.portable) checkPortableWindow(params.features.window);
   const Size size = params.features.window;
 
   Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
@@ -222,6 +228,7 @@ TrainingInputs::TrainingInputs(const TrainOptions& given, Positives read, const 
     : options(withChoicesFrom(read.crops, given)),
       negatives(readNegatives(given, read, annotatedUseOf(given), budget, stop)),
       positives(std::move(read.crops)) {
+  requireContrast(positives, options.params.features.type);
   warnOf(negatives.backgrounds.set().findings);
   if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);
 }

@@ -39,7 +39,6 @@ void writeBoosting(Storage& out, const BoostParams& boosting) {
   out << "boostType" << nameOf(boosting.type) << "minHitRate" << asStored(boosting.minHitRate);
   out << "maxFalseAlarm" << asStored(boosting.maxFalseAlarmRate) << "weightTrimRate"
       << spelt(boosting.weightTrimRate);
-  out << "maxDepth" << boosting.maxDepth;
 }
 
 void writeParams(Storage& out, const ModelParams& params, bool knowsTraining = true) {
@@ -47,7 +46,8 @@ void writeParams(Storage& out, const ModelParams& params, bool knowsTraining = t
   out << "stageType" << "BOOST" << "featureType" << nameOf(features.type);
   out << "height" << features.window.height << "width" << features.window.width << "stageParams" << "{";
   if (knowsTraining) writeBoosting(out, boosting);
-  out << "maxWeakCount" << boosting.maxWeakCount << "}";
+  // cv::cuda takes a model for stumps only if it says so here.
+  out << "maxDepth" << boosting.maxDepth << "maxWeakCount" << boosting.maxWeakCount << "}";
   out << "featureParams" << "{" << "maxCatCount" << (features.type == FeatureType::lbp ? lbpCodeCount : 0);
   out << "featSize" << 1;
   if (knowsTraining && features.type == FeatureType::haar) out << "mode" << nameOf(features.mode);
@@ -73,6 +73,17 @@ void writeStage(Storage& out, const Stage& stage, FeatureType type) {
     out << "]" << "}";
   }
   out << "]";
+}
+
+/// A node's children come after it.
+int depthOf(const Tree& tree) {
+  std::vector<int> depths(tree.nodes.size(), 1);
+  for (size_t node = 0; node < depths.size(); ++node) {
+    for (const int child : tree.nodes[node].children) {
+      if (child > 0) depths[child] = depths[node] + 1;
+    }
+  }
+  return std::ranges::max(depths);
 }
 
 void writeBox(Storage& out, Rect box) { out << box.x << box.y << box.width << box.height; }
@@ -125,8 +136,10 @@ std::string stageXml(const Stage& stage, size_t number, FeatureType type) {
 std::string cascadeXml(const FinishedModel& model) {
   ModelParams params = model.params;
   // Some readers size their arrays by this.
-  if (!model.knowsTraining) params.boosting.maxWeakCount = 0;
+  if (!model.knowsTraining) params.boosting.maxWeakCount = params.boosting.maxDepth = 0;
   for (const Stage& stage : model.stages) {
+    for (const Tree& tree : stage.trees)
+      params.boosting.maxDepth = std::max(params.boosting.maxDepth, depthOf(tree));
     params.boosting.maxWeakCount =
         std::max(params.boosting.maxWeakCount, static_cast<int>(stage.trees.size()));
   }

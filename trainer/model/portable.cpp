@@ -9,8 +9,32 @@ namespace {
 
 /// OpenMV keeps thresholds in 16 bits, of which 12 follow the point.
 constexpr float portableRange = 7.99F;
+/// It forms a window's variance times the square of its pixels in 32 bits, and skips variances under 2,500.
+constexpr size_t mostPortablePixels = 1310;
+/// It keeps a box's place and size in signed bytes.
+constexpr int longestPortableSide = 127;
+
+bool isPortable(Size window) {
+  return window.area() <= mostPortablePixels && std::max(window.width, window.height) <= longestPortableSide;
+}
 
 }  // namespace
+
+void checkPortableWindow(Size window) {
+  if (isPortable(window)) return;
+  throw UsageError(
+      "a window of {}x{} overflows OpenMV's arithmetic. With --portable it may have {} pixels, and {} a "
+      "side: "
+      "lower -w and -h",
+      window.width, window.height, mostPortablePixels, longestPortableSide);
+}
+
+Size shrunkToPortable(Size window) {
+  Size shrunk = window;
+  for (int percent = 99; !isPortable(shrunk) && percent > 0; --percent)
+    shrunk = {std::max(3, window.width * percent / 100), std::max(3, window.height * percent / 100)};
+  return shrunk;
+}
 
 void checkPortableParams(const ModelParams& params) {
   const auto& [features, boosting] = params;

@@ -11,6 +11,10 @@ inline constexpr int mostPortableStumps = 255;
 /// Throws a UsageError that names the flag, unless the options give a portable model.
 void checkPortableParams(const ModelParams& params);
 
+void checkPortableWindow(Size window);
+/// With much the same shape.
+Size shrunkToPortable(Size window);
+
 /// Empty if it is portable.
 std::string whyNotPortable(const FinishedModel& model);
 

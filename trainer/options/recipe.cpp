@@ -215,6 +215,8 @@ void fitRecipe(TrainOptions& options, ObjectSupply objects) {
 void checkRecipe(const TrainOptions& options) {
   const Recipe& recipe = options.recipe;
   if (recipe.portable) checkPortableParams(options.params);
+  if (recipe.portable && options.givenFlags.contains("-w") && options.givenFlags.contains("-h"))
+    checkPortableWindow(options.params.features.window);
   if (recipe.isClassic()) return refuseRecipeFlags(options);
   checkNumbers(recipe);
   if (recipe.looks.zoom > 0 && recipe.looks.zoom < 1)

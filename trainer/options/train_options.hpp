@@ -6,6 +6,7 @@
 #include <string>
 
 #include "samples/formats/read_dataset.hpp"
+#include "samples/io/output_guard.hpp"
 #include "trainer/backend/memory_limit.hpp"
 #include "trainer/model/cascade.hpp"
 #include "trainer/options/check_options.hpp"
@@ -36,6 +37,7 @@ struct TrainOptions {
   Recipe recipe;
   /// The flags that the user gave, so that those which a resumed folder overrides can be reported.
   std::set<std::string> givenFlags;
+  std::shared_ptr<OutputGuard> guard = std::make_shared<OutputGuard>();
 
   /// With only -vec and -bg, opencv_traincascade's defaults stand.
   bool choosesFromData() const { return !positives.empty() || !negatives.empty() || !recipe.isClassic(); }

@@ -150,8 +150,8 @@ void showStrongNegatives(std::span<const StrongNegative> negatives, const Traini
     list += fmt::format("{},{},{},{},{},{}\n", csvPath(image), box.x, box.y, box.width, box.height, windows);
   }
   const std::filesystem::path sheet = folder.strongestNegatives("png");
-  writeContactSheet(sheet, pictures, 1);
-  writeFileAtomically(folder.strongestNegatives("csv"), list);
+  writeContactSheet({sheet, outputs::contactSheet}, pictures, 1);
+  OutputFile(folder.strongestNegatives("csv"), outputs::detections).write(list);
   spdlog::info(
       "look at {}: it shows the {} strongest negatives of the annotated images, and the .csv beside it says "
       "where they are. Label any that is an object, and train again with --restart",

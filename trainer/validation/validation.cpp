@@ -148,6 +148,7 @@ Validation validate(const std::vector<NamedModel>& models, const ValidationSet& 
   validation.objectCount = validation.models.front().measured.objects.size();
   std::ranges::stable_sort(sizes, {}, &Size::area);
   validation.medianImage = sizes[sizes.size() / 2];
+  validation.largestImagePixels = sizes.back().area();
   for (ModelFigures& figures : validation.models) deriveFigures(figures, options);
   validation.comparisons = compareAll(validation.models, options.leastOverlap);
   return validation;

@@ -62,6 +62,7 @@ struct Validation {
   std::vector<ModelFigures> models = {};
   std::vector<Comparison> comparisons = {};  ///< of every pair, with `first` before `second`
   Size medianImage = {};
+  size_t largestImagePixels = 0;
   std::vector<cv::Mat> sampleImages = {};  ///< a few, in grey
 
   std::vector<std::string> unreadable() const { return unreadableIn(findings); }

@@ -1,0 +1,71 @@
+#include "samples/formats/class_names.hpp"
+
+#include "samples/io/files.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view usualNameFiles = "data.yaml obj.data obj.names classes.txt _classes.txt";
+
+bool hasUsualName(const fs::path& file) {
+  return isAmong(lowerCase(file.filename().string()), usualNameFiles);
+}
+
+/// Files of the usual names outrank the others, and those of one rank must agree.
+ClassNames agreedNames(const std::vector<fs::path>& files) {
+  for (const bool usual : {true, false}) {
+    ClassNames agreed;
+    for (const fs::path& file : files) {
+      if (hasUsualName(file) != usual || !isFile(file)) continue;
+      const ClassNames names = classNamesIn(file);
+      if (agreed.byNumber.empty() && !agreed.shapes) agreed = names;
+      if (!names.byNumber.empty() && names.byNumber != agreed.byNumber) {
+        throw Error("{} and {} name the classes differently. Remove one, or name the data.yaml to use",
+                    agreed.file.string(), names.file.string());
+      }
+      if (!agreed.shapes) agreed.shapes = names.shapes;
+    }
+    if (!agreed.byNumber.empty() || agreed.shapes) return agreed;
+  }
+  return {};
+}
+
+}  // namespace
+
+ClassNames ClassNameFinder::find(const fs::path& labelFile) const {
+  const std::vector<YoloSettings>& indexes = reading_.indexes;
+  for (const YoloSettings& index : indexes) {
+    const bool governs = indexes.size() == 1
+                             ? index.isNamed || isInside(labelFile, index.file.parent_path()) ||
+                                   !isInside(labelFile, reading_.tree.top())
+                             : isInside(labelFile, index.file.parent_path());
+    if (governs && !index.names.byNumber.empty()) return index.names;
+  }
+  std::vector<fs::path> all;
+  std::ranges::copy_if(reading_.tree.others(), std::back_inserter(all), mayNameClasses);
+  // Up to two folders above the top, since only an export's train/images may have been named.
+  const fs::path highest = plainPath(reading_.tree.top() / "../..");
+  for (fs::path folder = labelFile.parent_path();; folder = (folder / "..").lexically_normal()) {
+    std::vector<fs::path> here;
+    std::ranges::copy_if(all, std::back_inserter(here), [&](const fs::path& file) {
+      return plainPath(file.parent_path()) == plainPath(folder);
+    });
+    for (const std::string_view name : splitWords(usualNameFiles)) here.push_back(folder / name);
+    if (ClassNames names = agreedNames(here); !names.file.empty()) return names;
+    if (!isInside(folder, highest) || plainPath(folder) == highest) break;
+  }
+  return agreedNames(all);
+}
+
+const ClassNames& ClassNameFinder::namesFor(const fs::path& labelFile) {
+  if (const auto known = ofFolder_.find(labelFile.parent_path()); known != ofFolder_.end())
+    return known->second;
+  const ClassNames& names = ofFolder_[labelFile.parent_path()] = find(labelFile);
+  if (!names.file.empty()) reading_.set.annotationFiles.push_back(names.file);
+  for (const auto& [number, name] : names.byNumber) reading_.set.labels.push_back(name);
+  return names;
+}
+
+}  // namespace cascade

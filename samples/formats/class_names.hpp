@@ -1,0 +1,25 @@
+#pragma once
+
+// The names of classes, for the formats that give a box's class as a number.
+
+#include "samples/formats/description.hpp"
+#include "samples/formats/yolo_settings.hpp"
+
+namespace cascade {
+
+class ClassNameFinder {
+ public:
+  explicit ClassNameFinder(Reading& reading) : reading_(reading) {}
+
+  /// From the data set's index, or else from the nearest file of names. Throws if that could be one of
+  /// several.
+  const ClassNames& namesFor(const std::filesystem::path& labelFile);
+
+ private:
+  ClassNames find(const std::filesystem::path& labelFile) const;
+
+  Reading& reading_;
+  std::map<std::filesystem::path, ClassNames> ofFolder_;
+};
+
+}  // namespace cascade

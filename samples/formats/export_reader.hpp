@@ -1,0 +1,67 @@
+#pragma once
+
+#include <set>
+
+#include "samples/formats/export_folder.hpp"
+#include "samples/formats/format_table.hpp"
+
+namespace cascade {
+
+/// The steps from the files of a tree to data sets. Each kind of path takes some of them, in this order.
+class ExportReader {
+ public:
+  ExportReader(FileTree tree, const ReadOptions& options, Purpose purpose)
+      : tree_(std::move(tree)), options_(options), purpose_(purpose) {}
+
+  std::vector<Document> indexesInTree() const;
+  /// Reads the indexes, and takes in the pictures that they name elsewhere, with their labels.
+  void followIndexes(std::vector<Document> documents);
+  /// Sorts the tree's files by format.
+  void recogniseAll();
+  /// In place of any others of its format.
+  void take(const Format& format, const Document& document) { documents_[&format] = {document}; }
+  void readAll();
+  /// What was taken in from around `folder` counts only as far as it speaks of what is inside.
+  void keepInside(const std::filesystem::path& folder);
+  /// Leaves the pictures that the lists of splits name.
+  void keepListed();
+  void refuseStrays();
+  /// Adds the pictures that no file describes.
+  void addUnlabelled();
+  /// Leaves one source for each picture.
+  void keepOneSource();
+  /// The same, and gives each picture its splits.
+  void settle();
+  void keepWantedSplit(const std::filesystem::path& input);
+  /// Throws the first problem of the pictures that are left.
+  DatasetParts parts();
+
+  bool hasAnnotations() const;
+  /// Whether an index lists any picture.
+  bool hasIndex() const;
+
+ private:
+  /// A file in no format.
+  struct Stray {
+    Document document;
+    std::string damage;  ///< why it could not be parsed, if so
+  };
+
+  Reading readAs(const Format& format, std::vector<Document>& documents);
+  std::set<std::filesystem::path> keysOf(const std::vector<Description>& descriptions) const;
+  void dropBorrowedOfOthers(const std::filesystem::path& folder);
+
+  FileTree tree_;
+  const ReadOptions& options_;
+  Purpose purpose_;
+  std::optional<std::filesystem::path> ownFolder_;  ///< if set, no picture outside it counts as unlabelled
+  std::map<const Format*, std::vector<Document>> documents_;  ///< in the table's order
+  std::vector<Stray> strays_;
+  std::vector<YoloSettings> indexes_;
+  std::vector<Description> listed_;  ///< by indexes and lists of splits
+  std::vector<Description> described_;
+  std::map<const Format*, std::vector<std::string>> labels_;
+  Dataset common_;  ///< the findings and files of all formats
+};
+
+}  // namespace cascade

@@ -1,0 +1,103 @@
+#include "samples/formats/splits.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "samples/formats/folder_words.hpp"
+
+namespace cascade {
+
+namespace fs = std::filesystem;
+
+void splitByNames(std::vector<Description>& descriptions, const FileTree& tree) {
+  std::map<std::string, std::pair<Splits, bool>> known;
+  std::vector<Description*> doubtful;
+  Splits seen;
+  for (Description& description : descriptions) {
+    ImageEntry& entry = description.entry;
+    if (!entry.splits.any()) {
+      // The annotation's name comes last, and so decides.
+      const fs::path names =
+          (entry.file.empty() ? "" : entry.file.parent_path()).native() + '\0' +
+          (description.isSidecar ? description.source.parent_path() : description.source).native();
+      const auto [found, isNew] = known.try_emplace(names.native());
+      if (isNew) {
+        fs::path words = entry.file.empty() ? "" : tree.folderOf(entry.file);
+        if (!description.source.empty())
+          words /=
+              tree.folderOf(description.source) / (description.isSidecar ? "" : description.source.stem());
+        found->second = {splitsNamedBy(words), hasBareSplitName(words)};
+      }
+      entry.splits = found->second.first;
+      if (!found->second.second) doubtful.push_back(&description);
+    }
+    seen |= entry.splits;
+  }
+  // By itself, a test_drive/ is no split.
+  if (seen.train && seen.heldOut) return;
+  for (Description* description : doubtful) description->entry.splits = {};
+}
+
+void splitByLists(std::vector<Description>& descriptions, const std::vector<Description>& listed,
+                  const std::vector<YoloSettings>& indexes, const FileTree& tree) {
+  std::map<fs::path, Splits> splitsOf;
+  std::set<fs::path> folders;
+  for (const Description& picture : listed) {
+    if (picture.entry.file.empty()) continue;
+    const fs::path key = tree.keyOf(picture.entry.file);
+    splitsOf[key] |= picture.entry.splits;
+    folders.insert(key.parent_path());
+  }
+  if (splitsOf.empty()) return;
+  for (Description& description : descriptions) {
+    const fs::path& file = description.entry.file;
+    if (file.empty()) continue;
+    const auto found = splitsOf.find(tree.keyOf(file));
+    const auto covers = [&](const YoloSettings& index) {
+      return index.isNamed || isInside(file, index.file.parent_path());
+    };
+    description.unlisted = found == splitsOf.end() && (folders.contains(tree.keyOf(file).parent_path()) ||
+                                                       std::ranges::any_of(indexes, covers));
+    if (found != splitsOf.end()) description.entry.splits = found->second;
+    if (description.unlisted) description.entry.splits = {};
+  }
+}
+
+void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs::path& input,
+               Findings& findings) {
+  const bool forTruth = purpose == Purpose::truth;
+  const auto isWanted = [&](const Description& each) {
+    return forTruth ? each.entry.splits.heldOut : each.entry.splits.train;
+  };
+  const auto isUnwanted = [&](const Description& each) { return each.entry.splits.any() && !isWanted(each); };
+  // Pictures without boxes make no split, in a set that has boxes.
+  const bool hasBoxes =
+      std::ranges::any_of(descriptions, [](const Description& each) { return each.entry.annotated; });
+  const auto any = [&](const auto& test) {
+    return std::ranges::any_of(descriptions, [&](const Description& each) {
+      return (each.entry.annotated || !each.problem.empty() || !hasBoxes) && test(each);
+    });
+  };
+  const bool hasWanted = any(isWanted);
+  const bool hasUnwanted = any(isUnwanted);
+  if (!hasWanted && !any([](const Description& each) { return !each.entry.splits.any(); })) {
+    // All are of the other split, so that is what the user named.
+    return;
+  }
+  size_t leftOut = 0;
+  std::erase_if(descriptions, [&](const Description& each) {
+    if (each.unlisted && hasWanted && each.entry.annotated)
+      findings.push_back({Flaw::unlisted, each.entry.file.string()});
+    if (each.unlisted) return hasWanted;
+    // Pictures outside any split are trained on, so they cannot also be validated on.
+    const bool isOut = isUnwanted(each) || (forTruth && hasWanted && hasUnwanted && !isWanted(each) &&
+                                            (each.entry.annotated || !hasBoxes));
+    leftOut += isOut ? 1 : 0;
+    return isOut;
+  });
+  if (leftOut > 0) {
+    spdlog::info("{}: using only the {}", input.string(),
+                 forTruth ? "valid and test splits, not train" : "train split, not valid or test");
+  }
+}
+
+}  // namespace cascade

@@ -1,0 +1,19 @@
+#pragma once
+
+// Users often name one half of an export: its pictures, or its annotations. The other half lies around it.
+
+#include "samples/formats/file_tree.hpp"
+#include "samples/formats/read_options.hpp"
+
+namespace cascade {
+
+/// The files of `folder`, with the annotations around it if it has pictures, and otherwise with the pictures.
+FileTree treeAroundFolder(const std::filesystem::path& folder, const ReadOptions& options, Purpose purpose);
+
+/// The files among which an annotation file's pictures may be.
+FileTree treeAroundFile(const std::filesystem::path& file, const ReadOptions& options);
+
+/// Whether the folder has a name such as images or JPEGImages.
+bool isImageFolder(const std::filesystem::path& folder);
+
+}  // namespace cascade

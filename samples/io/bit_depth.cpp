@@ -1,0 +1,109 @@
+#include "samples/io/bit_depth.hpp"
+
+#include <tiffio.h>
+
+#include <bit>
+#include <opencv2/core.hpp>
+
+#include "samples/io/errors.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/text.hpp"
+
+namespace cascade {
+namespace {
+
+/// From the sBIT chunk, which comes before the pixels.
+double whiteOfPng(std::string_view start) {
+  const size_t chunk = start.find("sBIT");
+  if (chunk >= start.find("IDAT") || chunk + 4 >= start.size()) return 0;
+  const int bits = static_cast<uint8_t>(start[chunk + 4]);
+  return bits >= 8 && bits < 16 ? (1 << bits) - 1 : 0;
+}
+
+/// The header's third number, after the width and the height.
+double whiteOfPnm(std::string_view start) {
+  std::vector<std::string_view> words;
+  for (const std::string_view line : splitLines(start)) {
+    std::ranges::copy(splitWords(line.substr(0, line.find('#'))), std::back_inserter(words));
+    if (words.size() < 4) continue;
+    const auto named = std::ranges::find(words, "MAXVAL");
+    if (words[0] == "P7" && words.end() - named < 2) continue;
+    const double most = numberIn(words[0] == "P7" ? named[1] : words[3]).value_or(0);
+    // Most programs write the largest, whatever the pixels hold.
+    return most == fullWhite ? 0 : most;
+  }
+  return 0;
+}
+
+double whiteOfTiff(const std::filesystem::path& file) {
+  const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+  // OpenCV spreads packed pixels over 16 bits.
+  if (uint16_t bits = 0; tiff && TIFFGetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, &bits) == 1 && bits < 16)
+    return fullWhite;
+  if (uint16_t most = 0; tiff && TIFFGetField(tiff.get(), TIFFTAG_MAXSAMPLEVALUE, &most) == 1) {
+    // Some programs write the brightest pixel here.
+    if (most >= UINT8_MAX && most < UINT16_MAX && std::has_single_bit(most + 1U)) return most;
+  }
+  return 0;
+}
+
+/// The value that a 16-bit file says is white, or 0.
+double statedWhite(const std::filesystem::path& file) {
+  const std::string start = readFileStart(file, 1 << 16);
+  if (start.starts_with("\x89PNG")) return whiteOfPng(start);
+  if (start.starts_with("II") || start.starts_with("MM")) return whiteOfTiff(file);
+  return start.starts_with('P') ? whiteOfPnm(start) : 0;
+}
+
+/// However dark it is, an 8-bit picture that was widened shows it in its lower bytes.
+bool wasWidened(const cv::Mat& values) {
+  const cv::Mat1w words = values;
+  return std::all_of(words.begin(), words.end(), [](uint16_t word) { return word % 257 == 0; }) ||
+         std::all_of(words.begin(), words.end(), [](uint16_t word) { return word % 256 == 0; });
+}
+
+/// 0 if the values do not tell.
+double evidentWhite(const cv::Mat& values, double least, double most) {
+  if (values.depth() == CV_16U) return most >= (1 << 14) || wasWidened(values) ? fullWhite : 0;
+  if (values.depth() != CV_32F && values.depth() != CV_64F) return 0;
+  // Filters overshoot a little.
+  const auto spans = [&](double white) { return least >= -0.25 * white && most <= 1.25 * white; };
+  if (spans(1)) return 1;
+  return most >= 16 && spans(UINT8_MAX) ? UINT8_MAX : 0;
+}
+
+}  // namespace
+
+double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int givenBits) {
+  cv::Mat values = pixels.reshape(1);
+  if (values.depth() == CV_32F) cv::patchNaNs(values = values.clone());
+  double least = 0;
+  double most = 0;
+  cv::minMaxLoc(values, &least, &most);
+  // A PNG that follows its standard has spread its stated bits over all 16.
+  if (const double stated = values.depth() == CV_16U ? statedWhite(file) : 0; stated > 0)
+    return stated < most ? fullWhite : stated;
+  if (givenBits > 0) {
+    const double white = std::ldexp(1, givenBits) - 1;
+    if (most <= white) return white;
+    throw Error("{} has pixels up to {:g}, more than --bit-depth {} holds", file.string(), most, givenBits);
+  }
+  if (const double white = evidentWhite(values, least, most); white > 0) return white;
+  throw Error(
+      "{} has {}-bit pixels from {:g} to {:g}, and does not say which value is white. Give the bits that are "
+      "in "
+      "use, such as --bit-depth 12 for a camera's 0 to 4095, or --bit-depth 16 if the picture is just dark",
+      file.string(), 8 * values.elemSize1(), least, most);
+}
+
+cv::Mat scaledToEightBits(const cv::Mat& pixels, double white) {
+  // Whole bits are cut off, as a camera does for its 8-bit mode. Any other range is rounded.
+  const bool cutsBits =
+      pixels.depth() <= CV_32S && white > UINT8_MAX && std::has_single_bit(static_cast<uint64_t>(white) + 1);
+  const double scale = cutsBits ? 256 / (white + 1) : 255 / white;
+  cv::Mat bytes;
+  pixels.convertTo(bytes, CV_8U, scale, cutsBits ? (scale - 1) / 2 : 0);
+  return bytes;
+}
+
+}  // namespace cascade

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+
+#include "features/processor.hpp"
+
+namespace cascade {
+
+/// Divides memory between what the checks keep of many pictures, and the pictures that they work on at once.
+struct CheckBudget {
+  /// `gpuBytes` is 0 without a GPU.
+  CheckBudget(size_t hostBytes, size_t gpuBytes, size_t largestImagePixels) : sampleBytes(hostBytes / 2) {
+    // HOG needs most. The GPU keeps the blocks of a whole pyramid, and the CPU those of one level.
+    constexpr size_t hostBytesPerPixel = 40;
+    constexpr size_t gpuBytesPerPixel = 250;
+    // The sheets that HOG is trained on have about this many.
+    const size_t pixels = std::max<size_t>(largestImagePixels, 1 << 19);
+    // Detectors have the other half.
+    const size_t onGpu = gpuBytes / 2 / (gpuBytesPerPixel * pixels);
+    fitsDevice = gpuBytes == 0 || onGpu > 0;
+    const size_t fitting =
+        std::min(hostBytes / 2 / (hostBytesPerPixel * pixels), onGpu > 0 ? onGpu : SIZE_MAX);
+    workers = static_cast<int>(std::clamp<size_t>(fitting, 1, allowedThreads()));
+  }
+
+  size_t sampleBytes;
+  bool fitsDevice;  ///< or else they run on the CPU
+  int workers;
+};
+
+}  // namespace cascade
