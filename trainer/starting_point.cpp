@@ -29,6 +29,20 @@ bool widenedItsBoxes(const SavedRun& saved) {
   return saved.recipe && std::ranges::none_of(saved.recipe->flags, isPassRate);
 }
 
+uint64_t hardNegativesOf(const TrainingInputs& inputs) {
+  return inputs.negatives.hard ? inputs.negatives.hard->fingerprint().hash : 0;
+}
+
+/// Only the flags that the user gave, of those that both records have.
+RecipeRecord givenPartOf(RecipeRecord record, const RecipeRecord& other, const std::set<std::string>& given) {
+  const auto nameOfFlag = [](const std::string& flag) { return flag.substr(0, flag.find(' ')); };
+  std::erase_if(record.flags, [&](const std::string& flag) {
+    return !given.contains(nameOfFlag(flag)) ||
+           std::ranges::count(other.flags, nameOfFlag(flag), nameOfFlag) == 0;
+  });
+  return record;
+}
+
 void requirePortable(const Cascade& cascade) {
   const std::string why = whyNotPortable(finishedModel(cascade));
   if (!why.empty())
@@ -47,6 +61,10 @@ StartingPoint::StartingPoint(TrainOptions given, const TrainingFolder& folder, c
     cascade = saved->cascade;
     reportOverriddenFlags(options, cascade.params);
     overridden = overriddenFlags(options, cascade.params);
+    if (const FeatureParams& features = cascade.params.features;
+        features.type == FeatureType::haar &&
+        options.threeBandWeight.value_or(features.threeBandWeight) != features.threeBandWeight)
+      overridden.push_back(fmt::format("its three-band weight is {}", features.threeBandWeight));
     options.givenFlags.insert({"-w", "-h", "-maxWeakCount"});
   }
   options.params = cascade.params;
@@ -72,6 +90,7 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
                         .seed = options.seed,
                         .positives = fingerprintOf(inputs.positives.windows),
                         .backgrounds = inputs.negatives.backgrounds.fingerprint()};
+  if (!options.recipe.isClassic()) checkpoint.hardNegatives = hardNegativesOf(inputs);
   if (saved && saved->checkpoint) {
     checkpoint.nextDraw = resumePosition(*saved->checkpoint, checkpoint.backgrounds);
     checkpoint.acceptanceRatio = saved->checkpoint->acceptanceRatio;
@@ -98,23 +117,38 @@ Changes StartingPoint::changedPositives(const Crops& positives) const {
   return changedSamples("positive samples", saved->checkpoint->positives, now);
 }
 
-Changes StartingPoint::otherChanges(const TrainingInputs& inputs, const TrainingFolder& folder) const {
+Changes StartingPoint::otherChanges(const TrainingInputs& inputs) const {
   Changes changes;
   const auto add = [&](const Changes& more) { changes.insert(changes.end(), more.begin(), more.end()); };
-  if (!saved || widenedItsBoxes(*saved)) return changes;
-  if (saved->recipe) add(changedRecipe(*saved->recipe, recordOf(inputs.options)));
-  if (const auto& hard = inputs.negatives.hard;
-      hard && folder.hasModel() && !folder.manifestHas(inHex(hard->fingerprint().hash)))
-    changes.emplace_back("the hard negatives changed since the last stage was trained");
-  if (const std::optional<Checkpoint>& before = saved->checkpoint) {
-    add(changedSamples("background images", before->backgrounds, inputs.negatives.backgrounds.fingerprint()));
-    // An export need not repeat the counts.
-    const auto counts = [&](const char* flag) {
-      return options.givenFlags.contains(flag) || std::cmp_less(cascade.stages.size(), options.stageCount);
-    };
-    if (counts("-numPos")) add(changedCount("-numPos", before->positiveCount, inputs.options.positiveCount));
-    if (counts("-numNeg")) add(changedCount("-numNeg", before->negativeCount, inputs.options.negativeCount));
+  if (!saved || !saved->checkpoint) return changes;
+  const Checkpoint& before = *saved->checkpoint;
+  const bool widened = widenedItsBoxes(*saved);
+  if (saved->recipe) {
+    const RecipeRecord now = recordOf(inputs.options);
+    add(widened ? changedRecipe(givenPartOf(*saved->recipe, now, options.givenFlags),
+                                givenPartOf(now, *saved->recipe, options.givenFlags))
+                : changedRecipe(*saved->recipe, now));
   }
+  Fingerprint backgrounds = inputs.negatives.backgrounds.fingerprint();
+  if (widened && backgrounds != before.backgrounds) {
+    backgrounds = readNegatives(options, readPatches(options, cascade.params.features.window),
+                                AnnotatedAs::partsWithoutObjects, HostBudget(options.memory))
+                      .backgrounds.fingerprint();
+  }
+  add(changedSamples("background images", before.backgrounds, backgrounds));
+  if (before.hardNegatives.value_or(hardNegativesOf(inputs)) != hardNegativesOf(inputs))
+    changes.emplace_back("the hard negatives changed since the last stage was trained");
+  if (before.acceptanceRatio <= options.acceptanceRatioBreak &&
+      options.acceptanceRatioBreak != before.acceptanceRatioBreak)
+    changes.push_back(fmt::format("-acceptanceRatioBreakValue {} would have ended training sooner",
+                                  options.acceptanceRatioBreak));
+  // An export need not repeat the counts.
+  const auto counts = [&](const char* flag) {
+    return options.givenFlags.contains(flag) ||
+           (!widened && std::cmp_less(cascade.stages.size(), options.stageCount));
+  };
+  if (counts("-numPos")) add(changedCount("-numPos", before.positiveCount, inputs.options.positiveCount));
+  if (counts("-numNeg")) add(changedCount("-numNeg", before.negativeCount, inputs.options.negativeCount));
   return changes;
 }
 

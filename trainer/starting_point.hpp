@@ -18,7 +18,7 @@ struct StartingPoint {
   /// Since the folder's last stage, as far as its checkpoints tell.
   Changes changedPositives(const Crops& positives) const;
   /// The same for all else that decides the model, but for `overridden`.
-  Changes otherChanges(const TrainingInputs& inputs, const TrainingFolder& folder) const;
+  Changes otherChanges(const TrainingInputs& inputs) const;
 
   TrainOptions options;  ///< with the folder's parameters in place of those given
   Cascade cascade;

@@ -64,8 +64,9 @@ class Run {
     const std::unique_ptr<TrainingMethod> method = methodFor(inputs, pool, checkpoint);
 
     const StopReason reason = addStages(*method, checkpoint);
-    if (!finished.empty() && cascade_.stages.size() == start_.cascade.stages.size()) {
-      folder_.restoreModel(finished);
+    if (!changes.empty() && (!finished.empty() || reason != StopReason::noPositives) &&
+        cascade_.stages.size() == start_.cascade.stages.size()) {
+      if (!finished.empty()) folder_.restoreModel(finished);
       spdlog::info("no stage was added, because {}", explain(reason, options_, method->lastRatio()));
       refuseAsFinished(changes);
     }
@@ -86,7 +87,7 @@ class Run {
     Changes changes = start_.changedPositives(inputs.positives);
     if (!changes.empty() && folder_.hasModel() && options_.stageCount <= start_.saved->checkpoint->stageCount)
       refuseAsFinished(changes);
-    std::ranges::move(start_.otherChanges(inputs, folder_), std::back_inserter(changes));
+    std::ranges::move(start_.otherChanges(inputs), std::back_inserter(changes));
     for (const std::string& change : changes)
       spdlog::warn("{}; going on, and the stages that are there stay. Use --restart to train them again",
                    change);
@@ -111,7 +112,7 @@ class Run {
     Positives& read = positives(start_.fixedWindow());
     Changes changes = start_.changedPositives(read.crops);
     if (changes.empty() && takesAll && std::ranges::none_of(options_.allNegatives(), isGone)) {
-      changes = start_.otherChanges({options_, std::move(read), budget_, stop_}, folder_);
+      changes = start_.otherChanges({options_, std::move(read), budget_, stop_});
       std::ranges::copy(start_.overridden, std::back_inserter(changes));
     }
     if (!changes.empty()) refuseAsFinished(changes);
@@ -230,6 +231,12 @@ class Run {
     announce();
     folder_.keepForeignFiles();
     folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
+    // Paths that are not there were not compared, so they are not known to be those of the model.
+    for (std::vector<std::filesystem::path>* paths : {&options_.positives, &options_.negatives})
+      std::erase_if(*paths, std::not_fn(isThere));
+    for (std::filesystem::path* path : {&options_.vecFile, &options_.backgroundList}) {
+      if (!isThere(*path)) path->clear();
+    }
     Manifest manifest{.options = options_, .base = cascade_.base.get()};
     if (saved.recipe) manifest.recordedFlags = saved.recipe->flags;
     if (const std::optional<Checkpoint>& last = saved.checkpoint) {

@@ -1,6 +1,7 @@
 #include "apps/common/option_table.hpp"
 
 #include "apps/common/config_file.hpp"
+#include "trainer/folder/training_folder.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -165,6 +166,7 @@ ParsedWords OptionTable::parse(const std::vector<std::string>& words, const Word
   for (const std::string& word : rewritten) applier.apply(word);
   if (overwrites_) parsed_.guard->allowOverwriting();
   parsed_.guard->addInputs(inputs_);
+  parsed_.guard->reserve(TrainingFolder::dependsOn);
   return parsed_;
 }
 

@@ -54,13 +54,7 @@ void run(const std::vector<std::string>& words) {
   OutputGuard& guard = *parsed.guard;
   guard.addInputs({files[0]});
   guard.addInputs(clues.positives);
-  // Of a training folder's names, only the model's may be taken.
-  if (isFolder(files[0])) {
-    guard.reserveIn(files[0], [](const fs::path& file) {
-      return TrainingFolder::usesNameOf(file) && file.filename() != "cascade.xml";
-    });
-    guard.addInputs(TrainingFolder(files[0]).filesToResumeFrom());
-  }
+  if (isFolder(files[0])) guard.addInputs(TrainingFolder(files[0]).filesToResumeFrom());
 
   FinishedModel model = readFolderOrModel(files[0], clues);
   if (std::cmp_greater(stageCount, model.stages.size()))

@@ -83,7 +83,10 @@ SamplesCommand parseSamplesCommand(const std::vector<std::string>& words) {
                            text);
         }
       });
-  table.addPaths("--merge", command.merged, "Shuffle these .vec files, or folders of them, into -vec");
+  // Not as protected inputs, since -vec may be one of them and loses nothing.
+  repeatable(table.add("--merge", std::string(manyPaths),
+                       "Shuffle these .vec files, or folders of them, into -vec",
+                       [&](const std::string& text) { command.merged.emplace_back(text); }));
   table.addOutput("--unpack", "DIR", command.unpackInto, "Write the samples of -vec there as images");
   table.addReading(command.reading, command.maxImageSize);
   command.words = table.parse(words);

@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "apps/create_samples/command_line.hpp"
+#include "samples/formats/file_tree.hpp"
 #include "samples/io/errors.hpp"
 #include "samples/io/text.hpp"
 #include "samples/windows/contact_sheet.hpp"
@@ -106,9 +107,9 @@ class SampleTool {
     spdlog::info("{} shows {} of the {} samples", sheet.string(), shown, samples.size());
   }
 
-  void save(const WindowSet& samples) const {
+  void save(const WindowSet& samples, const OutputKind& kind = outputs::samples) const {
     if (samples.size() == 0) spdlog::warn("-num is 0, so {} has no samples", command_.vec.string());
-    writeVec(open(command_.vec, outputs::samples), samples);
+    writeVec(guard().open(command_.vec, kind), samples);
     if (command_.show) writeSheet(command_.vec, samples);
   }
 
@@ -184,7 +185,12 @@ class SampleTool {
   void merge() const {
     WindowSet rows = mergeVecs(command_.merged, command_.vec, command_.request.seed);
     if (command_.show) rows = inLikelyShape(std::move(rows));
-    save(rows);
+    // A folder's files are merged but for the output, so that must not be one of the parts.
+    const auto holdsOutput = [&](const std::filesystem::path& part) {
+      return isFolder(part) && isInside(resolvedPath(command_.vec), resolvedPath(part));
+    };
+    save(rows, std::ranges::any_of(command_.merged, holdsOutput) ? outputs::samplesAmongTheirParts
+                                                                 : outputs::mergedSamples);
     say(fmt::format("Done. Merged {} samples\n", rows.size()));
   }
 

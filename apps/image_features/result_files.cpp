@@ -39,7 +39,7 @@ bool formatHolds(const std::string& extension, const cv::Mat& image) {
 /// By an ending such as .csv, though not .v2 or .results.
 bool namesFile(const std::filesystem::path& output, const std::string& ending) {
   return !isFolder(output) &&
-         (kindOf(output) != FileKind::other ||
+         (kindOf(output) != FileKind::other || isAmong(ending, ".json .yaml") ||
           (ending.size() == 4 &&
            ending.find_first_not_of(".abcdefghijklmnopqrstuvwxyz") == std::string::npos));
 }

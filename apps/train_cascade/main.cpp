@@ -39,7 +39,12 @@ void trainAndReport(const TrainCommand& command, JsonLog& json) {
 
 void run(const TrainCommand& command, JsonLog& json) {
   OutputGuard& guard = *command.words.guard;
-  if (!command.training.folder.empty()) guard.reserveIn(command.training.folder, TrainingFolder::usesNameOf);
+  if (!command.training.folder.empty()) {
+    guard.reserve([folder = resolvedPath(command.training.folder / "x").parent_path()](
+                      const std::filesystem::path& file) {
+      return file.parent_path() == folder && TrainingFolder::usesNameOf(file);
+    });
+  }
   if (command.words.reply.empty() && !command.jsonLog.empty()) {
     guard.openLog(command.jsonLog, outputs::jsonLog);
     json.open(command.jsonLog);

@@ -30,7 +30,11 @@ struct BoxColumns {
       return std::nullopt;
     };
     name = find("filename file imagename imagepath filepath path image img imageid frame");
-    label = find("classname labelname class label category name classid");
+    label = find("classname labelname class label categoryname category name type species tag cls");
+    for (size_t column = 0; !label && column < keys.size(); ++column) {
+      const auto holds = [&](std::string_view part) { return keys[column].find(part) != std::string::npos; };
+      if (column != name && (holds("class") || holds("label") || holds("categ"))) label = column;
+    }
     split = find("split subset set");
     imageWidth = find("imagewidth width");
     imageHeight = find("imageheight height");
@@ -130,7 +134,11 @@ void readBoxTable(Document& document, Reading& reading) {
     const auto [place, isNew] = placeOf.emplace(name, reading.found.size());
     if (isNew) reading.addNamed(name, document, row.origin);
     ImageEntry& entry = reading.found[place->second].entry;
-    entry.statedSize = {row.side(columns->imageWidth), row.side(columns->imageHeight)};
+    const Size size{row.side(columns->imageWidth), row.side(columns->imageHeight)};
+    // In some tables, the width and the height are the box's.
+    if (!row.hasBox() ||
+        std::abs(row.box().width - size.width) + std::abs(row.box().height - size.height) > 2)
+      entry.statedSize = size;
     entry.splits |= splitsNamedBy(row.text(columns->split));
     if (row.hasBox()) entry.objects.push_back({row.box(), row.origin, row.text(columns->label)});
   }

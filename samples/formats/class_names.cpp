@@ -34,6 +34,11 @@ ClassNames agreedNames(const std::vector<fs::path>& files) {
 
 }  // namespace
 
+ClassNameFinder::ClassNameFinder(Reading& reading) : reading_(reading) {
+  std::ranges::copy_if(reading.tree.others(), std::back_inserter(files_), mayNameClasses);
+  for (const fs::path& file : files_) filesByFolder_.emplace(plainPath(file.parent_path()), file);
+}
+
 ClassNames ClassNameFinder::find(const fs::path& labelFile) const {
   const std::vector<YoloSettings>& indexes = reading_.indexes;
   for (const YoloSettings& index : indexes) {
@@ -43,20 +48,17 @@ ClassNames ClassNameFinder::find(const fs::path& labelFile) const {
                              : isInside(labelFile, index.file.parent_path());
     if (governs && !index.names.byNumber.empty()) return index.names;
   }
-  std::vector<fs::path> all;
-  std::ranges::copy_if(reading_.tree.others(), std::back_inserter(all), mayNameClasses);
   // Up to two folders above the top, since only an export's train/images may have been named.
   const fs::path highest = plainPath(reading_.tree.top() / "../..");
   for (fs::path folder = labelFile.parent_path();; folder = (folder / "..").lexically_normal()) {
     std::vector<fs::path> here;
-    std::ranges::copy_if(all, std::back_inserter(here), [&](const fs::path& file) {
-      return plainPath(file.parent_path()) == plainPath(folder);
-    });
+    for (auto [next, end] = filesByFolder_.equal_range(plainPath(folder)); next != end; ++next)
+      here.push_back(next->second);
     for (const std::string_view name : splitWords(usualNameFiles)) here.push_back(folder / name);
     if (ClassNames names = agreedNames(here); !names.file.empty()) return names;
     if (!isInside(folder, highest) || plainPath(folder) == highest) break;
   }
-  return agreedNames(all);
+  return agreedNames(files_);
 }
 
 const ClassNames& ClassNameFinder::namesFor(const fs::path& labelFile) {

@@ -9,7 +9,7 @@ namespace cascade {
 
 class ClassNameFinder {
  public:
-  explicit ClassNameFinder(Reading& reading) : reading_(reading) {}
+  explicit ClassNameFinder(Reading& reading);
 
   /// From the data set's index, or else from the nearest file of names. Throws if that could be one of
   /// several.
@@ -19,6 +19,8 @@ class ClassNameFinder {
   ClassNames find(const std::filesystem::path& labelFile) const;
 
   Reading& reading_;
+  std::vector<std::filesystem::path> files_;  ///< that may name classes
+  std::multimap<std::filesystem::path, std::filesystem::path> filesByFolder_;
   std::map<std::filesystem::path, ClassNames> ofFolder_;
 };
 

@@ -65,6 +65,7 @@ void readCoco(Document& document, Reading& reading) {
     const auto label = labels.find(jsonText(object.at("category_id")));
     if (place == placeOf.end()) throw Error("{}: no image has this image_id", origin);
     if (label == labels.end()) throw Error("{}: no category has this category_id", origin);
+    if (!object.contains("bbox") && !object.contains("segmentation") && object.contains("keypoints")) return;
     ImageEntry& entry = reading.found[place->second].entry;
     Annotation found{cocoBox(object, origin), origin, label->second, false, jsonFlag(object, "iscrowd")};
     const bool isPolygon = object.contains("segmentation") && !object["segmentation"].empty();

@@ -19,12 +19,13 @@ struct Format;
 struct Description {
   ImageEntry entry;  ///< a reader that sets its `file` leaves `name` empty
   std::filesystem::path source = {};
-  std::string name = {};        ///< of the picture, as the source spells it
-  std::string formerName = {};  ///< tried if no picture has `name`
-  std::string folderHint = {};  ///< tells pictures of one name apart
-  std::string problem = {};     ///< an error, unless the picture's split is not used
-  bool isSidecar = false;       ///< the source is named after the picture
-  bool unlisted = false;        ///< its data set has lists of splits, and none has it
+  std::string name = {};             ///< of the picture, as the source spells it
+  std::string formerName = {};       ///< tried if no picture has `name`
+  std::string folderHint = {};       ///< tells pictures of one name apart
+  std::string problem = {};          ///< an error, unless the picture's split is not used
+  std::filesystem::path rival = {};  ///< another picture that suits it as well
+  bool isSidecar = false;            ///< the source is named after the picture
+  bool unlisted = false;             ///< its data set has lists of splits, and none has it
   const Format* format = nullptr;
 };
 

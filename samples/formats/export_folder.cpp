@@ -1,8 +1,8 @@
 #include "samples/formats/export_folder.hpp"
 
 #include "samples/formats/export_reader.hpp"
+#include "samples/formats/folder_words.hpp"
 #include "samples/formats/surroundings.hpp"
-#include "samples/formats/yolo_index.hpp"
 #include "samples/io/files.hpp"
 
 namespace cascade {
@@ -14,6 +14,49 @@ namespace fs = std::filesystem;
 fs::path exportAroundList(const fs::path& list) {
   const bool isInTop = lowerCase(plainPath(list).parent_path().filename().string()) == "imagesets";
   return (list.parent_path() / (isInTop ? ".." : "../..")).lexically_normal();
+}
+
+/// The file, and those of its format and of the other split beside it.
+std::vector<Document> withOtherSplits(const Document& document, const Format& format, const FileTree& tree) {
+  std::vector<Document> documents{document};
+  for (const fs::path& file : tree.others()) {
+    const Splits splits = splitsNamedBy(file.stem());
+    const bool isSibling = file.extension() == document.path().extension() && splits.any() &&
+                           splits != splitsNamedBy(document.stem()) &&
+                           tree.folderOf(file) == tree.folderOf(document.path());
+    if (Document sibling(file); isSibling && format.recognises(sibling, tree)) documents.push_back(sibling);
+  }
+  return documents;
+}
+
+DatasetParts readPicturesOfList(const Document& list, const Format& format, const ReadOptions& options,
+                                Purpose purpose) {
+  ExportReader reader(FileTree(exportAroundList(list.path())), options, purpose);
+  reader.recogniseAll();
+  reader.take(format, {list});
+  reader.readAll();
+  reader.keepListed();
+  if (!reader.hasAnnotations()) throw Error("{} lists no pictures that have boxes", list.path().string());
+  reader.keepOneSource();
+  return reader.parts();
+}
+
+DatasetParts readBoxesOfFile(const Document& document, const Format& format, const ReadOptions& options,
+                             Purpose purpose) {
+  const FileTree tree = treeAroundFile(document.path(), options);
+  const auto read = [&](std::vector<Document> documents) {
+    auto reader = std::make_unique<ExportReader>(tree, options, purpose);
+    reader->take(format, std::move(documents));
+    reader->readAll();
+    reader->keepFrom(document.path());
+    return reader;
+  };
+  std::unique_ptr<ExportReader> reader = read({document});
+  // Only a train.json can show that a val.json shares its folder of pictures.
+  if (reader->hasProblem()) reader = read(withOtherSplits(document, format, tree));
+  if (!reader->hasAnnotations()) throw Error("{} describes no images with boxes", document.path().string());
+  reader->keepWantedSplit(document.path());
+  return reader->parts();
 }
 
 DatasetParts finishFolder(ExportReader& reader, const fs::path& input, Purpose purpose) {
@@ -38,8 +81,15 @@ DatasetParts readFolder(const fs::path& folder, const ReadOptions& options, Purp
     ExportReader reader(FileTree(folder), options, purpose);
     return finishFolder(reader, folder, purpose);
   }
-  ExportReader reader(treeAroundFolder(folder, options, purpose), options, purpose);
-  reader.followIndexes(reader.indexesInTree());
+  FileTree tree = treeAroundFolder(folder, options, purpose);
+  // The other half of an export may lie beside the folder that a link leads to.
+  if (tree.others().empty() && fs::is_symlink(plainPath(folder))) {
+    const fs::path target = fs::canonical(folder);
+    if (!treeAroundFolder(target, options, purpose).others().empty())
+      return readFolder(target, options, purpose);
+  }
+  ExportReader reader(std::move(tree), options, purpose);
+  reader.followIndexes(reader.indexesInTree(folder));
   reader.recogniseAll();
   reader.readAll();
   reader.keepInside(folder);
@@ -62,17 +112,8 @@ DatasetParts readAnnotationFile(const fs::path& file, const ReadOptions& options
     throw Error("{} describes no images in any of the formats that are read: {}", file.string(),
                 namesOfFormats());
   if (format == nullptr || format->name == infoListName) return {};
-  const bool isList = format->role == FormatRole::splitList;
-  ExportReader reader(isList ? FileTree(exportAroundList(file)) : treeAroundFile(file, options), options,
-                      purpose);
-  if (isList) reader.recogniseAll();
-  reader.take(*format, document);
-  reader.readAll();
-  if (isList) reader.keepListed();
-  if (!reader.hasAnnotations()) throw Error("{} describes no images with boxes", file.string());
-  if (isList) reader.keepOneSource();
-  reader.keepWantedSplit(file);
-  return reader.parts();
+  return (format->role == FormatRole::splitList ? readPicturesOfList : readBoxesOfFile)(document, *format,
+                                                                                        options, purpose);
 }
 
 DatasetParts readLabelsOfList(const Dataset& list, const ReadOptions& options) {
@@ -80,7 +121,7 @@ DatasetParts readLabelsOfList(const Dataset& list, const ReadOptions& options) {
   for (const ImageEntry& entry : list.entries) {
     if (isFile(entry.file)) files.push_back(entry.file);
   }
-  const FileTree::Paths labels = yoloLabelFilesOf(files);
+  const FileTree::Paths labels = sidecarsOf(files);
   if (labels.empty()) return {};
   std::ranges::copy(labels, std::back_inserter(files));
   ExportReader reader(FileTree(labels.front().parent_path(), files), options, Purpose::objects);

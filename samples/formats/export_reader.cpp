@@ -1,5 +1,6 @@
 #include "samples/formats/export_reader.hpp"
 
+#include "samples/formats/folder_words.hpp"
 #include "samples/formats/merging.hpp"
 #include "samples/formats/picture_matching.hpp"
 #include "samples/formats/splits.hpp"
@@ -23,6 +24,23 @@ FileTree::Paths picturesOf(const std::vector<Description>& descriptions) {
 }
 
 fs::path asFolder(const fs::path& path) { return (path / ".").lexically_normal(); }
+
+/// Whether files are inside a folder, which is worked out once for each of their folders.
+class FolderTest {
+ public:
+  explicit FolderTest(fs::path folder) : folder_(std::move(folder)) {}
+
+  bool operator()(const fs::path& file) const {
+    if (file.empty()) return false;
+    const auto [known, isNew] = answers_->try_emplace(file.parent_path().native());
+    if (isNew) known->second = isInside(file, folder_);
+    return known->second;
+  }
+
+ private:
+  fs::path folder_;
+  std::shared_ptr<std::map<std::string, bool>> answers_ = std::make_shared<std::map<std::string, bool>>();
+};
 
 /// An empty YOLO file and an empty caption look the same.
 bool isEmptyTextFile(const Description& each) {
@@ -55,13 +73,17 @@ bool ExportReader::hasAnnotations() const {
 
 bool ExportReader::hasIndex() const { return !indexes_.empty() && !picturesOf(listed_).empty(); }
 
-std::vector<Document> ExportReader::indexesInTree() const {
+std::vector<Document> ExportReader::indexesInTree(const fs::path& folder) const {
   std::vector<Document> documents;
   for (const fs::path& file : tree_.others()) {
     if (Document document(file);
         mayHoldYoloSettings(file) && isReadable(file) && isYoloIndex(document, tree_))
       documents.push_back(document);
   }
+  // One split's folder does not need to know which of several indexes divides the rest.
+  const auto isAround = [&](const Document& index) { return !isInside(index.path(), folder); };
+  if (hasBareSplitName(plainPath(folder).filename()) && std::ranges::count_if(documents, isAround) > 1)
+    std::erase_if(documents, isAround);
   return documents;
 }
 
@@ -72,7 +94,7 @@ void ExportReader::followIndexes(std::vector<Document> documents) {
   listed_ = std::move(reading.found);
   FileTree::Paths parts = picturesOf(listed_);
   std::set<fs::path> labelFolders;
-  for (const fs::path& file : yoloLabelFilesOf(parts)) labelFolders.insert(asFolder(file.parent_path()));
+  for (const fs::path& file : sidecarsOf(parts)) labelFolders.insert(asFolder(file.parent_path()));
   std::ranges::copy(labelFolders, std::back_inserter(parts));
   // The boxes may be in another format, or the index may only name the classes.
   if (labelFolders.empty() && indexes_.front().isNamed) parts.push_back(asFolder(rootOf(indexes_.front())));
@@ -97,12 +119,24 @@ void ExportReader::recogniseAll() {
 }
 
 void ExportReader::readAll() {
-  for (auto& [format, documents] : documents_) {
-    const bool isList = format->role == FormatRole::splitList;
-    if (format->role == FormatRole::index || (isList && hasIndex())) continue;
-    Reading reading = readAs(*format, documents);
-    matchPictures(reading.found, tree_);
-    std::ranges::move(reading.found, std::back_inserter(isList ? listed_ : described_));
+  for (const bool ofLists : {false, true}) {
+    // A list means the pictures that have boxes.
+    const std::set<fs::path> described = keysOf(described_);
+    MatchOptions matching{options_.imageRoot};
+    if (ofLists)
+      matching.isPreferred = [&](const fs::path& image) { return described.contains(tree_.keyOf(image)); };
+    for (auto& [format, documents] : documents_) {
+      if (format->role == FormatRole::index || (format->role == FormatRole::splitList) != ofLists ||
+          (ofLists && hasIndex()))
+        continue;
+      Reading reading = readAs(*format, documents);
+      matchPictures(reading.found, tree_, matching);
+      // Such as a table with only its head.
+      if (reading.found.empty() && !ofLists)
+        strays_.push_back({Document(documents.front().path()),
+                           fmt::format("{} describes no pictures", documents.front().path().string())});
+      std::ranges::move(reading.found, std::back_inserter(ofLists ? listed_ : described_));
+    }
   }
   const auto isCaption = [&](const Stray& stray) {
     return hasExtension(stray.document.path(), ".txt") &&
@@ -113,29 +147,30 @@ void ExportReader::readAll() {
 }
 
 void ExportReader::dropBorrowedOfOthers(const fs::path& folder) {
-  const Words ownName = distinctiveWords(plainPath(folder).filename());
+  const FolderTest isOwn(folder);
   const auto groupOf = [](const Description& each) {
-    return each.isSidecar ? each.source.parent_path() : each.source;
+    return (each.isSidecar ? each.source.parent_path() : each.source).native();
   };
-  const auto speaksOfFolder = [&](const Description& each) {
-    return each.name.empty() || std::ranges::includes(wordsSaidBy(each, tree_), ownName);
-  };
-  std::set<fs::path> groupsInside;
+  const auto isHere = [&](const Description& each) { return isOwn(each.entry.file) || isOwn(each.rival); };
+  // Whether each file, or folder of sidecars, speaks of this folder alone.
+  std::map<std::string, bool> staysHere;
+  bool hasOnlyCrops = true;
   for (const Description& each : described_) {
-    if (!each.entry.file.empty() && isInside(each.entry.file, folder)) groupsInside.insert(groupOf(each));
+    if (each.entry.file.empty() || isOwn(each.source)) continue;
+    staysHere.try_emplace(groupOf(each), true).first->second &= isHere(each);
+    const std::vector<Annotation>& objects = each.entry.objects;
+    hasOnlyCrops &= !isHere(each) || (each.format->name == infoListName && objects.size() == 1 &&
+                                      objects[0].box.tl() == cv::Point2d());
   }
   std::erase_if(described_, [&](const Description& each) {
-    if (isInside(each.source, folder)) return false;
-    // A missing picture would have been here, if the others of its kind are.
-    const bool isHere = each.entry.file.empty() ? groupsInside.contains(groupOf(each)) &&
-                                                      (!each.name.empty() || isImageFolder(folder))
-                                                : isInside(each.entry.file, folder);
-    return !isHere || !speaksOfFolder(each);
+    if (isOwn(each.source)) return false;
+    // A list that gives each crop as one box says nothing that the folder does not.
+    return hasOnlyCrops || !(each.entry.file.empty() ? staysHere[groupOf(each)] : isHere(each));
   });
 }
 
 void ExportReader::keepInside(const fs::path& folder) {
-  const auto isOwn = [&](const fs::path& file) { return !file.empty() && isInside(file, folder); };
+  const FolderTest isOwn(folder);
   const bool hasPictures =
       std::ranges::any_of(tree_.images(), isOwn) || std::ranges::any_of(tree_.videos(), isOwn);
   // The pictures of its own index belong to it, wherever they are.
@@ -146,8 +181,22 @@ void ExportReader::keepInside(const fs::path& folder) {
   std::erase_if(listed_, [&](const Description& each) {
     return !isOwn(each.source) && !isOwn(each.entry.file) && (hasPictures || each.entry.file.empty());
   });
-  const bool lacksItsHalf = hasPictures && isImageFolder(folder) && described_.empty();
-  std::erase_if(strays_, [&](const Stray& stray) { return !lacksItsHalf && !isOwn(stray.document.path()); });
+  const auto isInOtherHalf = [&](const fs::path& file) {
+    return hasFolderWord(plainPath(folder), imageFolderWords) ||
+           hasFolderWord(*tree_.folderOf(file).begin(), labelFolderWords);
+  };
+  std::erase_if(strays_, [&](const Stray& stray) {
+    const fs::path& file = stray.document.path();
+    return !isOwn(file) && !(hasPictures && described_.empty() && isInOtherHalf(file));
+  });
+}
+
+bool ExportReader::hasProblem() const {
+  return !std::ranges::all_of(described_, &std::string::empty, &Description::problem);
+}
+
+void ExportReader::keepFrom(const fs::path& source) {
+  std::erase_if(described_, [&](const Description& each) { return each.source != source; });
 }
 
 void ExportReader::keepListed() {
@@ -158,11 +207,20 @@ void ExportReader::keepListed() {
 
 void ExportReader::refuseStrays() {
   const std::set<fs::path> described = keysOf(described_);
+  std::set<fs::path> labelledFolders;
+  for (const fs::path& key : described) labelledFolders.insert(key.parent_path());
+  // Where some pictures have boxes, the others are not used, so only those among them are worth an error.
+  const auto lacksBoxes = [&](const fs::path& image) {
+    const fs::path key = tree_.keyOf(image);
+    return described.empty() ? !ownFolder_ || isInside(image, *ownFolder_)
+                             : !described.contains(key) && labelledFolders.contains(key.parent_path());
+  };
+  const StrayContext context{tree_, lacksBoxes, !described.empty()};
   for (auto& [document, damage] : strays_) {
     // A file that cannot be opened may be a picture's labels.
     if (!isReadable(document.path()) && !tree_.imagesOfSidecar(document.path()).empty())
       throw Error("{}", damage);
-    if (isReadable(document.path())) refuseIfAnnotation(document, damage, tree_, described);
+    if (isReadable(document.path())) refuseIfAnnotation(document, damage, context);
     document.forget();
   }
 }
@@ -172,9 +230,10 @@ void ExportReader::addUnlabelled() {
   const bool skipsMasks = hasAnnotations();
   FileTree::Paths files = tree_.images();
   std::ranges::copy(tree_.videos(), std::back_inserter(files));
+  const FolderTest isInOwnFolder(ownFolder_.value_or(""));
   for (const fs::path& file : files) {
     const bool isMask = skipsMasks && file.parent_path().filename().native().starts_with("Segmentation");
-    const bool isOwn = !ownFolder_ || isInside(file, *ownFolder_);
+    const bool isOwn = !ownFolder_ || isInOwnFolder(file);
     if (isOwn && !isMask && (described.empty() || !described.contains(tree_.keyOf(file))))
       described_.push_back({{file.string(), file}});
   }
@@ -183,7 +242,7 @@ void ExportReader::addUnlabelled() {
 void ExportReader::keepOneSource() { keepOneSourceEach(described_, tree_, options_.classes); }
 
 void ExportReader::settle() {
-  splitByNames(described_, tree_);
+  splitByNames(described_, tree_, ownFolder_.value_or(tree_.top()));
   if (hasAnnotations()) keepOneSource();
   splitByLists(described_, listed_, indexes_, tree_);
   // A listed picture or folder that is not there.

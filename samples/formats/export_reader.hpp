@@ -13,16 +13,20 @@ class ExportReader {
   ExportReader(FileTree tree, const ReadOptions& options, Purpose purpose)
       : tree_(std::move(tree)), options_(options), purpose_(purpose) {}
 
-  std::vector<Document> indexesInTree() const;
+  std::vector<Document> indexesInTree(const std::filesystem::path& folder) const;
   /// Reads the indexes, and takes in the pictures that they name elsewhere, with their labels.
   void followIndexes(std::vector<Document> documents);
   /// Sorts the tree's files by format.
   void recogniseAll();
   /// In place of any others of its format.
-  void take(const Format& format, const Document& document) { documents_[&format] = {document}; }
+  void take(const Format& format, std::vector<Document> documents) {
+    documents_[&format] = std::move(documents);
+  }
   void readAll();
   /// What was taken in from around `folder` counts only as far as it speaks of what is inside.
   void keepInside(const std::filesystem::path& folder);
+  /// Leaves what that file describes.
+  void keepFrom(const std::filesystem::path& source);
   /// Leaves the pictures that the lists of splits name.
   void keepListed();
   void refuseStrays();
@@ -37,6 +41,7 @@ class ExportReader {
   DatasetParts parts();
 
   bool hasAnnotations() const;
+  bool hasProblem() const;
   /// Whether an index lists any picture.
   bool hasIndex() const;
 

@@ -1,7 +1,6 @@
 #include "samples/formats/picture_matching.hpp"
 
-#include "samples/formats/folder_words.hpp"
-#include "samples/formats/format_table.hpp"
+#include "samples/formats/folder_fit.hpp"
 #include "samples/formats/path_finder.hpp"
 #include "samples/io/files.hpp"
 
@@ -10,141 +9,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-int countShared(const Words& a, const Words& b) {
-  return static_cast<int>(
-      std::ranges::count_if(a, [&](const std::string& word) { return b.contains(word); }));
-}
-
-int countMissing(const Words& wanted, const Words& among) {
-  return static_cast<int>(wanted.size()) - countShared(wanted, among);
-}
-
-int sharedStart(const fs::path& a, const fs::path& b) {
-  return static_cast<int>(
-      std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first));
-}
-
-int sharedEnd(fs::path a, fs::path b) {
-  int count = 0;
-  for (; a.has_filename() && a.filename() == b.filename(); ++count) {
-    a = a.parent_path();
-    b = b.parent_path();
-  }
-  return count;
-}
-
-/// Only the end of such a path says anything about this machine.
-bool startsElsewhere(const fs::path& name) {
-  return name.is_absolute() || name.native().starts_with("..") ||
-         name.native().find(':') != std::string::npos;
-}
-
-/// Those of the last folder that has any.
-Words innermostWords(fs::path path) {
-  for (; path.has_filename(); path = path.parent_path()) {
-    if (Words words = distinctiveWords(path.filename()); !words.empty()) return words;
-  }
-  return {};
-}
-
-/// Whether one ends above the other in the same layout, as cam2 does above cam2/night.
-bool areNested(const fs::path& a, const fs::path& b) {
-  const Words endOfA = innermostWords(a);
-  const Words endOfB = innermostWords(b);
-  return !endOfA.empty() && !endOfB.empty() && countShared(endOfA, endOfB) == 0 &&
-         (countMissing(endOfA, distinctiveWords(b)) == 0 || countMissing(endOfB, distinctiveWords(a)) == 0);
-}
-
-/// Whether a folder of sidecars mirrors another folder than that of the pictures, as labels/cam2 does beside
-/// images/cam1. Two plain siblings may have any names.
-bool mirrorsAnother(const fs::path& sidecars, const fs::path& pictures) {
-  fs::path common;
-  for (auto part = sidecars.begin(); std::distance(sidecars.begin(), part) < sharedStart(sidecars, pictures);
-       ++part)
-    common /= *part;
-  const fs::path a = sidecars.lexically_relative(common);
-  const fs::path b = pictures.lexically_relative(common);
-  const auto differ = [](const Words& x, const Words& y) {
-    return countMissing(x, y) > 0 && countMissing(y, x) > 0;
-  };
-  const auto belowFirst = [](const fs::path& path) {
-    return distinctiveWords(path.lexically_relative(*path.begin()));
-  };
-  if (!a.has_parent_path() || !b.has_parent_path()) return areNested(a, b);
-  return areNested(a, b) || differ(belowFirst(a), belowFirst(b)) ||
-         differ(innermostWords(a), innermostWords(b));
-}
-
-/// What a description says of where its picture is.
-struct Clues {
-  Clues(const Description& description, const fs::path& name, const FileTree& tree)
-      : role(description.isSidecar ? FormatRole::onePicture : description.format->role),
-        home(plainPath(description.source.parent_path())),
-        namedFolder(name.parent_path().lexically_normal()),
-        ofName(distinctiveWords(startsElsewhere(name) ? namedFolder.filename() : namedFolder)),
-        ofFolders(distinctiveWords(tree.folderOf(description.source))),
-        hint(distinctiveWords(description.folderHint)) {
-    const bool isSidecar = description.isSidecar;
-    const fs::path said = tree.folderOf(description.source) / (isSidecar ? "" : description.source.stem());
-    splits = description.entry.splits.any() ? description.entry.splits : splitsNamedBy(said);
-    ofFolders.insert(ofName.begin(), ofName.end());
-    // The folder that a picture's own file states is often out of date.
-    if (!isSidecar) ofFolders.insert(hint.begin(), hint.end());
-    all = distinctiveWords(said);
-    all.insert(ofFolders.begin(), ofFolders.end());
-  }
-
-  FormatRole role;
-  fs::path home;
-  fs::path namedFolder;
-  Words ofName;
-  Words ofFolders;  ///< those of the name, and of the folder that the annotation is in
-  Words hint;
-  Words all;  ///< also those of the annotation file's name
-  Splits splits;
-};
-
-/// How well a folder of pictures suits a description's clues.
-struct FolderFit {
-  FolderFit(const Clues& clues, const fs::path& image, const FileTree& tree)
-      : folder(plainPath(image.parent_path())), splits(splitsNamedBy(tree.folderOf(image))) {
-    const Words words = distinctiveWords(tree.folderOf(image));
-    const auto isAt = [&](const fs::path& base) { return plainPath(base / clues.namedFolder) == folder; };
-    isNamed =
-        isAt(clues.home) || (!clues.namedFolder.empty() && (isAt(clues.home / "..") || isAt(tree.top())));
-    unexplained = isNamed ? 0 : countMissing(words, clues.all);
-    unmet = isNamed ? 0 : countMissing(clues.ofFolders, words);
-    const bool hasOtherName =
-        unexplained > 0 && !startsElsewhere(clues.namedFolder) && countMissing(clues.ofName, words) > 0;
-    isContradicted =
-        !isNamed && (hasOtherName || areNested(clues.namedFolder, tree.folderOf(image)) ||
-                     (clues.role == FormatRole::onePicture && mirrorsAnother(clues.home, folder)));
-    strong = {sharedEnd(folder, clues.namedFolder), countShared(words, clues.all), -unexplained};
-    weak = {countShared(words, clues.hint), sharedStart(folder, clues.home), sharedEnd(folder, clues.home),
-            isAmong(lowerCase(folder.filename().string()), imageFolderWords) ? 1 : 0};
-  }
-
-  int misfit() const { return unexplained + unmet; }
-
-  fs::path folder;
-  Splits splits;
-  bool isNamed = false;            ///< the name leads here as it is written
-  int unexplained = 0;             ///< words of the folder that the clues lack
-  int unmet = 0;                   ///< words of the clues that the folder lacks
-  bool isContradicted = false;     ///< the clues speak of another folder
-  std::array<int, 3> strong = {};  ///< these outrank a file's extension and letter case
-  std::array<int, 4> weak = {};
-};
-
 struct PictureMatch {
   Description* description;
-  const Clues* clues;
+  const PlaceClues* clues;
   const FolderFit* fit;
 };
 
 class PictureMatcher {
  public:
-  explicit PictureMatcher(const FileTree& tree) : tree_(tree) {}
+  PictureMatcher(const FileTree& tree, const MatchOptions& options) : tree_(tree), options_(options) {}
 
   /// Takes the picture that suits the description best, by itself.
   void propose(Description& description) {
@@ -158,7 +31,7 @@ class PictureMatcher {
   /// Takes back the pictures that other descriptions have a better claim to.
   void settle() {
     std::map<fs::path, std::vector<const PictureMatch*>> byPicture;
-    std::map<fs::path, int> bestMisfits;
+    std::map<const PictureFolder*, int> bestMisfits;
     for (const PictureMatch& match : matches_) {
       byPicture[match.description->entry.file].push_back(&match);
       int& best = bestMisfits.try_emplace(match.fit->folder, INT32_MAX).first->second;
@@ -179,8 +52,8 @@ class PictureMatcher {
 
  private:
   struct Source {
-    Clues clues;
-    std::map<std::string, FolderFit> fits = {};
+    PlaceClues clues;
+    std::map<const PictureFolder*, FolderFit> fits = {};
   };
 
   /// Thousands of descriptions share their clues.
@@ -194,32 +67,68 @@ class PictureMatcher {
     return known->second;
   }
 
+  struct Candidate {
+    const fs::path* image;
+    const PictureFolder* folder;
+  };
+
+  const std::vector<Candidate>& allCandidates(const FileTree::Paths& namesakes) {
+    const auto [all, isNew] = candidates_.try_emplace(&namesakes);
+    if (!isNew) return all->second;
+    for (const fs::path& image : namesakes)
+      all->second.push_back(
+          {&image, &folders_.try_emplace(image.parent_path().native(), image, tree_).first->second});
+    const auto isUnwanted = [&](const Candidate& each) { return !options_.isPreferred(*each.image); };
+    if (options_.isPreferred && !std::ranges::all_of(all->second, isUnwanted))
+      std::erase_if(all->second, isUnwanted);
+    return all->second;
+  }
+
+  /// A thousand folders may each have a 0001.jpg, and judging each folder for each annotation would take
+  /// long.
+  std::vector<Candidate> likelyCandidates(const FileTree::Paths& namesakes, const PlaceClues& clues) {
+    const std::vector<Candidate>& all = allCandidates(namesakes);
+    constexpr size_t few = 8;
+    if (all.size() <= few) return all;
+    std::vector<Candidate> likely;
+    std::ranges::copy_if(all, std::back_inserter(likely), [&](const Candidate& each) {
+      return clues.leadTo(*each.folder) || (!clues.all.empty() && each.folder->words == clues.all) ||
+             (!clues.ofFolders.empty() && clues.role == FormatRole::manyPictures &&
+              each.folder->words == clues.ofFolders);
+    });
+    return likely.empty() ? all : likely;
+  }
+
   bool takeFromTree(Description& description, const fs::path& name) {
-    const FileTree::Paths& candidates = tree_.namesakesOf(name);
-    if (candidates.empty()) return false;
+    const FileTree::Paths& namesakes = tree_.namesakesOf(name);
+    if (namesakes.empty()) return false;
     Source& source = sourceOf(description, name);
-    const auto fitOf = [&](const fs::path& image) -> const FolderFit& {
-      return source.fits.try_emplace(image.parent_path().native(), source.clues, image, tree_).first->second;
+    const std::vector<Candidate> candidates = likelyCandidates(namesakes, source.clues);
+    const auto fitOf = [&](const Candidate& each) -> const FolderFit& {
+      return source.fits.try_emplace(each.folder, source.clues, *each.folder).first->second;
     };
     const bool hasEnding = isImageName(name);
-    const auto rankOf = [&](const fs::path& image) {
-      const FolderFit& fit = fitOf(image);
+    const auto rankOf = [&](const Candidate& each) {
+      const FolderFit& fit = fitOf(each);
+      const fs::path& image = *each.image;
       const bool sameEnding =
           !hasEnding || lowerCase(image.extension().string()) == lowerCase(name.extension().string());
       return std::tuple(fit.isNamed && sameEnding, !fit.isContradicted, fit.strong, sameEnding,
                         (hasEnding ? image.filename() : image.stem()) == name.filename(), fit.weak);
     };
-    const fs::path& best = *std::ranges::max_element(candidates, {}, rankOf);
+    const Candidate& best = *std::ranges::max_element(candidates, {}, rankOf);
     // A copied set still has the absolute paths of its original, so then its own pictures come first.
     if (!fitOf(best).isNamed && !name.is_absolute() && takeFromDisk(description, name)) return true;
     const auto rank = rankOf(best);
-    for (const fs::path& other : candidates) {
+    for (const Candidate& other : candidates) {
       if (&other == &best || rankOf(other) != rank) continue;
-      description.problem = fmt::format("{} can be {} or {}. Give them different names, or move one away",
-                                        description.entry.origin, best.string(), other.string());
+      description.problem =
+          fmt::format("{} can be {} or {}. Give them different names, or move one away",
+                      description.entry.origin, best.image->string(), other.image->string());
+      description.rival = *other.image;
       break;
     }
-    description.entry.file = best;
+    description.entry.file = *best.image;
     matches_.push_back({&description, &source.clues, &fitOf(best)});
     return true;
   }
@@ -263,14 +172,17 @@ class PictureMatcher {
   /// `bestMisfit` is that of the annotations that suit the picture's folder best.
   bool isMisplaced(const PictureMatch& match, int bestMisfit) const {
     const FolderFit& fit = *match.fit;
-    const Clues& clues = *match.clues;
+    const PlaceClues& clues = *match.clues;
     const bool othersFitBetter = bestMisfit < fit.misfit();
     if (othersFitBetter && fit.unmet > 0 && (fit.unexplained > 0 || clues.role == FormatRole::onePicture))
       return true;
     // A list only sorts pictures that have their boxes from elsewhere.
     if (clues.role == FormatRole::splitList) return false;
+    // The user has said that they are there.
+    if (!options_.imageRoot.empty() && isInside(match.description->entry.file, options_.imageRoot))
+      return false;
     if (fit.isContradicted || fit.unexplained == 0) return fit.isContradicted;
-    if (!clues.splits.any() || !fit.splits.any() || clues.splits == fit.splits) return false;
+    if (!clues.splits.any() || !fit.folder->splits.any() || clues.splits == fit.folder->splits) return false;
     // A train.json and a val.json may divide one folder that is called train.
     return !othersFitBetter || fit.unmet > 0 || hasFolderFor(clues.splits);
   }
@@ -290,12 +202,15 @@ class PictureMatcher {
             ? ""
             : fmt::format(
                   "{}: this picture is not there, and {} seems to be another of that name. Restore the "
-                  "picture, or correct its path",
+                  "picture, correct its path, or name the folder of the pictures with --image-root",
                   description.entry.origin, picture.string());
     description.entry.file.clear();
   }
 
   const FileTree& tree_;
+  const MatchOptions& options_;
+  std::map<std::string, PictureFolder> folders_;
+  std::map<const FileTree::Paths*, std::vector<Candidate>> candidates_;
   std::map<std::string, Source> sources_;
   std::vector<PictureMatch> matches_;
   mutable std::optional<Splits> splitsOfFolders_;
@@ -303,14 +218,10 @@ class PictureMatcher {
 
 }  // namespace
 
-void matchPictures(std::span<Description> descriptions, const FileTree& tree) {
-  PictureMatcher matcher(tree);
+void matchPictures(std::span<Description> descriptions, const FileTree& tree, const MatchOptions& options) {
+  PictureMatcher matcher(tree, options);
   for (Description& description : descriptions) matcher.propose(description);
   matcher.settle();
-}
-
-Words wordsSaidBy(const Description& description, const FileTree& tree) {
-  return Clues(description, portablePath(description.name), tree).all;
 }
 
 }  // namespace cascade

@@ -27,7 +27,14 @@ DatasetParts readPath(const fs::path& path, const ReadOptions& options, Purpose 
   if (kind != FileKind::other)
     return {{kind == FileKind::video ? "video" : "image", {{path.string(), path}}}};
   if (DatasetParts parts = readAnnotationFile(path, options, purpose); !parts.empty()) return parts;
-  const Dataset list = readImageList(path, options);
+  Dataset list = readImageList(path, options);
+  const auto isMissing = [](const ImageEntry& entry) { return entry.file.empty() && !entry.annotated; };
+  if (seeksObjects(purpose) && options.imageRoot.empty() && std::ranges::all_of(list.entries, isMissing)) {
+    // Darknet's paths start at its own folder, as in data/obj/a.jpg.
+    ReadOptions rerooted = options;
+    rerooted.imageRoot = path.parent_path() / ".";
+    list = readImageList(path, rerooted);
+  }
   const bool mayHaveLabels = seeksObjects(purpose) && !list.entries.front().annotated;
   DatasetParts labelled = mayHaveLabels ? readLabelsOfList(list, options) : DatasetParts();
   return labelled.empty() ? DatasetParts{list} : labelled;
@@ -61,7 +68,7 @@ void checkClasses(const std::vector<Dataset>& sets, const std::vector<std::strin
   std::vector<std::string> inUse;
   for (const auto& [label, count] : counts) {
     listing.push_back(fmt::format("{} ({})", shortened(label), count));
-    if (count > 0) inUse.push_back(lowerCase(label));
+    if (count > 0 && std::ranges::count(inUse, lowerCase(label)) == 0) inUse.push_back(lowerCase(label));
   }
   if (classes.empty() && inUse.size() > 1) {
     throw UsageError("the boxes have several labels: {}. Choose with --class", fmt::join(listing, ", "));

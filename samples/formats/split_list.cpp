@@ -34,16 +34,24 @@ int rankOfList(Document& list) {
   return (ofOtherTask ? 2 : 0) + (isOfOneClass(list) ? 1 : 0);
 }
 
+/// A picture's label file may follow it on its line.
+std::string listedName(std::string_view line) {
+  const std::vector<std::string_view> words = splitWords(line, " \t,;");
+  const bool isPair = words.size() == 2 && isImageName(portablePath(std::string(words[0]))) &&
+                      hasExtension(portablePath(std::string(words[1])), ".xml .txt .json");
+  return std::string(isPair ? words[0] : line);
+}
+
 }  // namespace
 
 bool isSplitList(Document& document, const FileTree& tree) {
-  if (!hasExtension(document.path(), ".txt .list .lst")) return false;
+  if (!hasExtension(document.path(), ".txt .list .lst .csv")) return false;
   if (isInImageSets(document.path())) return true;
   if ((!splitsNamedBy(document.stem()).any() && document.stem() != "trainval") ||
       !tree.imagesOfSidecar(document.path()).empty())
     return false;
   const auto namesPicture = [&](const TextLine& line) {
-    return !tree.namesakesOf(portablePath(line.text)).empty();
+    return !tree.namesakesOf(portablePath(listedName(line.text))).empty();
   };
   const auto hasBoxes = [](const TextLine& line) {
     return countNumbers(splitWords(line.text, " \t,;")) >= 4;
@@ -67,7 +75,7 @@ void readSplitLists(std::span<Document> documents, Reading& reading) {
     if (!list.isNamed() && (!splits.any() || rankOfList(list) > bestRanks[exportOf(list)])) continue;
     const bool hasMarks = isOfOneClass(list);
     for (const TextLine& line : readTextLines(list.path())) {
-      const std::string name(trimmed(std::string_view(line.text).substr(
+      const std::string name = listedName(trimmed(std::string_view(line.text).substr(
           0, hasMarks ? line.text.find_last_of(" \t") : line.text.size())));
       ImageEntry& entry = reading.addNamed(name, list, list.originOf(line)).entry;
       entry.annotated = false;

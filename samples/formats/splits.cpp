@@ -8,23 +8,25 @@ namespace cascade {
 
 namespace fs = std::filesystem;
 
-void splitByNames(std::vector<Description>& descriptions, const FileTree& tree) {
+void splitByNames(std::vector<Description>& descriptions, const FileTree& tree, const fs::path& named) {
+  const auto folderOf = [&](const fs::path& file) {
+    return isInside(file, named) ? plainPath(file.parent_path()).lexically_relative(plainPath(named))
+                                 : tree.folderOf(file);
+  };
   std::map<std::string, std::pair<Splits, bool>> known;
   std::vector<Description*> doubtful;
   Splits seen;
   for (Description& description : descriptions) {
     ImageEntry& entry = description.entry;
     if (!entry.splits.any()) {
-      // The annotation's name comes last, and so decides.
-      const fs::path names =
+      const std::string names =
           (entry.file.empty() ? "" : entry.file.parent_path()).native() + '\0' +
           (description.isSidecar ? description.source.parent_path() : description.source).native();
-      const auto [found, isNew] = known.try_emplace(names.native());
+      const auto [found, isNew] = known.try_emplace(names);
       if (isNew) {
-        fs::path words = entry.file.empty() ? "" : tree.folderOf(entry.file);
+        fs::path words = entry.file.empty() ? "" : folderOf(entry.file);
         if (!description.source.empty())
-          words /=
-              tree.folderOf(description.source) / (description.isSidecar ? "" : description.source.stem());
+          words /= folderOf(description.source) / (description.isSidecar ? "" : description.source.stem());
         found->second = {splitsNamedBy(words), hasBareSplitName(words)};
       }
       entry.splits = found->second.first;
@@ -78,7 +80,6 @@ void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs
     });
   };
   const bool hasWanted = any(isWanted);
-  const bool hasUnwanted = any(isUnwanted);
   if (!hasWanted && !any([](const Description& each) { return !each.entry.splits.any(); })) {
     // All are of the other split, so that is what the user named.
     return;
@@ -89,8 +90,8 @@ void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs
       findings.push_back({Flaw::unlisted, each.entry.file.string()});
     if (each.unlisted) return hasWanted;
     // Pictures outside any split are trained on, so they cannot also be validated on.
-    const bool isOut = isUnwanted(each) || (forTruth && hasWanted && hasUnwanted && !isWanted(each) &&
-                                            (each.entry.annotated || !hasBoxes));
+    const bool isOut =
+        isUnwanted(each) || (forTruth && hasWanted && !isWanted(each) && (each.entry.annotated || !hasBoxes));
     leftOut += isOut ? 1 : 0;
     return isOut;
   });

@@ -6,8 +6,10 @@
 
 namespace cascade {
 
-/// For descriptions that state no split: by the names of their files and folders.
-void splitByNames(std::vector<Description>& descriptions, const FileTree& tree);
+/// For descriptions that state no split: by the names of their files and folders. That of `named`, the
+/// folder that the user gave, does not count.
+void splitByNames(std::vector<Description>& descriptions, const FileTree& tree,
+                  const std::filesystem::path& named);
 
 /// Indexes and lists of splits outrank names. Pictures that they leave out of the folders that they cover
 /// become `unlisted`.

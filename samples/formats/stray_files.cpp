@@ -1,7 +1,6 @@
 #include "samples/formats/stray_files.hpp"
 
 #include <climits>
-#include <functional>
 
 #include "samples/formats/description.hpp"
 #include "samples/formats/format_table.hpp"
@@ -12,8 +11,6 @@ namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
-
-using IsDescribed = std::function<bool(const fs::path&)>;
 
 /// The text between two marks of any format: a cell, a value, a tag or a line.
 struct TextField {
@@ -46,11 +43,14 @@ TextField scanField(std::string_view text, const FileTree& tree) {
 }
 
 std::vector<TextField> scanFields(std::string text, const FileTree& tree) {
-  // So that UTF-16 shows its words too.
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text.erase(0, 2), '\0');
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const bool isUtf16 = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  text.erase(0, isUtf16 ? 2 : (text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   std::vector<TextField> fields;
-  if (text.find('\0') != std::string::npos) return fields;
+  // So that UTF-16 shows its words too, as does text with a few zero bytes. Binary files have more.
+  constexpr size_t bytesPerStrayZero = 50;
+  const auto isControl = [](unsigned char letter) { return letter < '\t'; };
+  if (!isUtf16 && bytesPerStrayZero * std::ranges::count_if(text, isControl) > text.size()) return fields;
+  std::erase(text, '\0');
   for (const std::string_view piece : splitWords(text, "\"',:;=|<>[]{}\t\r\n")) {
     if (trimmed(piece).empty()) continue;
     fields.push_back(scanField(piece, tree));
@@ -68,30 +68,75 @@ size_t numbersAmong(std::span<const TextField> fields) {
   return count;
 }
 
-/// The first picture without annotation that the text names beside numbers.
-fs::path pictureBesideNumbers(std::span<const TextField> fields, const IsDescribed& isDescribed) {
+/// The first of several namesakes that lacks boxes, unless another has them.
+fs::path lackingBoxes(const FileTree::Paths& namesakes, const StrayContext& context) {
+  const auto found = std::ranges::find_if(namesakes, context.lacksBoxes);
+  const bool isClear = !context.hasAnnotations || std::ranges::all_of(namesakes, context.lacksBoxes);
+  return found != namesakes.end() && isClear ? *found : fs::path();
+}
+
+/// The first picture that lacks boxes, and that the text names beside numbers.
+fs::path pictureBesideNumbers(std::span<const TextField> fields, const StrayContext& context) {
   constexpr size_t reach = 40;
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (fields[i].pictures == nullptr || std::ranges::any_of(*fields[i].pictures, isDescribed)) continue;
+    fs::path picture = fields[i].pictures == nullptr ? "" : lackingBoxes(*fields[i].pictures, context);
     const size_t first = i - std::min(i, reach);
-    if (numbersAmong(fields.subspan(first, std::min(fields.size(), i + reach) - first)) >=
-        (fields[i].hasExtension ? 1 : 4))
-      return fields[i].pictures->front();
+    if (!picture.empty() && numbersAmong(fields.subspan(first, std::min(fields.size(), i + reach) - first)) >=
+                                (fields[i].hasExtension ? 1 : 4))
+      return picture;
   }
   return {};
 }
 
-/// The picture that the file is named after, as a.json and gt_a.txt are after a.png, if that has no
-/// annotation.
-fs::path pictureInName(const fs::path& file, const FileTree& tree, const IsDescribed& isDescribed) {
+/// The picture that the file is named after, as a.json and gt_a.txt are after a.png, if that lacks boxes.
+fs::path pictureInName(const fs::path& file, const StrayContext& context) {
   const std::string stem = file.stem().string();
   for (const std::string& name :
        {stem, stem.substr(stem.find_first_of("_-.") + 1), stem.substr(0, stem.find_last_of("_-."))}) {
-    const FileTree::Paths& pictures = tree.namesakesOf(name);
-    if (!pictures.empty()) return std::ranges::any_of(pictures, isDescribed) ? fs::path() : pictures.front();
+    const FileTree::Paths& pictures = context.tree.namesakesOf(name);
+    if (!pictures.empty()) return lackingBoxes(pictures, context);
   }
   return {};
 }
+
+bool hasWordAmong(const std::string& text, std::string_view keys) {
+  const std::string lower = lowerCase(text);
+  return std::ranges::any_of(splitWords(lower, "\"',:;=|<>[]{}()/ \t\r\n0123456789"),
+                             [&](std::string_view word) { return isAmong(word, keys); });
+}
+
+constexpr std::string_view boxKeys =
+    "bbox bboxes bndbox xmin x_min boundingbox bounding_box rectanglelabels polygonlabels loc";
+
+/// Tells coordinates from the dates, sizes and places that photo libraries keep beside each picture.
+bool holdsGeometry(Document& sidecar, std::span<const TextField> fields) {
+  size_t inARow = 0;
+  for (const TextField& field : fields) {
+    inARow = field.numbers > 0 ? inARow + field.numbers : 0;
+    if (inARow >= 4) return true;
+  }
+  const size_t numbers = numbersAmong(fields);
+  const bool hasOnlyNumbers =
+      std::ranges::all_of(fields, [](const TextField& field) { return field.words == 0; });
+  return numbers >= 2 && (hasOnlyNumbers || hasWordAmong(sidecar.start(), boxKeys) ||
+                          hasWordAmong(sidecar.start(), "x cx left box boxes points polygon rect"));
+}
+
+/// Why a file that names no picture may still be a whole set's annotations. Empty if it is not.
+std::string suspicionOf(Document& stray, std::span<const TextField> fields) {
+  if (trimmed(stray.start()).empty()) {
+    const bool isOfAFormat =
+        hasExtension(stray.path(), ".json .xml .csv .dat .lst .info") || stray.stem() == "info";
+    return isOfAFormat || isCalledAnnotations(stray) ? "is empty, as a failed export of boxes would be" : "";
+  }
+  const bool isOpaque = hasExtension(stray.path(), ".xlsx .xls .ods .mat .tfrecord .record .parquet");
+  const bool hasBoxKeys = !fields.empty() && hasWordAmong(stray.start(), boxKeys);
+  return isOpaque || hasBoxKeys || (numbersAmong(fields) >= 4 && isCalledAnnotations(stray))
+             ? "may hold the boxes of these pictures"
+             : "";
+}
+
+}  // namespace
 
 bool isCalledAnnotations(const Document& document) {
   const std::string stem = document.stem();
@@ -101,8 +146,6 @@ bool isCalledAnnotations(const Document& document) {
   });
 }
 
-}  // namespace
-
 bool mayHoldAnnotations(const fs::path& file) {
   return !file.native().ends_with('~') &&
          !hasExtension(
@@ -111,43 +154,32 @@ bool mayHoldAnnotations(const fs::path& file) {
              ".srt .md5 .sha256 .bak .old .orig .tmp .vec .cache");
 }
 
-void refuseIfAnnotation(Document& stray, const std::string& damage, const FileTree& tree,
-                        const std::set<fs::path>& described) {
-  const IsDescribed isDescribed = [&](const fs::path& image) {
-    return described.contains(tree.keyOf(image));
-  };
-  const std::vector<TextField> fields = scanFields(stray.start(), tree);
-  const size_t numbers = numbersAmong(fields);
-  const fs::path namesake = pictureInName(stray.path(), tree, isDescribed);
-  const fs::path named = pictureBesideNumbers(fields, isDescribed);
+void refuseIfAnnotation(Document& stray, const std::string& damage, const StrayContext& context) {
+  const std::vector<TextField> fields = scanFields(stray.start(), context.tree);
+  const fs::path namesake = pictureInName(stray.path(), context);
+  const bool isSidecar = !context.tree.imagesOfSidecar(stray.path()).empty();
+  // A picture's own file names it, whatever else it holds.
+  const fs::path named = isSidecar ? "" : pictureBesideNumbers(fields, context);
+  const std::string suspicion = context.hasAnnotations || isSidecar ? "" : suspicionOf(stray, fields);
   if (!damage.empty()) {
     const bool hasKeys =
         stray.start().find("annotation") != std::string::npos || mayHoldYoloSettings(stray.path());
-    if (!named.empty() || !namesake.empty() || hasKeys || isCalledAnnotations(stray))
+    if (!named.empty() || !namesake.empty() || !suspicion.empty() || hasKeys || isCalledAnnotations(stray))
       throw Error("{}", damage);
     return;
   }
-  const bool onlyNumbers =
-      std::ranges::all_of(fields, [](const TextField& field) { return field.words == 0; });
+  std::string evidence = suspicion;
   // Other folders have calibrations and the like for each picture.
-  const bool isSidecar = !namesake.empty() && (numbers >= 4 || (numbers >= 2 && onlyNumbers)) &&
-                         (described.empty() || namesake.parent_path() == stray.path().parent_path());
-  const bool isOpaque = hasExtension(stray.path(), ".xlsx .xls .ods .mat .tfrecord .record .parquet");
-  std::string evidence;
-  if (!named.empty()) {
-    evidence = fmt::format("names {} beside numbers", named.string());
-  } else if (isSidecar) {
-    evidence = fmt::format("holds numbers for {}", namesake.string());
-  } else if (described.empty() && (isOpaque || (numbers >= 4 && isCalledAnnotations(stray)))) {
-    evidence = "may hold the boxes of these pictures";
-  } else {
-    return;
-  }
+  if (!namesake.empty() && holdsGeometry(stray, fields) &&
+      (!context.hasAnnotations || namesake.parent_path() == stray.path().parent_path()))
+    evidence = fmt::format("holds coordinates for {}", namesake.string());
+  if (!named.empty()) evidence = fmt::format("names {} beside numbers", named.string());
+  if (evidence.empty()) return;
   for (const OutputKind* kind : {&outputs::textLog, &outputs::jsonLog, &outputs::figures}) {
     if (wasWrittenAs(stray.path(), *kind)) return;
   }
   const bool isUtf16 = stray.start().starts_with("\xFF\xFE") || stray.start().starts_with("\xFE\xFF");
-  throw Error("{} {}, but {}. If it has no boxes, move it away, or name the pictures themselves",
+  throw Error("{} {}, and {}. If it has no boxes, move it away, or name the pictures themselves",
               stray.path().string(), evidence,
               isUtf16 ? "is UTF-16 text. Save it as UTF-8"
                       : fmt::format("is in none of the formats that are read ({}). Convert it to one",

@@ -3,7 +3,7 @@
 // A file of boxes that no format recognises must not pass for clutter, or whole pictures would be taken for
 // the object, and objects for background.
 
-#include <set>
+#include <functional>
 
 #include "samples/formats/document.hpp"
 #include "samples/formats/file_tree.hpp"
@@ -13,9 +13,18 @@ namespace cascade {
 /// False for prose, programs, logs and backups, which are never taken for annotations.
 bool mayHoldAnnotations(const std::filesystem::path& file);
 
-/// Throws if the file seems to hold the boxes of a picture that is not among `described`, which are keys of
-/// the tree. `damage` is why it could not be parsed, if that is so.
-void refuseIfAnnotation(Document& stray, const std::string& damage, const FileTree& tree,
-                        const std::set<std::filesystem::path>& described);
+/// Whether it has a name such as annotations.csv or gt.txt.
+bool isCalledAnnotations(const Document& document);
+
+struct StrayContext {
+  const FileTree& tree;
+  /// Whether a picture would be used, and has no annotation.
+  std::function<bool(const std::filesystem::path&)> lacksBoxes;
+  bool hasAnnotations = false;  ///< for any picture
+};
+
+/// Throws if the file seems to hold the boxes of a picture that lacks them. `damage` is why it could not be
+/// parsed, if that is so.
+void refuseIfAnnotation(Document& stray, const std::string& damage, const StrayContext& context);
 
 }  // namespace cascade

@@ -1,6 +1,7 @@
 #include "samples/formats/surroundings.hpp"
 
 #include "samples/formats/folder_words.hpp"
+#include "samples/formats/format_table.hpp"
 #include "samples/formats/stray_files.hpp"
 #include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
@@ -13,13 +14,8 @@ namespace fs = std::filesystem;
 fs::path above(const fs::path& folder) { return (folder / "..").lexically_normal(); }
 std::string nameOfFolder(const fs::path& folder) { return plainPath(folder).filename().string(); }
 
-/// As labels and KITTI's label_2 have.
-bool hasFolderWord(const fs::path& folder, std::string_view words) {
-  const std::string name = lowerCase(nameOfFolder(folder));
-  return isAmong(name.substr(0, name.find_last_not_of("_0123456789") + 1), words);
-}
-
-bool isLabelFolder(const fs::path& folder) { return hasFolderWord(folder, labelFolderWords); }
+bool isImageFolder(const fs::path& folder) { return hasFolderWord(plainPath(folder), imageFolderWords); }
+bool isLabelFolder(const fs::path& folder) { return hasFolderWord(plainPath(folder), labelFolderWords); }
 
 /// In the order of their names, and none if the folder cannot be read.
 FileTree::Paths entriesOf(const fs::path& folder) {
@@ -36,52 +32,119 @@ bool isLooseAnnotation(const fs::path& file) {
   return mayHoldAnnotations(file) && isReadable(file) && kindOf(file) == FileKind::other;
 }
 
-/// Any folder may lie beside a folder of pictures, so a file there must speak of it, by its name or its
-/// paths.
-bool speaksOf(const fs::path& file, const fs::path& top, const std::string& folder) {
-  const Words wanted = distinctiveWords(folder);
-  if (std::ranges::includes(distinctiveWords(file.lexically_relative(top)), wanted) && !wanted.empty())
-    return true;
-  const std::string start = readFileStart(file, 1 << 16);
-  return start.find(folder + '/') != std::string::npos || start.find(folder + '\\') != std::string::npos;
+/// Anything may lie beside a folder, so a file there must be named after one of its pictures, or name one.
+bool speaksOf(const fs::path& file, const FileTree& pictures) {
+  if (!pictures.imagesOfSidecar(file).empty()) return true;
+  const std::string folder = nameOfFolder(pictures.top());
+  const bool isSettings = mayHoldYoloSettings(file);
+  // A COCO file may list its pictures last.
+  const bool isLikely = isCalledAnnotations(Document(file)) || splitsNamedBy(file.stem()).any();
+  const std::string text =
+      readFileStart(file, std::min<size_t>(file_size(file), isLikely ? mostTextBytes : 1 << 16));
+  return std::ranges::any_of(splitWords(text, "\"',;:<>/\\ \t\r\n"), [&](std::string_view word) {
+    if (isSettings) return word == folder;
+    const size_t dot = word.rfind('.');
+    return dot < word.size() - 1 && std::isalpha(static_cast<unsigned char>(word[dot + 1])) != 0 &&
+           isImageName(word) && !pictures.namesakesOf(word).empty();
+  });
 }
 
-/// The loose files of `top`, and those of its folders of labels.
-FileTree::Paths annotationsIn(const fs::path& top, const fs::path& except) {
-  FileTree::Paths files;
-  for (const fs::path& entry : entriesOf(top)) {
-    if (!isFolder(entry)) files.push_back(entry);
-    if (isFolder(entry) && isLabelFolder(entry) && plainPath(entry) != plainPath(except))
-      std::ranges::copy(FileTree(entry).others(), std::back_inserter(files));
+bool hasOwnAnnotations(const FileTree& tree) {
+  return std::ranges::any_of(tree.others(), [&](const fs::path& file) {
+    try {
+      Document document(file);
+      const Format* format = isLooseAnnotation(file) ? formatOf(document, tree) : nullptr;
+      return format != nullptr && format->role != FormatRole::splitList;
+    } catch (const Error&) {
+      return false;
+    }
+  });
+}
+
+/// The folder above the nearest half of an export that `folder` is, or is in. Nothing if there is none.
+std::optional<fs::path> topAboveHalf(fs::path folder, bool (*isHalf)(const fs::path&)) {
+  constexpr int mostLevels = 4;
+  for (int level = 0; level < mostLevels; ++level, folder = above(folder)) {
+    if (isHalf(folder)) return above(folder);
   }
-  std::erase_if(files, std::not_fn(isLooseAnnotation));
+  return std::nullopt;
+}
+
+/// The loose files of `top` and those of its folders of labels, if any of them speaks of the pictures.
+FileTree::Paths annotationsIn(const fs::path& top, const FileTree& pictures) {
+  const auto speaks = [&](const fs::path& file) { return speaksOf(file, pictures); };
+  // The files beside an images/ are known to be of its export.
+  const bool isHalf =
+      isImageFolder(pictures.top()) &&
+      std::ranges::all_of(distinctiveWords(nameOfFolder(pictures.top())),
+                          [](const std::string& word) { return numberIn(word) || word.starts_with("img"); });
+  FileTree::Paths files;
+  FileTree::Paths loose;
+  for (const fs::path& entry : entriesOf(top)) {
+    if (isLooseAnnotation(entry)) loose.push_back(entry);
+    if (!isFolder(entry) || !isLabelFolder(entry) || isInside(pictures.top() / "x", entry)) continue;
+    FileTree::Paths labels;
+    std::ranges::copy_if(FileTree(entry).others(), std::back_inserter(labels), isLooseAnnotation);
+    if (isHalf || hasFolderWord(entry, "imagesets") || std::ranges::any_of(labels, speaks))
+      std::ranges::move(labels, std::back_inserter(files));
+  }
+  const bool isExport = isHalf || !files.empty();
+  std::ranges::copy_if(loose, std::back_inserter(files),
+                       [&](const fs::path& file) { return isExport || speaks(file); });
   return files;
 }
 
-/// For an export's images/train, the top is two folders up.
-fs::path topAbove(const fs::path& folder, bool (*isHalf)(const fs::path&)) {
-  return !isHalf(folder) && isHalf(above(folder)) ? above(above(folder)) : above(folder);
+/// The pictures in `top` that its annotations may mean instead. Of a folder that is not named as an export's
+/// are, only the first level is taken, since it may hold anything.
+FileTree::Paths rivalPicturesIn(const fs::path& top) {
+  FileTree::Paths pictures;
+  for (const fs::path& entry : entriesOf(top)) {
+    if (!isFolder(entry)) continue;
+    const bool isOfExport = isImageFolder(entry) || hasBareSplitName(entry.filename());
+    std::ranges::copy_if(isOfExport ? FileTree(entry).images() : entriesOf(entry),
+                         std::back_inserter(pictures), isImageName);
+  }
+  return pictures;
+}
+
+/// For a folder that has its boxes, the lists of splits and the indexes beside it.
+FileTree withSplitsAround(FileTree own) {
+  FileTree::Paths parts = entriesOf(above(own.top()));
+  std::erase_if(parts, [&](const fs::path& file) {
+    const bool isList = hasExtension(file, ".txt .list .lst") && splitsNamedBy(file.stem()).any();
+    return !(isList || mayHoldYoloSettings(file)) || !isReadable(file) || !speaksOf(file, own);
+  });
+  if (parts.empty()) return own;
+  FileTree tree(above(own.top()), own.files());
+  tree.add(parts);
+  return tree;
 }
 
 FileTree withAnnotationsAround(FileTree own, Purpose purpose) {
   const fs::path folder = own.top();
-  const bool isHalf = isImageFolder(folder) || isImageFolder(above(folder));
-  if (!isHalf && !seeksObjects(purpose) && !hasBareSplitName(nameOfFolder(folder))) return own;
-  const fs::path top = topAbove(folder, isImageFolder);
-  FileTree::Paths parts = annotationsIn(top, folder);
-  if (!isHalf)
-    std::erase_if(parts, [&](const fs::path& file) { return !speaksOf(file, top, nameOfFolder(folder)); });
-  if (parts.empty()) return own;
-  FileTree tree(top, own.files());
-  tree.add(parts);
-  return tree;
+  const std::optional<fs::path> aboveHalf = topAboveHalf(folder, isImageFolder);
+  // Backgrounds in a folder of any other name are what the user says that they are.
+  if (!aboveHalf && !seeksObjects(purpose) && !hasBareSplitName(nameOfFolder(folder))) return own;
+  if (!isImageFolder(folder) && hasOwnAnnotations(own)) return withSplitsAround(std::move(own));
+  std::vector<fs::path> tops{above(folder)};
+  if (aboveHalf && plainPath(*aboveHalf) != plainPath(tops.front())) tops.insert(tops.begin(), *aboveHalf);
+  for (const fs::path& top : tops) {
+    FileTree::Paths parts = annotationsIn(top, own);
+    if (parts.empty()) continue;
+    std::ranges::move(rivalPicturesIn(top), std::back_inserter(parts));
+    FileTree tree(top, own.files());
+    tree.add(parts);
+    return tree;
+  }
+  return own;
 }
 
 FileTree withPicturesAround(FileTree own, const ReadOptions& options) {
   const fs::path folder = own.top();
   if (!options.imageRoot.empty()) own.add({options.imageRoot});
-  if (!isLabelFolder(folder) && !isLabelFolder(above(folder))) return own;
-  const fs::path top = topAbove(folder, isLabelFolder);
+  const std::optional<fs::path> aboveHalf = topAboveHalf(folder, isLabelFolder);
+  if (!aboveHalf) return own;
+  const fs::path& top = *aboveHalf;
   FileTree::Paths parts;
   for (const fs::path& entry : entriesOf(top)) {
     const bool isWanted = isFolder(entry) ? isImageFolder(entry) || splitsNamedBy(entry.filename()).any() ||
@@ -94,9 +157,38 @@ FileTree withPicturesAround(FileTree own, const ReadOptions& options) {
   return tree;
 }
 
+/// The folder itself, and those that mirror it in the other half of an export.
+FileTree::Paths sidecarFoldersOf(const fs::path& folder) {
+  FileTree::Paths folders{folder};
+  const std::optional<fs::path> top = topAboveHalf(folder, isImageFolder);
+  if (!top) return folders;
+  const fs::path inTop = plainPath(folder).lexically_relative(plainPath(*top));
+  for (const fs::path& entry : entriesOf(*top)) {
+    const fs::path mirror = (entry / inTop.lexically_relative(*inTop.begin())).lexically_normal();
+    if (isLabelFolder(entry) && isFolder(mirror) &&
+        distinctiveWords(entry.filename()) == distinctiveWords(*inTop.begin()))
+      folders.push_back(mirror);
+  }
+  return folders;
+}
+
 }  // namespace
 
-bool isImageFolder(const fs::path& folder) { return hasFolderWord(folder, imageFolderWords); }
+FileTree::Paths sidecarsOf(const FileTree::Paths& images) {
+  std::map<std::string, FileTree::Paths> foldersOf;
+  FileTree::Paths sidecars;
+  for (const fs::path& image : images) {
+    const auto [folders, isNew] = foldersOf.try_emplace(image.parent_path().native());
+    if (isNew) folders->second = sidecarFoldersOf(image.parent_path());
+    for (const fs::path& folder : folders->second) {
+      for (const char* extension : {".txt", ".xml", ".json"}) {
+        if (fs::path file = (folder / image.filename()).replace_extension(extension); isFile(file))
+          sidecars.push_back(std::move(file));
+      }
+    }
+  }
+  return sidecars;
+}
 
 FileTree treeAroundFolder(const fs::path& folder, const ReadOptions& options, Purpose purpose) {
   FileTree own(folder);

@@ -13,7 +13,7 @@ FileTree treeAroundFolder(const std::filesystem::path& folder, const ReadOptions
 /// The files among which an annotation file's pictures may be.
 FileTree treeAroundFile(const std::filesystem::path& file, const ReadOptions& options);
 
-/// Whether the folder has a name such as images or JPEGImages.
-bool isImageFolder(const std::filesystem::path& folder);
+/// The files that are named after the pictures, beside them or under labels/ or the like in place of images/.
+FileTree::Paths sidecarsOf(const FileTree::Paths& images);
 
 }  // namespace cascade

@@ -46,19 +46,6 @@ void addListed(const fs::path& list, const Description& blank, const YoloSetting
   }
 }
 
-fs::path yoloLabelFileOf(const fs::path& image) {
-  const fs::path beside = fs::path(image).replace_extension(".txt");
-  // The folder of images may lie above the working directory.
-  for (const fs::path& path : {beside, plainPath(beside)}) {
-    for (fs::path folder = path.parent_path(); folder.has_filename(); folder = folder.parent_path()) {
-      if (!isAmong(lowerCase(folder.filename().string()), imageFolderWords)) continue;
-      fs::path parallel = folder.parent_path() / "labels" / path.lexically_relative(folder);
-      if (isFile(parallel)) return parallel;
-    }
-  }
-  return isFile(beside) ? beside : fs::path();
-}
-
 bool describeOneSet(const YoloSettings& a, const YoloSettings& b) {
   const auto sameSource = [](const SplitSource& x, const SplitSource& y) {
     return x.splits == y.splits && x.path == y.path;
@@ -125,15 +112,6 @@ std::vector<Description> listedPictures(const YoloSettings& index, Reading& read
   std::ranges::copy_if(unfound, std::back_inserter(listed),
                        [&](const Description& split) { return split.entry.splits.train || !found.heldOut; });
   return listed;
-}
-
-FileTree::Paths yoloLabelFilesOf(const FileTree::Paths& images) {
-  FileTree::Paths labels;
-  for (const fs::path& image : images) {
-    if (fs::path file = isImageName(image) ? yoloLabelFileOf(image) : ""; !file.empty())
-      labels.push_back(std::move(file));
-  }
-  return labels;
 }
 
 bool isYoloIndex(Document& document, const FileTree& /*tree*/) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which pictures a data.yaml or an obj.data gives to each split, and where YOLO keeps their labels.
+// Which pictures a data.yaml or an obj.data gives to each split.
 
 #include "samples/formats/description.hpp"
 
@@ -11,8 +11,5 @@ std::vector<Description> listedPictures(const YoloSettings& index, Reading& read
 
 /// The folder that the index's `path` names, or else its own.
 std::filesystem::path rootOf(const YoloSettings& index);
-
-/// The label files of the pictures, where they are beside them or under labels/ in place of images/.
-FileTree::Paths yoloLabelFilesOf(const FileTree::Paths& images);
 
 }  // namespace cascade

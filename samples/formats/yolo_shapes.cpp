@@ -40,10 +40,10 @@ Points cornersOf(const Numbers& line) {
   return corners;
 }
 
-/// A visibility of 2, or the -1 of a missing keypoint, is no corner.
+/// A visibility of 2, a track's number, or the -1 of a missing keypoint, is no corner.
 bool hasOnlyCorners(const Numbers& line) {
   return line.size() % 2 == 0 &&
-         std::ranges::none_of(line, [](double value) { return value == 2 || value == -1; });
+         std::ranges::none_of(line, [](double value) { return value >= 2 || value == -1; });
 }
 
 /// Read as a corner, a box's size lies apart from its keypoints, and their order makes no outline.
@@ -72,12 +72,24 @@ bool looksLikeKeypoints(const Numbers& line, size_t stride) {
   size_t inside = 0;
   for (size_t i = 4; i < line.size(); i += stride) {
     const cv::Point2d point(line[i], line[i + 1]);
-    if (stride == 3 && line[i + 2] != std::floor(line[i + 2])) return false;
     if (point.x <= 0 && point.y <= 0) continue;
     ++shown;
     inside += around.contains(point) ? 1 : 0;
   }
   return 5 * inside >= 4 * shown;
+}
+
+bool hasVisibilities(const Numbers& line) {
+  for (size_t i = 6; i < line.size(); i += 3) {
+    if (line[i] != std::floor(line[i])) return false;
+  }
+  return looksLikeKeypoints(line, 3);
+}
+
+/// A tracker writes a confidence and a whole number after the box.
+bool isTrackedBox(const Numbers& line) {
+  return line.size() == 6 && line[5] >= 1 && line[5] == std::floor(line[5]) &&
+         looksLikeKeypoints({line.begin(), line.begin() + 4}, 2);
 }
 
 }  // namespace
@@ -89,7 +101,8 @@ std::optional<LongLines> kindOfLongLines(std::span<const Numbers> lines) {
   const auto differs = [&](const Numbers& line) { return line.size() != length; };
   const bool vary = std::ranges::any_of(lines, differs);
   const auto isPose = [](const Numbers& line) { return !hasOnlyCorners(line) && (line.size() - 4) % 3 == 0; };
-  if (vary && std::ranges::none_of(lines, isPose)) return LongLines::polygons;
+  if (vary && std::ranges::none_of(lines, isPose) && !std::ranges::all_of(lines, hasVisibilities))
+    return LongLines::polygons;
   size_t onlyPolygons = 0;
   size_t onlyKeypoints = 0;
   size_t neither = 0;
@@ -98,9 +111,9 @@ std::optional<LongLines> kindOfLongLines(std::span<const Numbers> lines) {
       ++onlyPolygons;
       continue;
     }
-    const bool flagged = looksLikeKeypoints(line, 3);
-    const bool asKeypoints = flagged || looksLikeKeypoints(line, 2) || isPose(line) ||
-                             (line.size() % 2 == 0 && !hasOnlyCorners(line));
+    const bool flagged = hasVisibilities(line) || isTrackedBox(line);
+    const bool asKeypoints = flagged || looksLikeKeypoints(line, 2) || looksLikeKeypoints(line, 3) ||
+                             isPose(line) || (line.size() % 2 == 0 && !hasOnlyCorners(line));
     const bool asPolygon = !flagged && looksLikePolygon(line);
     onlyPolygons += asPolygon && !asKeypoints ? 1 : 0;
     onlyKeypoints += asKeypoints && !asPolygon ? 1 : 0;
@@ -108,7 +121,7 @@ std::optional<LongLines> kindOfLongLines(std::span<const Numbers> lines) {
   }
   if (onlyKeypoints > 4 * onlyPolygons && onlyKeypoints > neither) return LongLines::boxesWithKeypoints;
   // A polygon that is traced by hand may cross itself.
-  if (onlyPolygons + neither > 4 * onlyKeypoints) return LongLines::polygons;
+  if (onlyPolygons > 4 * onlyKeypoints && 4 * onlyPolygons >= neither) return LongLines::polygons;
   return std::nullopt;
 }
 

@@ -3,7 +3,7 @@
 #include <tiffio.h>
 
 #include <bit>
-#include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
 
 #include "samples/io/errors.hpp"
 #include "samples/io/files.hpp"
@@ -35,16 +35,19 @@ double whiteOfPnm(std::string_view start) {
   return 0;
 }
 
-double whiteOfTiff(const std::filesystem::path& file) {
+/// 0 if the file or the tag is not there.
+uint16_t tiffTag(const std::filesystem::path& file, uint32_t tag) {
   const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+  uint16_t value = 0;
+  return tiff && TIFFGetField(tiff.get(), tag, &value) == 1 ? value : 0;
+}
+
+double whiteOfTiff(const std::filesystem::path& file) {
   // OpenCV spreads packed pixels over 16 bits.
-  if (uint16_t bits = 0; tiff && TIFFGetField(tiff.get(), TIFFTAG_BITSPERSAMPLE, &bits) == 1 && bits < 16)
-    return fullWhite;
-  if (uint16_t most = 0; tiff && TIFFGetField(tiff.get(), TIFFTAG_MAXSAMPLEVALUE, &most) == 1) {
-    // Some programs write the brightest pixel here.
-    if (most >= UINT8_MAX && most < UINT16_MAX && std::has_single_bit(most + 1U)) return most;
-  }
-  return 0;
+  if (tiffTag(file, TIFFTAG_BITSPERSAMPLE) < 16) return fullWhite;
+  const uint16_t most = tiffTag(file, TIFFTAG_MAXSAMPLEVALUE);
+  // Some programs write the brightest pixel here.
+  return most >= UINT8_MAX && most < UINT16_MAX && std::has_single_bit(most + 1U) ? most : 0;
 }
 
 /// The value that a 16-bit file says is white, or 0.
@@ -74,12 +77,22 @@ double evidentWhite(const cv::Mat& values, double least, double most) {
 
 }  // namespace
 
+bool isDeepTiff(const std::filesystem::path& file) {
+  // OpenCV's check also tells the library to keep its warnings to itself.
+  return hasExtension(file, ".tif .tiff") && isReadable(file) && isAmong(readFileStart(file, 2), "II MM") &&
+         cv::haveImageReader(file.string()) && tiffTag(file, TIFFTAG_BITSPERSAMPLE) > 8;
+}
+
 double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int givenBits) {
   cv::Mat values = pixels.reshape(1);
   if (values.depth() == CV_32F) cv::patchNaNs(values = values.clone());
   double least = 0;
   double most = 0;
-  cv::minMaxLoc(values, &least, &most);
+  // Cameras mark a few dead pixels with the largest value.
+  const cv::Mat isLive = values != fullWhite;
+  const size_t deadCount = values.total() - cv::countNonZero(isLive);
+  cv::minMaxLoc(values, &least, &most, nullptr, nullptr,
+                1000 * deadCount < values.total() ? isLive : cv::Mat());
   // A PNG that follows its standard has spread its stated bits over all 16.
   if (const double stated = values.depth() == CV_16U ? statedWhite(file) : 0; stated > 0)
     return stated < most ? fullWhite : stated;

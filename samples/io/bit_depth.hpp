@@ -14,6 +14,9 @@ inline constexpr double fullWhite = UINT16_MAX;
 /// tell.
 double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int givenBits);
 
+/// Whether the file is a TIFF with more than 8 bits a sample.
+bool isDeepTiff(const std::filesystem::path& file);
+
 cv::Mat scaledToEightBits(const cv::Mat& pixels, double white);
 
 }  // namespace cascade

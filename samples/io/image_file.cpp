@@ -69,15 +69,15 @@ cv::Mat decode(const fs::path& file, int mode) {
 
 bool isJpeg(const fs::path& file) { return isFile(file) && readFileStart(file, 2) == "\xFF\xD8"; }
 
-bool isTiff(const fs::path& file) { return isReadable(file) && isAmong(readFileStart(file, 2), "II MM"); }
-
 /// What `mode` gives for the same picture saved with 8 bits.
 cv::Mat decodeEightBits(const fs::path& file, int mode, int bitDepth) {
-  cv::Mat image = decode(file, mode | cv::IMREAD_ANYDEPTH);
-  if (image.empty() ? !isTiff(file) : image.depth() == CV_8U) return image;
   // OpenCV cannot make every deep TIFF grey.
-  if (image = decode(file, cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH); image.empty() && isTiff(file))
-    image = decode(file, cv::IMREAD_UNCHANGED);
+  if (!isDeepTiff(file)) {
+    if (cv::Mat image = decode(file, mode | cv::IMREAD_ANYDEPTH); image.empty() || image.depth() == CV_8U)
+      return image;
+  }
+  cv::Mat image = decode(file, cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH);
+  if (image.empty()) image = decode(file, cv::IMREAD_UNCHANGED);
   if (image.empty() || image.depth() == CV_8U) return {};
   const double white = whiteOf(image, file, bitDepth);
   if (cv::Mat native = white == fullWhite && image.depth() == CV_16U ? decode(file, mode) : cv::Mat();

@@ -2,6 +2,8 @@
 
 #include <sys/xattr.h>
 
+#include <algorithm>
+
 #include "samples/io/errors.hpp"
 #include "samples/io/fingerprint.hpp"
 
@@ -30,13 +32,21 @@ bool haveSameBytes(const fs::path& a, const fs::path& b) {
   return fs::file_size(a) == fs::file_size(b) && hashOfFile(a) == hashOfFile(b);
 }
 
-fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+/// As in a batch job, whose /dev/stdout is a file that the shell has opened.
+bool isOwnStream(const fs::path& file) {
+  std::error_code closed;
+  return fs::equivalent(file, "/dev/stdout", closed) || fs::equivalent(file, "/dev/stderr", closed);
+}
 
 }  // namespace
 
+fs::path resolvedPath(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
 bool wasWrittenAs(const fs::path& file, const OutputKind& kind) {
   if (!isFile(file)) return false;
-  if (const std::string mark = markOf(file); !mark.empty()) return mark == markFor(file, kind);
+  if (const std::string mark = markOf(file); !mark.empty())
+    return mark == markFor(file, kind) ||
+           (kind.alsoReplaces != nullptr && mark == markFor(file, *kind.alsoReplaces));
   return kind.isShownBy != nullptr && kind.isShownBy(file);
 }
 
@@ -45,7 +55,7 @@ bool OutputFile::mayReplace() const {
 }
 
 void OutputFile::refuse() const {
-  const bool edited = markOf(path_).starts_with(kind_.name);
+  const bool edited = markOf(path_).starts_with(fmt::format("{}:", kind_.name));
   throw UsageError(
       "{} is there, and {}. Name another file, or add --overwrite to replace it", path_.string(),
       edited ? "has been edited since it was written" : fmt::format("was not written as {}", kind_.name));
@@ -87,23 +97,22 @@ void OutputGuard::requireNotAnInput(const fs::path& file) const {
 }
 
 void OutputGuard::requireNotReserved(const fs::path& file) const {
-  if (isTaken_ != nullptr && file.parent_path() == reservedFolder_ && isTaken_(file))
+  if (std::ranges::any_of(reservations_, [&](const auto& isTaken) { return isTaken(file); }))
     throw UsageError("{} is a file of the training folder; name another", file.string());
 }
 
-void OutputGuard::reserveIn(const fs::path& folder, bool (*isTaken)(const fs::path&)) {
-  reservedFolder_ = resolved(folder / "x").parent_path();
-  isTaken_ = isTaken;
+void OutputGuard::reserve(std::function<bool(const fs::path&)> isTaken) {
+  reservations_.push_back(std::move(isTaken));
   for (const auto& [output, kind] : outputs_) requireNotReserved(output);
 }
 
 void OutputGuard::claim(const fs::path& file, const OutputKind& kind) {
-  requireNotAnInput(resolved(file));
-  requireNotReserved(resolved(file));
+  requireNotAnInput(resolvedPath(file));
+  requireNotReserved(resolvedPath(file));
   if (!isThere(file)) makeWritableFolder(file.parent_path());
   // Again, since new/../file is not there until new is.
   requireNotAnInput(file);
-  if (const auto [earlier, isNew] = outputs_.emplace(resolved(file), kind.name); !isNew)
+  if (const auto [earlier, isNew] = outputs_.emplace(resolvedPath(file), kind.name); !isNew)
     throw UsageError("{} is named for both {} and {}", file.string(), earlier->second, kind.name);
 }
 
@@ -115,7 +124,7 @@ OutputFile OutputGuard::open(const fs::path& file, const OutputKind& kind) {
 }
 
 void OutputGuard::openLog(const fs::path& file, const OutputKind& kind) {
-  if (isThere(file) && !isFile(file)) return;
+  if (isThere(file) && (!isFile(file) || isOwnStream(file))) return;
   claim(file, kind);
   // The inputs that folders and lists hold are not known yet, so --overwrite cannot be allowed here.
   if (!OutputFile(file, kind).mayReplace())
@@ -123,6 +132,10 @@ void OutputGuard::openLog(const fs::path& file, const OutputKind& kind) {
 }
 
 OutputFile OutputGuard::openAmongMany(const fs::path& file, const OutputKind& kind) const {
+  for (const auto& [other, otherKind] : outputs_) {
+    if (otherKind != kind.name && other.filename() == file.filename() && other == resolvedPath(file))
+      throw UsageError("{} is named for both {} and {}", file.string(), otherKind, kind.name);
+  }
   OutputFile output(file, kind);
   output.overwrites_ = overwrites_;
   return output;

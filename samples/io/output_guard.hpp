@@ -15,6 +15,9 @@ namespace cascade {
 /// an extended attribute. A file that has none is judged by its content.
 bool wasWrittenAs(const std::filesystem::path& file, const OutputKind& kind);
 
+/// Absolute, and without links.
+std::filesystem::path resolvedPath(const std::filesystem::path& path);
+
 /// A place that an output may be written to.
 class OutputFile {
  public:
@@ -57,8 +60,8 @@ class OutputGuard {
   /// For one of the many files of a folder. Safe to call from several threads, once all inputs are added.
   OutputFile openAmongMany(const std::filesystem::path& file, const OutputKind& kind) const;
 
-  /// Keeps other outputs from the names that `isTaken` accepts in a folder.
-  void reserveIn(const std::filesystem::path& folder, bool (*isTaken)(const std::filesystem::path&));
+  /// Keeps outputs from the files that `isTaken` accepts. It is given absolute paths without links.
+  void reserve(std::function<bool(const std::filesystem::path&)> isTaken);
 
  private:
   void claim(const std::filesystem::path& file, const OutputKind& kind);
@@ -68,8 +71,7 @@ class OutputGuard {
   bool overwrites_ = false;
   std::vector<std::filesystem::path> inputs_;
   std::map<std::filesystem::path, std::string_view> outputs_;
-  std::filesystem::path reservedFolder_;
-  bool (*isTaken_)(const std::filesystem::path&) = nullptr;
+  std::vector<std::function<bool(const std::filesystem::path&)>> reservations_;
 };
 
 }  // namespace cascade

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <opencv2/core.hpp>
 #include <regex>
@@ -33,7 +35,7 @@ bool showsSamples(const fs::path& file) {
   std::memcpy(header.data(), start.data(), start.size());
   const auto [count, area, unused] = header;
   return start.size() == sizeof header && count >= 0 && area > 0 &&
-         (lowerCase(file.extension().string()) == ".vec" ||
+         ((hasExtension(file, ".vec") && unused == 0) ||
           fs::file_size(file) == sizeof header + count * (1 + 2 * static_cast<size_t>(area)));
 }
 
@@ -49,11 +51,12 @@ bool showsSampleList(const fs::path& file) {
   });
 }
 
-/// A grey PNG whose tiles leave a white rim.
+/// A grey PNG whose tiles leave a white rim of one pixel.
 bool showsContactSheet(const fs::path& file) {
   const cv::Mat sheet = readFileStart(file, 4) == "\x89PNG" ? decodeUnchanged(file) : cv::Mat();
-  return sheet.type() == CV_8UC1 && !sheet.empty() && cv::countNonZero(sheet.row(0) != 255) == 0 &&
-         cv::countNonZero(sheet.col(0) != 255) == 0;
+  const auto isWhite = [](const cv::Mat& line) { return cv::countNonZero(line != 255) == 0; };
+  return sheet.type() == CV_8UC1 && sheet.rows > 2 && isWhite(sheet.row(0)) && isWhite(sheet.col(0)) &&
+         isWhite(sheet.row(sheet.rows - 1)) && !isWhite(sheet.row(1));
 }
 
 /// Scripts write lines of their own into a log too.
@@ -63,7 +66,7 @@ bool isLogWith(const fs::path& file, const std::regex& lineStart) {
     return std::regex_search(std::string(line.substr(0, 64)), lineStart);
   };
   return start.find('\0') == std::string::npos &&
-         (lowerCase(file.extension().string()) == ".log" || std::ranges::any_of(splitLines(start), isOurs));
+         (hasExtension(canonical(file), ".log") || std::ranges::any_of(splitLines(start), isOurs));
 }
 
 bool showsTextLog(const fs::path& file) {
@@ -81,7 +84,9 @@ const OutputKind crop{"a crop"};
 const OutputKind drawnPicture{"a picture with its boxes drawn"};
 const OutputKind imageFeatures{"a result of image-features"};
 const OutputKind madePicture{"a sample picture"};
-const OutputKind samples{"a .vec", showsSamples};
+const OutputKind samples{"a .vec", showsSamples, &mergedSamples};
+const OutputKind mergedSamples{"a merged .vec", showsSamples, &samples};
+const OutputKind samplesAmongTheirParts{"a merged .vec"};
 const OutputKind sampleList{"a list of made pictures", showsSampleList};
 const OutputKind contactSheet{"a contact sheet", showsContactSheet};
 const OutputKind convertedCascade{"a converted cascade"};

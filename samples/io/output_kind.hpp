@@ -11,6 +11,7 @@ struct OutputKind {
   std::string_view name;  ///< for messages, and stored in each file's mark
   /// Whether the content shows that the file is such an output. Null where a user's own file looks the same.
   bool (*isShownBy)(const std::filesystem::path&) = nullptr;
+  const OutputKind* alsoReplaces = nullptr;
 };
 
 namespace outputs {
@@ -21,6 +22,8 @@ extern const OutputKind drawnPicture;
 extern const OutputKind imageFeatures;
 extern const OutputKind madePicture;
 extern const OutputKind samples;
+extern const OutputKind mergedSamples;
+extern const OutputKind samplesAmongTheirParts;  ///< merged, in a folder that is merged
 extern const OutputKind sampleList;  ///< the info list beside the pictures that create-samples makes
 extern const OutputKind contactSheet;
 extern const OutputKind convertedCascade;

@@ -75,7 +75,13 @@ std::vector<std::string_view> splitWords(std::string_view text, std::string_view
 }
 
 bool isAmong(std::string_view word, std::string_view words) {
-  return std::ranges::count(splitWords(words, " "), word) > 0;
+  for (size_t at = words.find(word); !word.empty() && at != std::string_view::npos;
+       at = words.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return word.find(' ') == std::string_view::npos;
+  }
+  return false;
 }
 
 bool hasExtension(const std::filesystem::path& file, std::string_view extensions) {

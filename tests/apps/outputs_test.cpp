@@ -43,6 +43,10 @@ TEST_CASE("No output replaces a file that was not written as that kind of output
   put(scenes / "page.html", "<!DOCTYPE html><title>Mine</title>");
   fs::copy(scenes / "positives.vec", scenes / "mine.vec");
   fs::copy(scenes / "model/cascade.xml", scenes / "kept.xml");
+  put(scenes / "words.vec", "2 3\nthe 0.1 0.2 0.3\n");
+  for (const char* name : {"parts/a.vec", "parts/b.vec"})
+    put(scenes / name, readFile(scenes / "positives.vec").substr(0, 999));
+  fs::create_symlink("truth.dat", scenes / "link.log");
   const FileContents before = everythingIn(scenes.path());
   const std::string detect = "detect-objects --model model --device cpu ";
   const std::string validate = "validate-cascade --model model --truth truth.dat --device cpu ";
@@ -52,6 +56,11 @@ TEST_CASE("No output replaces a file that was not written as that kind of output
         detect + "--format csv --output scenes/*.png",
         detect + "scenes --output truth.dat",
         detect + "scenes --output notes.json",
+        detect + "scenes --log-file link.log",
+        detect + "scenes --log-file model/stage30.xml",
+        detect + "scenes --output model/stage0.xml --format csv --overwrite",
+        std::string("create-samples --merge parts -vec parts/a.vec"),
+        std::string("create-samples -info truth.dat -vec words.vec"),
         detect + "scenes --output bg.txt",
         detect + "scenes --config options.ini --format csv --output options.ini --overwrite",
         detect + "scenes --log-file scenes/1.png",
@@ -100,6 +109,9 @@ TEST_CASE("A command replaces its own earlier results, until they are edited", "
           "convert-cascade model short.xml --stages {}",
           "create-samples -info truth.dat -num {} -vec a.vec -show",
           "create-samples -img scenes/0.png -bg bg.txt -info made/info.lst -num {}",
+          "create-samples -info truth.dat -num {} -vec parts/a.vec",
+          "create-samples --merge parts -rngseed {} -vec parts/all.vec",
+          "create-samples --merge a.vec parts/a.vec -rngseed {} -vec a.vec",
           "image-features filter scenes --kernel [{}] --output filtered",
           "train-cascade --check -vec positives.vec -bg bg.txt -w 12 -h 12 -numPos {}"}) {
       const ProcessResult result = runIn(scenes.path(), fmt::format(fmt::runtime(command), run));
@@ -157,6 +169,10 @@ TEST_CASE("Training keeps the files that it did not write, even with --restart")
     CHECK(workspace.files("out").at(std::string(name).insert(name.find('.'), "-previous")) == text);
   workspace.model("out", "--restart -numStages 2 -bt LB");
   CHECK(workspace.files("out").size() == count);
+  const std::string edited = readFile(workspace / "out/cascade.xml") + "<!-- mine -->";
+  put(workspace / "out/cascade.xml", edited);
+  workspace.model("out", "-numStages 2 -bt LB");
+  CHECK(readFile(workspace / "out/cascade-previous2.xml") == edited);
 }
 
 TEST_CASE("A check that fails does not withhold the finished model", "[long]") {
@@ -193,6 +209,14 @@ TEST_CASE("A closed pipe does not cost create-samples its .vec") {
   REQUIRE(runIn(workspace.path(), command + "a.vec").exitCode == 0);
   CHECK(runScript(workspace.path(), "exec > >(true) 2>&1; wait $!; " + command + "b.vec").exitCode == 0);
   CHECK(readFile(workspace / "a.vec") == readFile(workspace / "b.vec"));
+}
+
+TEST_CASE("A log may go to the file that a batch job's output goes to") {
+  const Workspace workspace;
+  const std::string job =
+      "(echo started; create-samples -vec positives.vec --log-file /dev/stdout --quiet) >>job.txt";
+  CHECK(runScript(workspace.path(), job).exitCode == 0);
+  CHECK_CONTAINS(readFile(workspace / "job.txt"), "positives.vec.png shows");
 }
 
 }  // namespace cascade::test

@@ -55,11 +55,11 @@ TEST_CASE("A recipe ends with figures and settings that hold on new pictures, an
   CHECK(readFile(scenes / "parts/cascade-manifest.json") == readFile(scenes / "out/cascade-manifest.json"));
 
   // A trial model of other options says nothing of the stages that are there.
-  std::filesystem::remove(scenes / "parts/cascade.xml");
-  const ProcessResult changed = scenes.train("-data parts --shift 12 --hold-out 0.3");
+  REQUIRE(scenes.train("-data changed -numStages 4").exitCode == 0);
+  const ProcessResult changed = scenes.train("-data changed --shift 1 --hold-out 0.3");
   CHECK(changed.exitCode == 0);
   CHECK_CONTAINS(changed.output, "the figures may flatter");
-  CHECK(scenes.json("parts/cascade-manifest.json")["assessment"]["held_out"]["recall"] > 0.5);
+  CHECK(scenes.json("changed/cascade-manifest.json")["assessment"]["held_out"]["recall"] > 0.5);
 }
 
 TEST_CASE("A flood of false alarms in large backgrounds is not taken for a few", "[long]") {

@@ -115,12 +115,16 @@ TEST_CASE("A sweep refuses wrong options before any work") {
   for (const auto& [words, cause] : {std::pair("--grid -bt", "--grid takes FLAG=A,B"),
                                      {"--jobs 0", "a whole number from 1"},
                                      {"--grid --restart=on", "--restart cannot be given"},
+                                     {"--jobs 1 --jobs 2", "--jobs takes one value"},
                                      {"-numPos 5", "follow --"}}) {
     const ProcessResult result = workspace.sweep(wordsOf(words));
     CHECK(result.exitCode == 2);
     CHECK_CONTAINS(result.errors, cause);
   }
   CHECK(!isThere(workspace.out()));
+  put(workspace.out() / "best.xml", "mine");
+  CHECK_CONTAINS(workspace.sweep({}).errors, "best.xml is not a sweep's");
+  CHECK(readFile(workspace.out() / "best.xml") == "mine");
 }
 
 }  // namespace cascade::test

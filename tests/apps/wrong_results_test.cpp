@@ -32,6 +32,8 @@ TEST_CASE("A finished folder refuses other inputs and options, and keeps its mod
       CHECK((workspace.files("out") == before));
     }
     CHECK(workspace.model("out", ending) == before.at("cascade.xml"));
+    std::filesystem::remove(workspace / "out/cascade.xml");
+    check(ending, workspace.train("out", ending + " -vec other.vec"), positives);
   }
   workspace.model("out", "--restart -numStages 2");
   check("backgrounds", workspace.train("out", "-numStages 2 -bg fewer.txt"), "the background images changed");
@@ -41,6 +43,11 @@ TEST_CASE("A finished folder refuses other inputs and options, and keeps its mod
   workspace.cooked("recipe", "-numStages 2");
   check("seed", workspace.cook("recipe", "-numStages 2 --seed 1"), "(before: --seed 0; now: --seed 1)");
   check("more", workspace.cook("recipe", "-numStages 2 --positives other.vec"), "(300 before, 610 now)");
+  workspace.cooked("hard", "-numStages 2 --hard-negatives fewer.txt");
+  check("hard", workspace.cook("hard", "-numStages 2"), "the hard negatives changed");
+  workspace.cooked("hard", "-numStages 1 --positives mistyped.vec");
+  CHECK(!contains(readFile(workspace / "hard/cascade-manifest.json"), "mistyped"));
+  workspace.cooked("hard", "-numStages 2 --hard-negatives fewer.txt");
   std::filesystem::remove(workspace / "positives.vec");
   workspace.cooked("recipe", "-numStages 2");
 }

@@ -120,6 +120,11 @@ TEST_CASE("A deep picture that does not state its depth needs --bit-depth") {
     CHECK(cv::norm(decodeGrey(inputs / name, 16),
                    cv::imread((inputs / name).string(), cv::IMREAD_GRAYSCALE)) == 0);
     CHECK_CONTAINS(errorOf([&] { decodeGrey(inputs / name, 10); }), "more than --bit-depth 10 holds");
+    cv::Mat1w withDeadPixel = withBits(grey, 12);
+    withDeadPixel(0, 0) = UINT16_MAX;
+    put(inputs / name, withDeadPixel);
+    CHECK_CONTAINS(errorOf([&] { decodeGrey(inputs / name); }), "--bit-depth 12");
+    CHECK(cv::countNonZero(decodeGrey(inputs / name, 12) != grey) <= 1);
   }
 }
 

@@ -23,6 +23,7 @@ const std::vector<std::array<std::string, 3>> catInEachFormat{
      "\xEF\xBB\xBFsep=;\r\nClass;XMin;YMin;XMax;YMax;File Name\r\n\"cat\";48,0;6;8;36,2;a.png\r\n;;;;;\r\n"},
     {"CSV", "x.tsv", "image\tlabel\tx1\ty1\tx2\ty2\na.png\tcat\t0.1\t0.1\t0.6\t0.6"},
     {"CSV", "x.csv", "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\ncat,8,6,40,30,a.png"},
+    {"CSV", "x.csv", "file,category_id,width,height,xmin,ymin,xmax,ymax\na.png,1,40,30,8,6,48,36"},
     {"CreateML", "_annotations.createml.json",
      R"([{"image": "a.png", "annotations": [{"label": "cat", "coordinates": {"x": 28, "y": 21, "width": 40, "height": 30}}]}])"},
     {"CreateML", "a.json",
@@ -103,6 +104,9 @@ TEST_CASE("Any other file that names pictures beside numbers is an error that na
            {"gt_img_1.txt", "8,6,48,6,48,36,8,36,cat"},
            {"img_1.pts", "version: 1\nn_points: 2\n{\n8 6\n48 36\n}"},
            {"gt/gt.txt", "1,1,8,6,40,30,1,1,1"},
+           {"numbered.csv", "image_id,bbox\n1,\"[8, 6, 40, 30]\""},
+           {"failed.csv", "filename,class,xmin,ymin,xmax,ymax\n"},
+           {"info.dat", "\n"},
            {"boxes.xlsx", "PK\3\4\0"s},
            {"info.txt", "\xFF\xFEi\0m\0g\0_\0001\0.\0p\0n\0g\0 \0001\0 \0008\0"s}}) {
     CAPTURE(name);
@@ -123,6 +127,8 @@ TEST_CASE("Captions, notes and other programs' files are passed over") {
            {"settings.json", R"({"a": 1, "version": [3, 2]})"},
            {"comments.json", "// not JSON at all"},
            {"a.json", R"({"caption": "a cat", "width": 80, "height": 60})"},
+           {"a.png.json",
+            R"({"title": "a.png", "geo": {"latitude": 1.5, "longitude": 2.5, "altitude": 0, "span": 0}})"},
            {"metadata.jsonl", R"({"file_name": "a.png", "text": "2 cats"})"},
            {"calibration.yml", "%YAML:1.0\nM: !!opencv-matrix\n  rows: 1\n  data: [1, 2, 3, 4]"},
            {"broken.xml", "<settings><a"},

@@ -44,13 +44,54 @@ TEST_CASE("Two files may divide one folder that is called train") {
                        {"train.json", cocoOf({"a.png"})},
                        {"val.json", cocoOf({"b.png"})}});
   CHECK(inputs.boxes(".") == "train/a.png: 0 0 9 9");
-  CHECK(inputs.truth(".") == "train/b.png: 0 0 9 9");
+  for (const char* name : {".", "val.json"}) CHECK(inputs.truth(name) == "train/b.png: 0 0 9 9");
+}
+
+TEST_CASE("A folder of pictures gets its boxes from the folders and files around it") {
+  const std::string voc = vocFile("a.png", vocObject("cat"));
+  for (const auto& [pictures, name, text] : std::vector<std::array<std::string, 3>>{
+           {"images/train/cam1", "labels/train/cam1/a.txt", yoloCat},
+           {"images/train", "labels/a.txt", yoloCat},
+           {"images/train", "annotations.json", cocoFile("a.png", cocoCat)},
+           {"train", "all.json", cocoFile("a.png", cocoCat)},
+           {"images/cars", "annotations/pascal_voc/a.xml", voc},
+           {"photos", "annotations/a.xml", voc},
+           {"train_images", "train_labels/a.txt", yoloCat},
+           {"images", "yolo_labels/a.txt", yoloCat},
+           {"WIDER_train/images/0--Parade", "WIDER_train_annotations/a.xml", voc}}) {
+    CAPTURE(pictures, name);
+    const Export inputs({{"set/" + pictures + "/a.png", ""}, {"set/" + name, text}});
+    const std::string expected = "set/" + pictures + "/a.png: 8 6 40 30";
+    CHECK(inputs.boxes("set") == expected);
+    if (pictures.starts_with("WIDER")) continue;
+    std::filesystem::create_directory_symlink(inputs / ("set/" + pictures), inputs / "link");
+    for (const std::string& part : {"set/" + pictures, std::string("link")})
+      CHECK(inputs.boxes(part) == expected);
+  }
+  const Export withCrops({{"images/a.png", ""},
+                          {"labels/a.txt", yoloCat},
+                          {"crops/a.png", ""},
+                          {"crops.dat", "crops/a.png 1 0 0 80 60"}});
+  CHECK_CONTAINS(
+      errorOf([] {
+        Export({{"photos/a.png", ""}, {"crops/a.png", ""}, {"labels/a.txt", yoloCat}}).read("photos");
+      }),
+      "can be");
+  CHECK(withCrops.boxes("crops") == "crops/a.png");
+  CHECK_CONTAINS(Export({{"img1/1.png", ""}, {"gt/gt.txt", "1,1,8,6,40,30"}}).error("img1"),
+                 "gt.txt may hold");
+  CHECK(Export({{"JPEGImages/a.png", ""}, {"Annotations/a.xml", voc}, {"some.txt", "data/JPEGImages/a.png"}})
+            .boxes("some.txt") == "JPEGImages/a.png: 8 6 40 30");
+  const Export apart({{"store/pics/a.png", ""}, {"export/x.json", cocoFile("task1/a.png", cocoCat)}});
+  CHECK(apart.boxes("export", {apart / "store/pics"}) == "store/pics/a.png: 8 6 40 30");
 }
 
 TEST_CASE("A missing folder's boxes do not land on another folder's pictures") {
   for (const std::vector<std::string>& names :
        std::vector<std::vector<std::string>>{{"cam1/a.png", "cam2/a.png"},
                                              {"cam2/a.png"},
+                                             {"night/a.png"},
+                                             {"/data/cam2/a.png"},
                                              {"D:/x/cam1/a.png", "D:/x/cam2/a.png"},
                                              {"/x/cam1/b.png", "/x/cam2/a.png"}}) {
     CAPTURE(names);

@@ -118,7 +118,21 @@ TEST_CASE("The names of annotation files and folders give the splits where no in
                        {"test_labels.csv", head + "a.png,cat,8,6,48,36"}});
   CHECK(splitsOf(tables, ".") == "b|a");
   CHECK(splitsOf(yoloSet({"train/", "more/", "valid/"}, {}), "set") == "ba|c");
-  CHECK(splitsOf(yoloSet({"", "", "test/"}, {}), "set") == "ab|abc");
+  CHECK(splitsOf(yoloSet({"", "", "test/"}, {}), "set") == "ab|c");
+  for (const auto& folders :
+       std::vector<std::array<std::string, 3>>{{"train/bus/", "train/test_drive/", "test/train/"},
+                                               {"training/train/", "training/train/", "training/val/"},
+                                               {"trainval/", "trainval/", "TestSet/"},
+                                               {"VOCtrainval/", "VOCtrainval/", "eval/"}}) {
+    CAPTURE(folders);
+    CHECK(splitsOf(yoloSet(folders, {}), "set") == "ab|c");
+  }
+  for (const auto& [ending, first, second] :
+       {std::tuple("txt", "./images/a.png ./labels/a.txt", "./images/c.png ./labels/c.txt"),
+        {"csv", "a.png,a.txt", "c.png,c.txt"}})
+    CHECK(splitsOf(yoloSet({"", "", ""}, {{fmt::format("set/train.{}", ending), first},
+                                          {fmt::format("set/test.{}", ending), second}}),
+                   "set") == "a|c");
   CHECK(splitsOf(yoloSet({"street/", "street/", "test_drive/"}, {}), "set") == "abc|abc");
 }
 

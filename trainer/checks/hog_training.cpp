@@ -12,6 +12,7 @@
 #include "samples/io/worker_pool.hpp"
 #include "trainer/checks/hog_windows.hpp"
 #include "trainer/checks/linear_svm.hpp"
+#include "trainer/inputs/flat_positives.hpp"
 #include "trainer/inputs/training_inputs.hpp"
 
 namespace cascade {
@@ -114,6 +115,7 @@ HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
   Positives objects = readPatches(sources, context.windowOf(0), context.stop);
   const Negatives backgrounds = readNegatives(sources, objects, AnnotatedAs::partsWithoutObjects,
                                               HostBudget(sources.memory), context.stop);
+  requireContrast(objects.crops, FeatureType::lbp);
   warnOf(objects.crops.findings);
   warnOf(backgrounds.backgrounds.set().findings);
   for (ObjectPatch& object : objects.crops.patches) object = reshapedFor(std::move(object), window);

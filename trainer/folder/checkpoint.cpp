@@ -50,6 +50,7 @@ std::string checkpointXml(const Checkpoint& checkpoint) {
     out << "seed" << std::to_string(checkpoint.seed) << "}";
     writeFingerprint(out, "positives", checkpoint.positives);
     writeFingerprint(out, "backgrounds", checkpoint.backgrounds);
+    if (checkpoint.hardNegatives) out << "hardNegatives" << fmt::format("{:016x}", *checkpoint.hardNegatives);
   });
 }
 
@@ -70,6 +71,7 @@ Checkpoint readCheckpoint(const std::filesystem::path& path) {
                         readWide(options, "seed"),
                         readFingerprint(root.child("positives")),
                         readFingerprint(root.child("backgrounds"))};
+  if (root.has("hardNegatives")) checkpoint.hardNegatives = readWide(root, "hardNegatives", 16);
   if (checkpoint.acceptanceRatio <= 0 || checkpoint.acceptanceRatio > 1)
     root.reject("<acceptanceRatio> is not a share");
   if (checkpoint.threeBandWeight != 2 && checkpoint.threeBandWeight != 3)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Checkpoint {
   uint64_t seed = 0;
   Fingerprint positives;
   Fingerprint backgrounds;
+  std::optional<uint64_t> hardNegatives = {};  ///< their hash, or 0 for none; only recipes record it
 
   bool operator==(const Checkpoint&) const = default;
 };

@@ -20,6 +20,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int manifestFormatVersion = 1;
 
+std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 std::string hashOfText(std::string_view text) { return inHex(hashBytes(std::as_bytes(std::span(text)))); }
 
 std::string withoutValue(const std::string& flag) { return flag.substr(0, flag.find(' ')); }
@@ -40,8 +41,6 @@ std::string hashOfFiles(const std::vector<fs::path>& files) {
 }
 
 }  // namespace
-
-std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 std::vector<std::string> modelFlags(const TrainOptions& options) {
   std::vector<std::string> flags{fmt::format("--recipe {}", nameOf(options.recipe.name))};
@@ -74,7 +73,7 @@ std::vector<std::string> modelFlags(const TrainOptions& options) {
   return flags;
 }
 
-std::string Manifest::json(std::string_view model) const {
+std::string Manifest::json(std::string_view model, std::string_view earlier) const {
   Json inputs{{"positives", describeInput(options.allPositives(), positives)},
               {"backgrounds", describeInput(options.allNegatives(), backgrounds)}};
   if (!options.recipe.hardNegatives.empty())
@@ -89,6 +88,14 @@ std::string Manifest::json(std::string_view model) const {
     const auto same = std::ranges::find(flags, withoutValue(recorded), withoutValue);
     (same == flags.end() ? flags.emplace_back() : *same) = recorded;
   }
+  if (const Json before = Json::parse(earlier, nullptr, false);
+      before.contains("inputs") && before.contains("options")) {
+    inputs = before["inputs"];
+    const auto isPortable = [](const auto& list) {
+      return std::find(list.begin(), list.end(), "--portable") != list.end();
+    };
+    if (isPortable(before["options"]) && !isPortable(flags)) flags.emplace_back("--portable");
+  }
   Json all{{"format_version", manifestFormatVersion},
            {"version", CASCADE_VERSION},
            {"model_hash", hashOfText(model)},
@@ -97,6 +104,12 @@ std::string Manifest::json(std::string_view model) const {
            {"inputs", inputs}};
   if (assessment) all["assessment"] = assessment->json();
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string Manifest::withModel(std::string_view json, std::string_view model) {
+  Json all = Json::parse(json);
+  all["model_hash"] = hashOfText(model);
+  return all.dump(2) + "\n";
 }
 
 bool Manifest::hasString(std::string_view json, const std::string& text) {

@@ -9,9 +9,6 @@
 
 namespace cascade {
 
-/// As the manifest spells a hash.
-std::string inHex(uint64_t hash);
-
 /// The options that decide the model, as flags that would set them.
 std::vector<std::string> modelFlags(const TrainOptions& options);
 
@@ -25,8 +22,11 @@ struct Manifest {
   std::optional<Assessment> assessment = {};
   std::vector<std::string> recordedFlags = {};  ///< a folder's record of its recipe, which outranks `options`
 
-  /// `model` is the text of cascade.xml.
-  std::string json(std::string_view model) const;
+  /// `model` is the text of cascade.xml. An export takes what only training knew from the `earlier` manifest,
+  /// which may be empty.
+  std::string json(std::string_view model, std::string_view earlier) const;
+  /// The manifest for another spelling of its model.
+  static std::string withModel(std::string_view json, std::string_view model);
   static bool hasString(std::string_view json, const std::string& text);
   static bool isOfModel(std::string_view json, std::string_view model);
 };

@@ -63,9 +63,9 @@ bool isTrainersFile(const fs::path& file) {
   // A killed writer may have left only the start of one.
   if (start.size() < 64 || start.find_first_not_of('\0') == std::string::npos)
     return start.empty() || start.starts_with("<?xml") || start[0] == '\0';
-  if (name == partialName || name == baseName)
-    return isThere(file.parent_path() / paramsName) || isThere(file.parent_path() / recipeName) ||
-           isThere(file.parent_path() / fmt::format("{}0.xml", checkpointStem));
+  const auto has = [&](const std::string& sibling) { return isThere(file.parent_path() / sibling); };
+  if (name == baseName) return has(recipeName) && start.find("<cascade>") != std::string::npos;
+  if (name == partialName) return has(paramsName) && start.find("<cascade>") != std::string::npos;
   const std::string root = name.starts_with(checkpointStem) ? checkpointStem : file.stem().string();
   return start.find("<opencv_storage>") != std::string::npos &&
          start.find(fmt::format("<{}>", root)) != std::string::npos;
@@ -209,6 +209,11 @@ bool TrainingFolder::usesNameOf(const fs::path& file) {
          (file.stem() == negativesStem && hasExtension(file, ".png .csv"));
 }
 
+bool TrainingFolder::dependsOn(const fs::path& file) {
+  return usesNameOf(file) && file.filename() != modelName && file.filename() != reportName &&
+         TrainingFolder(file.parent_path()).hasStage(0);
+}
+
 void TrainingFolder::keepForeignFiles() const {
   std::vector<fs::path> foreign;
   for (const fs::path& file : fs::directory_iterator(path_)) {
@@ -285,6 +290,8 @@ void TrainingFolder::restoreModel(const FileContents& files) const {
 
 void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
   if (!isThere(path_ / modelName)) return;
+  // It has been edited.
+  if (isFile(path_ / manifestName) && !hasManifestOfModel()) return setAside(path_ / modelName);
   try {
     const FinishedModel model = readModel(path_ / modelName);
     if (std::ranges::mismatch(model.stages, finishedModel(cascade).stages, sameDecisions).in1 ==
@@ -312,8 +319,13 @@ fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manif
   const FinishedModel model = finishedModel(cascade);
   const std::string text = manifest.options.oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model);
   // The run that trained a model knew more of it than one that exports it again.
-  if (!isFile(path_ / manifestName) || !Manifest::isOfModel(readFile(path_ / manifestName), text))
-    writeFileAtomically(path_ / manifestName, manifest.json(text));
+  const std::string earlier = isFile(path_ / manifestName) ? readFile(path_ / manifestName) : "";
+  const bool isRespelt = !manifest.options.oldFormat && hasManifestOfModel() &&
+                         readFileStart(path_ / modelName, 4096).find("<cascade>") != std::string::npos &&
+                         cascadeXml(readModel(path_ / modelName)) == text;
+  if (!Manifest::isOfModel(earlier, text))
+    writeFileAtomically(path_ / manifestName,
+                        isRespelt ? Manifest::withModel(earlier, text) : manifest.json(text, earlier));
   writeFileAtomically(path_ / modelName, text);
   if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
   return path_ / modelName;

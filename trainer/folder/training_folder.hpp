@@ -52,6 +52,9 @@ class TrainingFolder {
 
   /// Whether training writes a file of that name.
   static bool usesNameOf(const std::filesystem::path& file);
+  /// The same for a file that is, or would be, in a folder with stages. Other programs may write its model
+  /// and its report.
+  static bool dependsOn(const std::filesystem::path& file);
   /// Renames the files that have such a name, but are something else.
   void keepForeignFiles() const;
   /// Deletes the files that training wrote, and no others.
