@@ -13,13 +13,14 @@
 namespace cascade {
 namespace {
 
-/// A title line is an entry without a picture too, but has no boxes.
+/// An info list must have them all, and an export most. A title line has no picture either, but no boxes.
 void requireItsPictures(const Dataset& set) {
   Findings missing;
   for (const ImageEntry& entry : set.entries) {
     if (entry.file.empty() && !entry.objects.empty()) missing.push_back({Flaw::unreadable, entry.origin});
   }
-  if (missing.empty()) return;
+  if (missing.empty() || (!set.form.ends_with("(info list)") && 2 * missing.size() <= set.entries.size()))
+    return;
   throw Error("{} of the {} pictures of {} are not found. The first is {}", missing.size(),
               set.entries.size(), set.form, missing.front().where);
 }

@@ -26,8 +26,10 @@ void requireStatedSize(const ImageEntry& entry, cv::Size decoded) {
   if (stated.empty() || stated == decoded) return;
   const bool turned = stated == cv::Size(decoded.height, decoded.width) && !entry.frame.owner &&
                       sizeBeforeTurning(entry.file) == stated;
-  if (turned && (entry.shownUpright || entry.objects.empty() ||
-                 (holdsBoxes(decoded, entry) && !holdsBoxes(stated, entry))))
+  const bool fitsUpright = holdsBoxes(decoded, entry);
+  const bool fitsStated = holdsBoxes(stated, entry);
+  if (turned && (entry.objects.empty() ||
+                 (entry.shownUpright ? fitsUpright || !fitsStated : fitsUpright && !fitsStated)))
     return;
   throw Error("{}: the annotation is for {}x{}, but {} is {}x{}{}", entry.origin, stated.width, stated.height,
               entry.file.string(), decoded.width, decoded.height,

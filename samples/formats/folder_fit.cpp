@@ -93,6 +93,7 @@ PlaceClues::PlaceClues(const Description& description, const fs::path& name, con
     : role(description.isSidecar ? FormatRole::onePicture : description.format->role),
       home(plainPath(description.source.parent_path())),
       namedFolder(name.parent_path().lexically_normal()),
+      ownName(description.isSidecar ? "" : description.source.stem()),
       literalFolders{plainPath(home / namedFolder).native()},
       ofName(distinctiveWords(startsElsewhere(name) ? namedFolder.filename() : namedFolder)),
       ofFolders(distinctiveWords(tree.folderOf(description.source))),
@@ -100,8 +101,7 @@ PlaceClues::PlaceClues(const Description& description, const fs::path& name, con
   for (const fs::path& base : {home / "..", tree.top()}) {
     if (!namedFolder.empty()) literalFolders.push_back(plainPath(base / namedFolder).native());
   }
-  const fs::path said =
-      tree.folderOf(description.source) / (description.isSidecar ? "" : description.source.stem());
+  const fs::path said = tree.folderOf(description.source) / ownName;
   splits = description.entry.splits.any() ? description.entry.splits : splitsNamedBy(said);
   ofFolders.insert(ofName.begin(), ofName.end());
   // The folder that a picture's own file states is often out of date.
@@ -123,7 +123,8 @@ FolderFit::FolderFit(const PlaceClues& clues, const PictureFolder& candidate)
     const bool hasOtherName =
         unexplained > 0 && !startsElsewhere(clues.namedFolder) && countMissing(clues.ofName, words) > 0;
     isContradicted = hasOtherName || areNested(clues.namedFolder, candidate.fromTop) ||
-                     differInNumberOnly(clues.namedFolder, candidate.fromTop) ||
+                     differInNumberOnly(clues.namedFolder.empty() ? clues.ownName : clues.namedFolder,
+                                        candidate.fromTop) ||
                      (clues.role == FormatRole::onePicture && mirrorsAnother(clues.home, candidate.path));
   }
   strong = {sharedEnd(candidate.path, clues.namedFolder), countShared(words, clues.all), -unexplained};

@@ -25,6 +25,7 @@ struct PlaceClues {
   FormatRole role;
   std::filesystem::path home;  ///< the annotation's folder, absolute
   std::filesystem::path namedFolder;
+  std::filesystem::path ownName;  ///< of a file of many pictures
   std::vector<std::string> literalFolders;
   Words ofName;
   Words ofFolders;  ///< those of the name, and of the folder that the annotation is in

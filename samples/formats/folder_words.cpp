@@ -63,9 +63,7 @@ Words distinctiveWords(const std::filesystem::path& path) {
   Words words;
   for (const std::string_view word : splitWords(text, "/_-. ")) {
     if (isAmong(word, imageFolderWords) || isAmong(word, labelFolderWords) ||
-        isAmong(
-            word,
-            "data obj main default boxes json txt export voc pascal coco yolo darknet kitti labelme cvat"))
+        isAmong(word, "data obj main default txt export voc pascal coco yolo darknet kitti labelme cvat"))
       continue;
     // So that valid, val and val2017 have a word in common.
     const std::string_view letters = word.substr(0, word.find_first_of("0123456789"));

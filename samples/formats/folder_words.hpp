@@ -13,7 +13,8 @@ namespace cascade {
 /// Words that name an export's folder of pictures, or of labels.
 inline constexpr std::string_view imageFolderWords = "images image jpegimages pngimages img imgs";
 inline constexpr std::string_view labelFolderWords =
-    "annotations annotation annots annot anno annos ann anns labels label labeltxt xmls xml gt imagesets";
+    "annotations annotation annots annot anno annos ann anns labels label labeltxt xmls xml json jsons bbox "
+    "bboxes boxes gt imagesets";
 
 /// Whether a word of the folder's name is one of those, as in label_2 or train_images.
 bool hasFolderWord(const std::filesystem::path& folder, std::string_view words);

@@ -17,7 +17,8 @@ struct TextField {
   size_t numbers = 0;                         ///< none if they stand among words, as in a caption
   size_t words = 0;                           ///< that are neither numbers nor pictures
   const FileTree::Paths* pictures = nullptr;  ///< those that it may name
-  bool hasExtension = false;                  ///< so that it is no word that a picture is called by chance
+  bool isCoordinateKey = false;
+  bool hasExtension = false;  ///< so that it is no word that a picture is called by chance
 };
 
 TextField scanField(std::string_view text, const FileTree& tree) {
@@ -31,6 +32,8 @@ TextField scanField(std::string_view text, const FileTree& tree) {
     return true;
   };
   std::vector<std::string_view> words = splitWords(text, " ");
+  field.isCoordinateKey =
+      !words.empty() && isAmong(lowerCase(words.back()), "x x0 x1 cx left box boxes points polygon rect");
   // A name may hold spaces.
   const auto last = std::ranges::find_if(words, [](std::string_view word) { return isImageName(word); });
   if (last != words.end() && names({words.front().begin(), last->end()}))
@@ -99,14 +102,17 @@ fs::path pictureInName(const fs::path& file, const StrayContext& context) {
   return {};
 }
 
-bool hasWordAmong(const std::string& text, std::string_view keys) {
-  const std::string lower = lowerCase(text);
-  return std::ranges::any_of(splitWords(lower, "\"',:;=|<>[]{}()/ \t\r\n0123456789"),
-                             [&](std::string_view word) { return isAmong(word, keys); });
+bool hasBoxKeys(Document& document) {
+  const std::string lower = lowerCase(document.start());
+  return std::ranges::any_of(
+             splitWords(lower, "\"',:;=|<>[]{}()/ \t\r\n0123456789"),
+             [](std::string_view word) {
+               return isAmong(
+                   word,
+                   "bbox bboxes bndbox xmin x_min boundingbox bounding_box rectanglelabels polygonlabels");
+             }) ||
+         lower.find("<loc0") != std::string::npos;
 }
-
-constexpr std::string_view boxKeys =
-    "bbox bboxes bndbox xmin x_min boundingbox bounding_box rectanglelabels polygonlabels loc";
 
 /// Tells coordinates from the dates, sizes and places that photo libraries keep beside each picture.
 bool holdsGeometry(Document& sidecar, std::span<const TextField> fields) {
@@ -118,8 +124,8 @@ bool holdsGeometry(Document& sidecar, std::span<const TextField> fields) {
   const size_t numbers = numbersAmong(fields);
   const bool hasOnlyNumbers =
       std::ranges::all_of(fields, [](const TextField& field) { return field.words == 0; });
-  return numbers >= 2 && (hasOnlyNumbers || hasWordAmong(sidecar.start(), boxKeys) ||
-                          hasWordAmong(sidecar.start(), "x cx left box boxes points polygon rect"));
+  return numbers >= 2 &&
+         (hasOnlyNumbers || hasBoxKeys(sidecar) || std::ranges::any_of(fields, &TextField::isCoordinateKey));
 }
 
 /// Why a file that names no picture may still be a whole set's annotations. Empty if it is not.
@@ -130,8 +136,8 @@ std::string suspicionOf(Document& stray, std::span<const TextField> fields) {
     return isOfAFormat || isCalledAnnotations(stray) ? "is empty, as a failed export of boxes would be" : "";
   }
   const bool isOpaque = hasExtension(stray.path(), ".xlsx .xls .ods .mat .tfrecord .record .parquet");
-  const bool hasBoxKeys = !fields.empty() && hasWordAmong(stray.start(), boxKeys);
-  return isOpaque || hasBoxKeys || (numbersAmong(fields) >= 4 && isCalledAnnotations(stray))
+  return isOpaque || (!fields.empty() && hasBoxKeys(stray)) ||
+                 (numbersAmong(fields) >= 4 && isCalledAnnotations(stray))
              ? "may hold the boxes of these pictures"
              : "";
 }

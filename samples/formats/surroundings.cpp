@@ -94,9 +94,9 @@ FileTree::Paths annotationsIn(const fs::path& top, const FileTree& pictures) {
   return files;
 }
 
-/// The pictures in `top` that its annotations may mean instead. Of a folder that is not named as an export's
+/// The pictures in `top` that its annotations may mean. Of a folder that is not named as an export's
 /// are, only the first level is taken, since it may hold anything.
-FileTree::Paths rivalPicturesIn(const fs::path& top) {
+FileTree::Paths picturesIn(const fs::path& top) {
   FileTree::Paths pictures;
   for (const fs::path& entry : entriesOf(top)) {
     if (!isFolder(entry)) continue;
@@ -131,7 +131,8 @@ FileTree withAnnotationsAround(FileTree own, Purpose purpose) {
   for (const fs::path& top : tops) {
     FileTree::Paths parts = annotationsIn(top, own);
     if (parts.empty()) continue;
-    std::ranges::move(rivalPicturesIn(top), std::back_inserter(parts));
+    // The annotations may be those of another folder, which then claims them.
+    std::ranges::move(picturesIn(top), std::back_inserter(parts));
     FileTree tree(top, own.files());
     tree.add(parts);
     return tree;
@@ -145,13 +146,11 @@ FileTree withPicturesAround(FileTree own, const ReadOptions& options) {
   const std::optional<fs::path> aboveHalf = topAboveHalf(folder, isLabelFolder);
   if (!aboveHalf) return own;
   const fs::path& top = *aboveHalf;
-  FileTree::Paths parts;
-  for (const fs::path& entry : entriesOf(top)) {
-    const bool isWanted = isFolder(entry) ? isImageFolder(entry) || splitsNamedBy(entry.filename()).any() ||
-                                                hasFolderWord(entry, "imagesets")
-                                          : isLooseAnnotation(entry);
-    if (isWanted) parts.push_back(entry);
-  }
+  FileTree::Paths parts = picturesIn(top);
+  std::ranges::copy_if(entriesOf(top), std::back_inserter(parts), [](const fs::path& entry) {
+    return isFolder(entry) ? hasFolderWord(entry, "imagesets")
+                           : isLooseAnnotation(entry) || kindOf(entry) != FileKind::other;
+  });
   FileTree tree(top, own.files());
   tree.add(parts);
   return tree;

@@ -46,12 +46,12 @@ YoloLine parseYoloLine(const TextLine& text, const Document& document, const Cla
 
 Annotation yoloObject(const YoloLine& line, std::optional<LongLines> shapes) {
   const std::vector<double>& numbers = line.numbers;
-  if (!line.isLong() || shapes == LongLines::boxesWithKeypoints) {
-    return {{numbers[0] - numbers[2] / 2, numbers[1] - numbers[3] / 2, numbers[2], numbers[3]},
-            line.origin,
-            line.label,
-            true};
-  }
+  const cv::Rect2d box(numbers[0] - numbers[2] / 2, numbers[1] - numbers[3] / 2, numbers[2], numbers[3]);
+  const cv::Rect2d bounds = boundsOf(numbers);
+  // Keypoints at a box's corners give that box either way.
+  const bool isEither = !shapes && (box & bounds).area() > 0.99 * (box | bounds).area();
+  if (!line.isLong() || shapes == LongLines::boxesWithKeypoints || isEither)
+    return {box, line.origin, line.label, true};
   if (!shapes) {
     throw Error(
         "{}: this set's long lines can be polygons, or boxes with keypoints. Say which in a data.yaml, by "
@@ -62,7 +62,7 @@ Annotation yoloObject(const YoloLine& line, std::optional<LongLines> shapes) {
     throw Error("{}: these {} numbers are neither a class with a box nor a class with a polygon", line.origin,
                 numbers.size() + 1);
   }
-  return {boundsOf(numbers), line.origin, line.label, true};
+  return {bounds, line.origin, line.label, true};
 }
 
 std::optional<LongLines> judgeLongLines(const std::vector<YoloFile>& files) {

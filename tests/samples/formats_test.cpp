@@ -124,6 +124,7 @@ TEST_CASE("Captions, notes and other programs' files are passed over") {
   for (const auto& [name, text] : std::map<std::string, std::string>{
            {"a.txt", "a photo of 2 cats, on 1 sofa"},
            {"b.txt", "2 cats"},
+           {"b.png.txt", "a cat\nSteps: 20, Seed: 7, Size: 512x512"},
            {"settings.json", R"({"a": 1, "version": [3, 2]})"},
            {"comments.json", "// not JSON at all"},
            {"a.json", R"({"caption": "a cat", "width": 80, "height": 60})"},

@@ -64,6 +64,8 @@ TEST_CASE("A folder of pictures gets its boxes from the folders and files around
     const std::string expected = "set/" + pictures + "/a.png: 8 6 40 30";
     CHECK(inputs.boxes("set") == expected);
     if (pictures.starts_with("WIDER")) continue;
+    if (name.find('/') != std::string::npos)
+      CHECK(inputs.boxes("set/" + name.substr(0, name.rfind('/'))) == expected);
     std::filesystem::create_directory_symlink(inputs / ("set/" + pictures), inputs / "link");
     for (const std::string& part : {"set/" + pictures, std::string("link")})
       CHECK(inputs.boxes(part) == expected);
@@ -103,6 +105,7 @@ TEST_CASE("A missing folder's boxes do not land on another folder's pictures") {
   CHECK_CONTAINS(Export({{"a.png", ""}, {"x.json", cocoOf({"a.jpg", "a.png"})}}).error(), isAnother);
   CHECK_CONTAINS(Export({{"cam1/a.png", ""}, {"cam2/a.png", ""}, {"x.json", cocoOf({"a.png"})}}).error(),
                  "can be");
+  CHECK_CONTAINS(Export({{"cam1/a.png", ""}, {"cam2.json", cocoOf({"a.png"})}}).error(), isAnother);
   CHECK_CONTAINS(Export({{"a.png", ""}, {"a.jpg", ""}, {"a.txt", yoloCat}}).error(), "can be");
   CHECK(Export({{"images/cam1/a.png", ""}, {"labels/cam1/a.txt", ""}, {"labels/cam2/a.txt", yoloCat}})
             .boxes(".") == "?: 8 6 40 30; images/cam1/a.png:");
