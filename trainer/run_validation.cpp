@@ -1,19 +1,26 @@
 #include "trainer/run_validation.hpp"
 
 #include <spdlog/spdlog.h>
+#include <tbb/task_arena.h>
 
 #include "samples/io/interruption.hpp"
+#include "trainer/checks/check_budget.hpp"
 #include "trainer/detection/detection_model.hpp"
+#include "trainer/inputs/host_budget.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/text_report.hpp"
 
 namespace cascade {
 namespace {
 
-ValidationSet decodedOnce(const TrainOptions& options, const std::stop_token& stop) {
-  ValidationSet set(options.validation, {}, options.reading);
-  warnOf(set.forEach([](const Picture&, const Truth&) { return [] {}; }, stop));
-  return set;
+/// Decodes them all, and warns of their flaws.
+size_t largestPixelCountIn(const ValidationSet& set, const std::stop_token& stop) {
+  size_t largest = 0;
+  const auto measure = [&](const Picture& picture, const Truth&) {
+    return [&, pixels = picture.grey.total()] { largest = std::max(largest, pixels); };
+  };
+  warnOf(set.forEach(measure, stop));
+  return largest;
 }
 
 }  // namespace
@@ -22,7 +29,9 @@ RunValidation::RunValidation(const TrainOptions& options, std::stop_token stop)
     : stop_(std::move(stop)),
       folder_(options.folder),
       hasChecks_(options.checks.any()),
-      set_(decodedOnce(options, stop_)),
+      set_(options.validation, {}, options.reading),
+      workers_(
+          CheckBudget(HostBudget(options.memory).forChecks(), 0, largestPixelCountIn(set_, stop_)).workers),
       checks_(options, set_) {
   if (!options.recipe.baseModel.empty()) options.guard->addInputs({modelFileAt(options.recipe.baseModel)});
 }
@@ -30,7 +39,7 @@ RunValidation::RunValidation(const TrainOptions& options, std::stop_token stop)
 void RunValidation::attempt(const std::function<void()>& work) {
   if (!failure_.empty()) return;
   try {
-    work();
+    tbb::task_arena(workers_).execute(work);
   } catch (const Interrupted&) {
     throw;
   } catch (const std::exception& error) {

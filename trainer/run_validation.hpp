@@ -25,6 +25,7 @@ class RunValidation {
   std::filesystem::path folder_;
   bool hasChecks_;
   ValidationSet set_;
+  int workers_;  ///< how many pictures the memory budget holds at once
   Checks checks_;
   std::string failure_;
 };

@@ -282,6 +282,7 @@ class Run {
   void writeReport() {
     if (!validation_) return;
     if (device().dropCaches) device().dropCaches();
+    returnFreedMemory();
     validation_->writeReport(finishedModel(cascade_), device(), emit_);
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
 #include "samples/dataset/video.hpp"
 #include "samples/io/errors.hpp"
@@ -81,11 +82,13 @@ Findings forEachPicture(const Dataset& set, int frameStep, const PictureWork& wo
     findings.insert(findings.end(), task.findings.begin(), task.findings.end());
     if (task.finish) task.finish();
   };
+  const size_t threads =
+      std::min<size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                       tbb::this_task_arena::max_concurrency());
   using enum tbb::filter_mode;
-  tbb::parallel_pipeline(2 * tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
-                         tbb::make_filter<void, PictureTask>(serial_in_order, start) &
-                             tbb::make_filter<PictureTask, PictureTask>(parallel, process) &
-                             tbb::make_filter<PictureTask, void>(serial_in_order, finish));
+  tbb::parallel_pipeline(2 * threads, tbb::make_filter<void, PictureTask>(serial_in_order, start) &
+                                          tbb::make_filter<PictureTask, PictureTask>(parallel, process) &
+                                          tbb::make_filter<PictureTask, void>(serial_in_order, finish));
   return findings;
 }
 

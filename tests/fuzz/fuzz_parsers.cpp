@@ -56,8 +56,12 @@ void fuzzVec(std::string_view bytes) {
 void fuzzList(std::string_view bytes) { useBoxes(stored("input", bytes)); }
 
 void fuzzYolo(std::string_view bytes) {
-  stored("a.txt", bytes);
-  useBoxes(".");
+  // All the formats of text are recognised under the first name, and settings under the others.
+  const char* name =
+      bytes.starts_with("path") ? "data.yaml" : (bytes.starts_with("classes") ? "obj.data" : "a.txt");
+  stored(name, bytes);
+  mayRefuse([] { useBoxes("."); });
+  fs::remove(name);
 }
 
 void fuzzOptions(std::string_view bytes) {
@@ -73,7 +77,7 @@ void fuzzOptions(std::string_view bytes) {
 
 /// What is made of XML and JSON once the libraries have parsed them.
 void fuzzDocuments(std::string_view bytes) {
-  const fs::path file = stored(bytes.starts_with('{') ? "a.json" : "a.xml", bytes);
+  const fs::path file = stored(bytes.starts_with('{') || bytes.starts_with('[') ? "a.json" : "a.xml", bytes);
   mayRefuse([&] { useBoxes(file); });
   mayRefuse([&] { readCheckpoint(file); });
   mayRefuse([&] { readRecipeRecord(file); });

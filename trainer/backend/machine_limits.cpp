@@ -1,5 +1,7 @@
 #include "trainer/backend/machine_limits.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -49,6 +51,12 @@ MachineLimits readMachineLimits(const fs::path& root) {
     for (const fs::path& name : fs::path(path).relative_path()) tighten(limits, group /= name);
   }
   return limits;
+}
+
+void returnFreedMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 size_t ownResidentBytes() { return bytesAfter("RssAnon:", "/proc/self/status", 0); }

@@ -18,4 +18,7 @@ MachineLimits readMachineLimits(const std::filesystem::path& root = "/");
 /// The memory that this process has now, without the files that it maps.
 size_t ownResidentBytes();
 
+/// The allocator keeps what each thread has freed, where other threads cannot use it.
+void returnFreedMemory();
+
 }  // namespace cascade

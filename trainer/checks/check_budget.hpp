@@ -10,9 +10,9 @@ namespace cascade {
 struct CheckBudget {
   /// `gpuBytes` is 0 without a GPU.
   CheckBudget(size_t hostBytes, size_t gpuBytes, size_t largestImagePixels) : sampleBytes(hostBytes / 2) {
-    // HOG needs most. The GPU keeps the blocks of a whole pyramid, and the CPU those of one level.
+    // About twice what validation takes on the host, and HOG on the GPU. They are the largest users.
     constexpr size_t hostBytesPerPixel = 40;
-    constexpr size_t gpuBytesPerPixel = 250;
+    constexpr size_t gpuBytesPerPixel = 160;
     // The sheets that HOG is trained on have about this many.
     const size_t pixels = std::max<size_t>(largestImagePixels, 1 << 19);
     // Detectors have the other half.

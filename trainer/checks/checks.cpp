@@ -77,6 +77,7 @@ CheckResults Checks::runEach(const CheckContext& context) const {
     if (savedHog_) savedHog_->write(hogFileText(model, savedHog_->path()));
     results.hog = askHog(model, context);
   }
+  returnFreedMemory();
   if (checks.robustness) results.robustness = measureRobustness(context);
   if (!checks.leakage.empty()) {
     results.leakage = findLeakage(trainingImages_, options_.reading.frameStep, context);
