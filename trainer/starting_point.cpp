@@ -18,31 +18,6 @@ Cascade cascadeOnBase(const TrainOptions& options, const TrainingFolder& folder)
   return {paramsToExtend(*base, options), {}, base};
 }
 
-Fingerprint fingerprintOf(const WindowSet& samples) {
-  return {samples.size(), hashBytes(std::as_bytes(samples.pixels()))};
-}
-
-/// Recipes whose record has no pass rate widened each box to the window, and mined only between the boxes. So
-/// the same files have other fingerprints there.
-bool widenedItsBoxes(const SavedRun& saved) {
-  const auto isPassRate = [](const std::string& flag) { return flag.starts_with("--pass-rate"); };
-  return saved.recipe && std::ranges::none_of(saved.recipe->flags, isPassRate);
-}
-
-uint64_t hardNegativesOf(const TrainingInputs& inputs) {
-  return inputs.negatives.hard ? inputs.negatives.hard->fingerprint().hash : 0;
-}
-
-/// Only the flags that the user gave, of those that both records have.
-RecipeRecord givenPartOf(RecipeRecord record, const RecipeRecord& other, const std::set<std::string>& given) {
-  const auto nameOfFlag = [](const std::string& flag) { return flag.substr(0, flag.find(' ')); };
-  std::erase_if(record.flags, [&](const std::string& flag) {
-    return !given.contains(nameOfFlag(flag)) ||
-           std::ranges::count(other.flags, nameOfFlag(flag), nameOfFlag) == 0;
-  });
-  return record;
-}
-
 void requirePortable(const Cascade& cascade) {
   const std::string why = whyNotPortable(finishedModel(cascade));
   if (!why.empty())
@@ -51,6 +26,14 @@ void requirePortable(const Cascade& cascade) {
 }
 
 }  // namespace
+
+Fingerprint fingerprintOf(const WindowSet& samples) {
+  return {samples.size(), hashBytes(std::as_bytes(samples.pixels()))};
+}
+
+uint64_t hardNegativesOf(const TrainingInputs& inputs) {
+  return inputs.negatives.hard ? inputs.negatives.hard->fingerprint().hash : 0;
+}
 
 StartingPoint::StartingPoint(TrainOptions given, const TrainingFolder& folder, const WeightClues& clues)
     : options(std::move(given)), cascade{options.params, {}} {
@@ -101,55 +84,6 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
         cascade.stages.size() - 1);
   }
   return checkpoint;
-}
-
-Changes StartingPoint::changedPositives(const Crops& positives) const {
-  if (!saved || !saved->checkpoint) return {};
-  const Fingerprint now = fingerprintOf(positives.windows);
-  // An export of the first stages may come with the samples of the last.
-  const auto isKnown = [&](Fingerprint samples) {
-    return samples == saved->checkpoint->positives || samples == saved->latestPositives;
-  };
-  if (isKnown(now) ||
-      (widenedItsBoxes(*saved) &&
-       isKnown(fingerprintOf(readPatches(options, positives.windows.window()).crops.windows))))
-    return {};
-  return changedSamples("positive samples", saved->checkpoint->positives, now);
-}
-
-Changes StartingPoint::otherChanges(const TrainingInputs& inputs) const {
-  Changes changes;
-  const auto add = [&](const Changes& more) { changes.insert(changes.end(), more.begin(), more.end()); };
-  if (!saved || !saved->checkpoint) return changes;
-  const Checkpoint& before = *saved->checkpoint;
-  const bool widened = widenedItsBoxes(*saved);
-  if (saved->recipe) {
-    const RecipeRecord now = recordOf(inputs.options);
-    add(widened ? changedRecipe(givenPartOf(*saved->recipe, now, options.givenFlags),
-                                givenPartOf(now, *saved->recipe, options.givenFlags))
-                : changedRecipe(*saved->recipe, now));
-  }
-  Fingerprint backgrounds = inputs.negatives.backgrounds.fingerprint();
-  if (widened && backgrounds != before.backgrounds) {
-    backgrounds = readNegatives(options, readPatches(options, cascade.params.features.window),
-                                AnnotatedAs::partsWithoutObjects, HostBudget(options.memory))
-                      .backgrounds.fingerprint();
-  }
-  add(changedSamples("background images", before.backgrounds, backgrounds));
-  if (before.hardNegatives.value_or(hardNegativesOf(inputs)) != hardNegativesOf(inputs))
-    changes.emplace_back("the hard negatives changed since the last stage was trained");
-  if (before.acceptanceRatio <= options.acceptanceRatioBreak &&
-      options.acceptanceRatioBreak != before.acceptanceRatioBreak)
-    changes.push_back(fmt::format("-acceptanceRatioBreakValue {} would have ended training sooner",
-                                  options.acceptanceRatioBreak));
-  // An export need not repeat the counts.
-  const auto counts = [&](const char* flag) {
-    return options.givenFlags.contains(flag) ||
-           (!widened && std::cmp_less(cascade.stages.size(), options.stageCount));
-  };
-  if (counts("-numPos")) add(changedCount("-numPos", before.positiveCount, inputs.options.positiveCount));
-  if (counts("-numNeg")) add(changedCount("-numNeg", before.negativeCount, inputs.options.negativeCount));
-  return changes;
 }
 
 }  // namespace cascade

@@ -5,6 +5,10 @@
 
 namespace cascade {
 
+/// These two are as a checkpoint records them.
+Fingerprint fingerprintOf(const WindowSet& samples);
+uint64_t hardNegativesOf(const TrainingInputs& inputs);
+
 /// Where a run begins: afresh, on a model to extend, or after the stages in its folder.
 struct StartingPoint {
   /// Throws unless the options agree with what is there. It changes no file.
@@ -14,11 +18,6 @@ struct StartingPoint {
   std::optional<Size> fixedWindow() const;
   /// For the first new stage.
   Checkpoint checkpointFor(const TrainingInputs& inputs) const;
-
-  /// Since the folder's last stage, as far as its checkpoints tell.
-  Changes changedPositives(const Crops& positives) const;
-  /// The same for all else that decides the model, but for `overridden`.
-  Changes otherChanges(const TrainingInputs& inputs) const;
 
   TrainOptions options;  ///< with the folder's parameters in place of those given
   Cascade cascade;

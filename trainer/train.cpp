@@ -1,6 +1,5 @@
 #include "trainer/train.hpp"
 
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include "features/processor.hpp"
@@ -8,6 +7,7 @@
 #include "samples/io/files.hpp"
 #include "samples/io/interruption.hpp"
 #include "trainer/background_saver.hpp"
+#include "trainer/change_check.hpp"
 #include "trainer/endings.hpp"
 #include "trainer/folder/folder_lock.hpp"
 #include "trainer/method/classic_trainer.hpp"
@@ -15,7 +15,6 @@
 #include "trainer/model/portable.hpp"
 #include "trainer/recipe/recipe_trainer.hpp"
 #include "trainer/run_validation.hpp"
-#include "trainer/starting_point.hpp"
 
 namespace cascade {
 namespace {
@@ -52,7 +51,7 @@ class Run {
 
   Ending trainStages() {
     TrainingInputs inputs = timed(timings_.decoding, [&] { return readInputs(); });
-    const Changes changes = acceptChanges(inputs);
+    const Changes changes = changeCheck_.beforeTraining(inputs);
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
     takeFolder();
@@ -68,7 +67,7 @@ class Run {
         cascade_.stages.size() == start_.cascade.stages.size()) {
       if (!finished.empty()) folder_.restoreModel(finished);
       spdlog::info("no stage was added, because {}", explain(reason, options_, method->lastRatio()));
-      refuseAsFinished(changes);
+      changeCheck_.refuse(changes);
     }
     const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
     const std::optional<ImageStore>& hard = inputs.negatives.hard;
@@ -78,44 +77,6 @@ class Run {
             {options_, checkpoint.positives, checkpoint.backgrounds,
              hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
              trained ? method->conclude(cascade_, reason) : std::nullopt}};
-  }
-
-  /// Further stages may learn from other inputs. A finished model gets none for other objects, unless more
-  /// stages are asked for.
-  Changes acceptChanges(const TrainingInputs& inputs) const {
-    if (!start_.saved || !start_.saved->checkpoint) return {};
-    Changes changes = start_.changedPositives(inputs.positives);
-    if (!changes.empty() && folder_.hasModel() && options_.stageCount <= start_.saved->checkpoint->stageCount)
-      refuseAsFinished(changes);
-    std::ranges::move(start_.otherChanges(inputs), std::back_inserter(changes));
-    for (const std::string& change : changes)
-      spdlog::warn("{}; going on, and the stages that are there stay. Use --restart to train them again",
-                   change);
-    std::ranges::copy(start_.overridden, std::back_inserter(changes));
-    return changes;
-  }
-
-  [[noreturn]] void refuseAsFinished(const Changes& changes) const {
-    throw Error(
-        "{} is finished, so its model would stay as it is, but {}. Add --restart to train it again, or name "
-        "another -data folder",
-        options_.folder.string(), fmt::join(changes, ", and "));
-  }
-
-  /// The old model must not pass for one of new inputs. An export may do without the inputs that it had.
-  void requireSameInputs(const SavedRun& saved) {
-    const bool takesAll = saved.stagesInFolder.size() == cascade_.stages.size();
-    const auto isGone = [&](const std::filesystem::path& path) {
-      return !isThere(path) && (!takesAll || !folder_.hasModel() || folder_.manifestHas(path.string()));
-    };
-    if (!saved.checkpoint || std::ranges::any_of(options_.allPositives(), isGone)) return;
-    Positives& read = positives(start_.fixedWindow());
-    Changes changes = start_.changedPositives(read.crops);
-    if (changes.empty() && takesAll && std::ranges::none_of(options_.allNegatives(), isGone)) {
-      changes = start_.otherChanges({options_, std::move(read), budget_, stop_});
-      std::ranges::copy(start_.overridden, std::back_inserter(changes));
-    }
-    if (!changes.empty()) refuseAsFinished(changes);
   }
 
   StopReason addStages(TrainingMethod& method, const Checkpoint& checkpoint) {
@@ -227,7 +188,8 @@ class Run {
 
   /// Its manifest goes by what the folder records.
   Ending exportSaved(const SavedRun& saved) {
-    requireSameInputs(saved);
+    changeCheck_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_,
+                              stop_);
     announce();
     folder_.keepForeignFiles();
     folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
@@ -281,9 +243,10 @@ class Run {
 
   void writeReport() {
     if (!validation_) return;
+    RunValidation& validation = *validation_;
     if (device().dropCaches) device().dropCaches();
     returnFreedMemory();
-    validation_->writeReport(finishedModel(cascade_), device(), emit_);
+    validation.writeReport(finishedModel(cascade_), device(), emit_);
   }
 
   const std::function<Backend&()>& openBackend_;
@@ -298,6 +261,7 @@ class Run {
   std::unique_ptr<FolderLock> lock_;
   std::optional<Positives> positives_;
   StartingPoint start_;
+  ChangeCheck changeCheck_{start_, folder_};
   Cascade cascade_;
   std::optional<RunValidation> validation_;
   BackgroundSaver saver_;

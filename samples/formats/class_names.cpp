@@ -9,16 +9,18 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view usualNameFiles = "data.yaml obj.data obj.names classes.txt _classes.txt";
 
-bool hasUsualName(const fs::path& file) {
-  return isAmong(lowerCase(file.filename().string()), usualNameFiles);
+/// Darknet's settings say which list of names counts.
+int rankOfNameFile(const fs::path& file) {
+  const std::string name = lowerCase(file.filename().string());
+  return name == "obj.data" ? 0 : (isAmong(name, usualNameFiles) ? 1 : 2);
 }
 
 /// Files of the usual names outrank the others, and those of one rank must agree.
 ClassNames agreedNames(const std::vector<fs::path>& files) {
-  for (const bool usual : {true, false}) {
+  for (const int rank : {0, 1, 2}) {
     ClassNames agreed;
     for (const fs::path& file : files) {
-      if (hasUsualName(file) != usual || !isFile(file)) continue;
+      if (rankOfNameFile(file) != rank || !isFile(file)) continue;
       const ClassNames names = classNamesIn(file);
       if (agreed.byNumber.empty() && !agreed.shapes) agreed = names;
       if (!names.byNumber.empty() && names.byNumber != agreed.byNumber) {

@@ -24,6 +24,7 @@ struct Description {
   std::string folderHint = {};       ///< tells pictures of one name apart
   std::string problem = {};          ///< an error, unless the picture's split is not used
   std::filesystem::path rival = {};  ///< another picture that suits it as well
+  bool leadsToPicture = false;       ///< the name does, as it is written
   bool isSidecar = false;            ///< the source is named after the picture
   bool unlisted = false;             ///< its data set has lists of splits, and none has it
   const Format* format = nullptr;

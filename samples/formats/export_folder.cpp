@@ -81,16 +81,15 @@ DatasetParts readFolder(const fs::path& folder, const ReadOptions& options, Purp
     ExportReader reader(FileTree(folder), options, purpose);
     return finishFolder(reader, folder, purpose);
   }
-  FileTree tree = treeAroundFolder(folder, options, purpose);
+  FileTree tree = treeAroundFolder(folder, options);
   // The other half of an export may lie beside the folder that a link leads to.
   if (tree.others().empty() && fs::is_symlink(plainPath(folder))) {
     const fs::path target = fs::canonical(folder);
-    if (!treeAroundFolder(target, options, purpose).others().empty())
-      return readFolder(target, options, purpose);
+    if (!treeAroundFolder(target, options).others().empty()) return readFolder(target, options, purpose);
   }
   ExportReader reader(std::move(tree), options, purpose);
   reader.followIndexes(reader.indexesInTree(folder));
-  reader.recogniseAll();
+  reader.recogniseAll(folder);
   reader.readAll();
   reader.keepInside(folder);
   return finishFolder(reader, folder, purpose);

@@ -1,5 +1,6 @@
 #include "samples/formats/export_reader.hpp"
 
+#include "samples/formats/borrowing.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/merging.hpp"
 #include "samples/formats/picture_matching.hpp"
@@ -24,23 +25,6 @@ FileTree::Paths picturesOf(const std::vector<Description>& descriptions) {
 }
 
 fs::path asFolder(const fs::path& path) { return (path / ".").lexically_normal(); }
-
-/// Whether files are inside a folder, which is worked out once for each of their folders.
-class FolderTest {
- public:
-  explicit FolderTest(fs::path folder) : folder_(std::move(folder)) {}
-
-  bool operator()(const fs::path& file) const {
-    if (file.empty()) return false;
-    const auto [known, isNew] = answers_->try_emplace(file.parent_path().native());
-    if (isNew) known->second = isInside(file, folder_);
-    return known->second;
-  }
-
- private:
-  fs::path folder_;
-  std::shared_ptr<std::map<std::string, bool>> answers_ = std::make_shared<std::map<std::string, bool>>();
-};
 
 /// An empty YOLO file and an empty caption look the same.
 bool isEmptyTextFile(const Description& each) {
@@ -101,11 +85,14 @@ void ExportReader::followIndexes(std::vector<Document> documents) {
   tree_.add(parts);
 }
 
-void ExportReader::recogniseAll() {
+void ExportReader::recogniseAll(const fs::path& ownFolder) {
+  const FolderTest isOwn(ownFolder);
   for (const fs::path& file : tree_.others()) {
     if (!mayHoldAnnotations(file) || !isFile(file)) continue;
-    // False alarms that detect-objects has listed are no objects to keep away from.
-    if (!seeksObjects(purpose_) && isReadable(file) && wasWrittenAs(file, outputs::detections)) continue;
+    const bool takesDetections = seeksObjects(purpose_) && (ownFolder.empty() || isOwn(file));
+    if (!takesDetections && tree_.imagesOfSidecar(file).empty() && isReadable(file) &&
+        wasWrittenAs(file, outputs::detections))
+      continue;
     Document document(file);
     try {
       const Format* format = formatOf(document, tree_);
@@ -146,29 +133,6 @@ void ExportReader::readAll() {
     described_.clear();
 }
 
-void ExportReader::dropBorrowedOfOthers(const fs::path& folder) {
-  const FolderTest isOwn(folder);
-  const auto groupOf = [](const Description& each) {
-    return (each.isSidecar ? each.source.parent_path() : each.source).native();
-  };
-  const auto isHere = [&](const Description& each) { return isOwn(each.entry.file) || isOwn(each.rival); };
-  // Whether each file, or folder of sidecars, speaks of this folder alone.
-  std::map<std::string, bool> staysHere;
-  bool hasOnlyCrops = true;
-  for (const Description& each : described_) {
-    if (each.entry.file.empty() || isOwn(each.source)) continue;
-    staysHere.try_emplace(groupOf(each), true).first->second &= isHere(each);
-    const std::vector<Annotation>& objects = each.entry.objects;
-    hasOnlyCrops &= !isHere(each) || (each.format->name == infoListName && objects.size() == 1 &&
-                                      objects[0].box.tl() == cv::Point2d());
-  }
-  std::erase_if(described_, [&](const Description& each) {
-    if (isOwn(each.source)) return false;
-    // A list that gives each crop as one box says nothing that the folder does not.
-    return hasOnlyCrops || !(each.entry.file.empty() ? staysHere[groupOf(each)] : isHere(each));
-  });
-}
-
 void ExportReader::keepInside(const fs::path& folder) {
   const FolderTest isOwn(folder);
   const bool hasPictures =
@@ -176,14 +140,21 @@ void ExportReader::keepInside(const fs::path& folder) {
   // The pictures of its own index belong to it, wherever they are.
   if (!std::ranges::any_of(indexes_, isOwn, &YoloSettings::file)) {
     ownFolder_ = folder;
-    dropBorrowedOfOthers(folder);
+    keepOwnAmongBorrowed(described_, folder, purpose_);
   }
+  const bool isPart = isPartOfExport(folder);
+  // The user has said that these are backgrounds, and what lies beside them only adds boxes to keep away
+  // from.
+  takesUnlabelled_ =
+      !seeksObjects(purpose_) && !isPart && std::ranges::none_of(described_, isOwn, &Description::source);
+  if (hasPictures && !isPart && (described_.empty() || takesUnlabelled_))
+    std::erase_if(listed_, [&](const Description& each) { return !isOwn(each.source); });
   std::erase_if(listed_, [&](const Description& each) {
     return !isOwn(each.source) && !isOwn(each.entry.file) && (hasPictures || each.entry.file.empty());
   });
   const auto isInOtherHalf = [&](const fs::path& file) {
     return hasFolderWord(plainPath(folder), imageFolderWords) ||
-           hasFolderWord(*tree_.folderOf(file).begin(), labelFolderWords);
+           (isPart && hasFolderWord(*tree_.folderOf(file).begin(), labelFolderWords));
   };
   std::erase_if(strays_, [&](const Stray& stray) {
     const fs::path& file = stray.document.path();
@@ -252,6 +223,7 @@ void ExportReader::settle() {
 }
 
 void ExportReader::keepWantedSplit(const fs::path& input) {
+  if (takesUnlabelled_) return;
   keepSplit(described_, purpose_, input, common_.findings);
 }
 
@@ -262,8 +234,8 @@ DatasetParts ExportReader::parts() {
     // The labels of a missing picture are only counted.
     if (!each.problem.empty() && !(each.isSidecar && each.entry.file.empty()))
       throw Error("{}", each.problem);
-    if (each.entry.annotated || isPlain) {
-      byFormat[isPlain ? nullptr : each.format].entries.push_back(std::move(each.entry));
+    if (each.entry.annotated || isPlain || (takesUnlabelled_ && !each.entry.file.empty())) {
+      byFormat[each.entry.annotated ? each.format : nullptr].entries.push_back(std::move(each.entry));
     } else if (each.entry.file.empty()) {
       common_.findings.push_back({Flaw::unreadable, fmt::format("{} (not found)", each.entry.origin)});
     } else {

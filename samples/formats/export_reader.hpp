@@ -16,8 +16,8 @@ class ExportReader {
   std::vector<Document> indexesInTree(const std::filesystem::path& folder) const;
   /// Reads the indexes, and takes in the pictures that they name elsewhere, with their labels.
   void followIndexes(std::vector<Document> documents);
-  /// Sorts the tree's files by format.
-  void recogniseAll();
+  /// Sorts the tree's files by format. Lists of detections count only for objects, and inside `ownFolder`.
+  void recogniseAll(const std::filesystem::path& ownFolder = {});
   /// In place of any others of its format.
   void take(const Format& format, std::vector<Document> documents) {
     documents_[&format] = std::move(documents);
@@ -54,12 +54,12 @@ class ExportReader {
 
   Reading readAs(const Format& format, std::vector<Document>& documents);
   std::set<std::filesystem::path> keysOf(const std::vector<Description>& descriptions) const;
-  void dropBorrowedOfOthers(const std::filesystem::path& folder);
 
   FileTree tree_;
   const ReadOptions& options_;
   Purpose purpose_;
   std::optional<std::filesystem::path> ownFolder_;  ///< if set, no picture outside it counts as unlabelled
+  bool takesUnlabelled_ = false;                    ///< whole, beside the annotated pictures
   std::map<const Format*, std::vector<Document>> documents_;  ///< in the table's order
   std::vector<Stray> strays_;
   std::vector<YoloSettings> indexes_;

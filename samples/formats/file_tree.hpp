@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -54,5 +55,22 @@ class FileTree {
 std::filesystem::path plainPath(const std::filesystem::path& path);
 bool isInside(const std::filesystem::path& file, const std::filesystem::path& folder);
 bool isImageName(const std::filesystem::path& file);
+
+/// Whether files are inside a folder, which is worked out once for each of their folders.
+class FolderTest {
+ public:
+  explicit FolderTest(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  bool operator()(const std::filesystem::path& file) const {
+    if (file.empty()) return false;
+    const auto [known, isNew] = answers_->try_emplace(file.parent_path().native());
+    if (isNew) known->second = isInside(file, folder_);
+    return known->second;
+  }
+
+ private:
+  std::filesystem::path folder_;
+  std::shared_ptr<std::map<std::string, bool>> answers_ = std::make_shared<std::map<std::string, bool>>();
+};
 
 }  // namespace cascade

@@ -46,7 +46,7 @@ inline bool jsonFlag(const nlohmann::json& object, const char* key) {
 /// 0 by 0 unless both are there.
 inline Size jsonSize(const nlohmann::json& object, const char* width, const char* height) {
   const auto side = [&](const char* key) {
-    const bool isStated = object.contains(key) && !object[key].empty() && object[key] != "";
+    const bool isStated = object.contains(key) && !object[key].empty() && !jsonText(object[key]).empty();
     return isStated ? static_cast<int>(std::clamp<double>(jsonNumber(object[key]), 0, INT32_MAX)) : 0;
   };
   return {side(width), side(height)};

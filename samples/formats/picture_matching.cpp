@@ -129,6 +129,7 @@ class PictureMatcher {
       break;
     }
     description.entry.file = *best.image;
+    description.leadsToPicture = fitOf(best).isNamed;
     matches_.push_back({&description, &source.clues, &fitOf(best)});
     return true;
   }
@@ -140,6 +141,7 @@ class PictureMatcher {
       const fs::path file = (description.source.parent_path() / base / name).lexically_normal();
       if (!isFile(file)) continue;
       description.entry.file = file;
+      description.leadsToPicture = true;
       return true;
     }
     return false;

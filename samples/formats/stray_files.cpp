@@ -121,11 +121,14 @@ bool holdsGeometry(Document& sidecar, std::span<const TextField> fields) {
     inARow = field.numbers > 0 ? inARow + field.numbers : 0;
     if (inARow >= 4) return true;
   }
+  const auto isCoordinate = [](const TextField& key, const TextField& value) {
+    return key.isCoordinateKey && value.numbers > 0;
+  };
   const size_t numbers = numbersAmong(fields);
   const bool hasOnlyNumbers =
       std::ranges::all_of(fields, [](const TextField& field) { return field.words == 0; });
-  return numbers >= 2 &&
-         (hasOnlyNumbers || hasBoxKeys(sidecar) || std::ranges::any_of(fields, &TextField::isCoordinateKey));
+  return numbers >= 2 && (hasOnlyNumbers || hasBoxKeys(sidecar) ||
+                          std::ranges::adjacent_find(fields, isCoordinate) != fields.end());
 }
 
 /// Why a file that names no picture may still be a whole set's annotations. Empty if it is not.

@@ -34,7 +34,7 @@ bool isLooseAnnotation(const fs::path& file) {
 
 /// Anything may lie beside a folder, so a file there must be named after one of its pictures, or name one.
 bool speaksOf(const fs::path& file, const FileTree& pictures) {
-  if (!pictures.imagesOfSidecar(file).empty()) return true;
+  if (!pictures.imagesOfSidecar(file).empty() || file.filename() == "obj.data") return true;
   const std::string folder = nameOfFolder(pictures.top());
   const bool isSettings = mayHoldYoloSettings(file);
   // A COCO file may list its pictures last.
@@ -99,6 +99,7 @@ FileTree::Paths annotationsIn(const fs::path& top, const FileTree& pictures) {
 FileTree::Paths picturesIn(const fs::path& top) {
   FileTree::Paths pictures;
   for (const fs::path& entry : entriesOf(top)) {
+    if (isImageName(entry)) pictures.push_back(entry);
     if (!isFolder(entry)) continue;
     const bool isOfExport = isImageFolder(entry) || hasBareSplitName(entry.filename());
     std::ranges::copy_if(isOfExport ? FileTree(entry).images() : entriesOf(entry),
@@ -120,11 +121,9 @@ FileTree withSplitsAround(FileTree own) {
   return tree;
 }
 
-FileTree withAnnotationsAround(FileTree own, Purpose purpose) {
+FileTree withAnnotationsAround(FileTree own) {
   const fs::path folder = own.top();
   const std::optional<fs::path> aboveHalf = topAboveHalf(folder, isImageFolder);
-  // Backgrounds in a folder of any other name are what the user says that they are.
-  if (!aboveHalf && !seeksObjects(purpose) && !hasBareSplitName(nameOfFolder(folder))) return own;
   if (!isImageFolder(folder) && hasOwnAnnotations(own)) return withSplitsAround(std::move(own));
   std::vector<fs::path> tops{above(folder)};
   if (aboveHalf && plainPath(*aboveHalf) != plainPath(tops.front())) tops.insert(tops.begin(), *aboveHalf);
@@ -173,6 +172,10 @@ FileTree::Paths sidecarFoldersOf(const fs::path& folder) {
 
 }  // namespace
 
+bool isPartOfExport(const fs::path& folder) {
+  return topAboveHalf(folder, isImageFolder) || hasBareSplitName(nameOfFolder(folder));
+}
+
 FileTree::Paths sidecarsOf(const FileTree::Paths& images) {
   std::map<std::string, FileTree::Paths> foldersOf;
   FileTree::Paths sidecars;
@@ -189,10 +192,10 @@ FileTree::Paths sidecarsOf(const FileTree::Paths& images) {
   return sidecars;
 }
 
-FileTree treeAroundFolder(const fs::path& folder, const ReadOptions& options, Purpose purpose) {
+FileTree treeAroundFolder(const fs::path& folder, const ReadOptions& options) {
   FileTree own(folder);
   return own.images().empty() && own.videos().empty() ? withPicturesAround(std::move(own), options)
-                                                      : withAnnotationsAround(std::move(own), purpose);
+                                                      : withAnnotationsAround(std::move(own));
 }
 
 FileTree treeAroundFile(const fs::path& file, const ReadOptions& options) {

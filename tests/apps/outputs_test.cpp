@@ -101,8 +101,8 @@ TEST_CASE("A command replaces its own earlier results, until they are edited", "
   requireMarks(scenes.path());
   for (const int run : {1, 2}) {
     for (const char* command :
-         {"detect-objects --model model scenes --min-neighbors {} --output found.dat --crops crops --draw "
-          "drawn --log-file log",
+         {"detect-objects --model model scenes --min-neighbors {} --output found.dat --log-file log",
+          "detect-objects --model model scenes --min-neighbors {} --crops crops --draw drawn",
           "detect-objects --model model scenes --min-neighbors {} --output found.json",
           "detect-objects --model model scenes --min-neighbors {} --output found.csv",
           "validate-cascade --model model --truth truth.dat --min-neighbors {} --json a.json --report a.html",

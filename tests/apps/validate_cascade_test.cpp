@@ -51,9 +51,13 @@ TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes
   CHECK_CONTAINS(gated.output, "Unreadable, and left out of all figures: 3");
   CHECK(gated.exitCode == 3);
 
-  const auto both = scenes.figures("--model model --truth truth.dat --negatives scenes")["models"][0];
+  std::filesystem::copy(scenes / "scenes", scenes / "unlisted");
+  const auto both = scenes.figures("--model model --truth truth.dat --negatives unlisted")["models"][0];
   CHECK(both["hits"] == clean["hits"]);
   CHECK(both["false_positives"] == 2 * clean["false_positives"].get<int>() + clean["hits"].get<int>());
+  // The list beside this folder says where its objects are, and finding those is no mistake.
+  const auto listed = scenes.figures("--model model --truth truth.dat --negatives scenes")["models"][0];
+  CHECK(listed["false_positives"] <= 2 * clean["false_positives"].get<int>());
 
   put(scenes / "none.dat", "scenes/0.png 0\n");
   CHECK_CONTAINS(scenes.run("validate-cascade --model model --truth none.dat").errors,

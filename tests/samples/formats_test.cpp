@@ -127,7 +127,7 @@ TEST_CASE("Captions, notes and other programs' files are passed over") {
            {"b.png.txt", "a cat\nSteps: 20, Seed: 7, Size: 512x512"},
            {"settings.json", R"({"a": 1, "version": [3, 2]})"},
            {"comments.json", "// not JSON at all"},
-           {"a.json", R"({"caption": "a cat", "width": 80, "height": 60})"},
+           {"a.json", R"({"key": "0001", "caption": "x", "size": "small", "width": 80, "height": 60})"},
            {"a.png.json",
             R"({"title": "a.png", "geo": {"latitude": 1.5, "longitude": 2.5, "altitude": 0, "span": 0}})"},
            {"metadata.jsonl", R"({"file_name": "a.png", "text": "2 cats"})"},

@@ -88,6 +88,33 @@ TEST_CASE("A folder of pictures gets its boxes from the folders and files around
   CHECK(apart.boxes("export", {apart / "store/pics"}) == "store/pics/a.png: 8 6 40 30");
 }
 
+TEST_CASE("A folder of crops does not take the labels of another set with the same names") {
+  const std::string voc = vocFile("1.jpg", vocObject("cat"));
+  for (const std::map<std::string, std::string>& beside : std::vector<std::map<std::string, std::string>>{
+           {{"labels/1.txt", yoloCat}, {"labels/2.txt", yoloCat}, {"images/2.png", ""}},
+           {{"labels/1.txt", yoloCat}, {"labels/7.txt", yoloCat}, {"labels/8.txt", yoloCat}},
+           {{"1.png", ""}, {"1.txt", yoloCat}},
+           {{"Annotations/1.xml", voc}},
+           {{"annotations/x.json", cocoOf({"1.jpg", "2.jpg"})}},
+           {{"ImageSets/Main/train.txt", "1\nfoo"}, {"ImageSets/Main/val.txt", "2"}}}) {
+    CAPTURE(beside.begin()->first);
+    std::map<std::string, std::string> files = beside;
+    files.insert({{"crops/1.png", ""}, {"crops/2.png", ""}});
+    const Export inputs(files);
+    for (const Purpose purpose : {Purpose::objects, Purpose::backgrounds})
+      CHECK(inputs.listing(readDatasets({inputs / "crops"}, {}, purpose)) == "crops/1.png; crops/2.png");
+  }
+  const Export inputs({{"raw/1.png", ""}, {"raw/2.png", ""}, {"raw/3.png", ""}});
+  OutputFile(inputs / "found.dat", outputs::detections).write("raw/1.png 1 2 2 9 9\n");
+  if (wasWrittenAs(inputs / "found.dat", outputs::detections))
+    CHECK(inputs.boxes("raw") == "raw/1.png; raw/2.png; raw/3.png");
+  inputs.text("found.dat", "raw/2.png 1 8 6 40 30");
+  CHECK(inputs.listing(readDatasets({inputs / "raw"}, {}, Purpose::backgrounds)) ==
+        "raw/1.png; raw/3.png; raw/2.png: 8 6 40 30");
+  for (const char* name : {"labels/1.txt", "labels/3.txt", "labels/4.txt"}) inputs.text(name, yoloCat);
+  CHECK_CONTAINS(inputs.error("raw"), "2 of the 3 annotations in");
+}
+
 TEST_CASE("A missing folder's boxes do not land on another folder's pictures") {
   for (const std::vector<std::string>& names :
        std::vector<std::vector<std::string>>{{"cam1/a.png", "cam2/a.png"},
