@@ -224,6 +224,7 @@ void ExportReader::settle() {
 
 void ExportReader::keepWantedSplit(const fs::path& input) {
   if (takesUnlabelled_) return;
+  dropOriginalsOfSplits(described_);
   keepSplit(described_, purpose_, input, common_.findings);
 }
 

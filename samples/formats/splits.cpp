@@ -3,6 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "samples/formats/folder_words.hpp"
+#include "samples/io/files.hpp"
+#include "samples/io/fingerprint.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade {
 
@@ -62,6 +65,30 @@ void splitByLists(std::vector<Description>& descriptions, const std::vector<Desc
     if (found != splitsOf.end()) description.entry.splits = found->second;
     if (description.unlisted) description.entry.splits = {};
   }
+}
+
+void dropOriginalsOfSplits(std::vector<Description>& descriptions) {
+  if (std::ranges::all_of(descriptions, [](const Description& each) { return each.entry.splits.any(); }))
+    return;
+  struct Copy {
+    fs::path file;
+    bool annotated = false;
+  };
+  std::multimap<fs::path, Copy> copiesByName;
+  for (const Description& each : descriptions) {
+    if (each.entry.splits.any())
+      copiesByName.emplace(each.entry.file.filename(), Copy{each.entry.file, each.entry.annotated});
+  }
+  std::erase_if(descriptions, [&](const Description& each) {
+    const ImageEntry& original = each.entry;
+    if (original.splits.any() || kindOf(original.file) != FileKind::image) return false;
+    const auto [first, last] = copiesByName.equal_range(original.file.filename());
+    return std::any_of(first, last, [&](const auto& named) {
+      const Copy& copy = named.second;
+      return (copy.annotated || !original.annotated) && isFile(copy.file) && isFile(original.file) &&
+             haveSameBytes(copy.file, original.file);
+    });
+  });
 }
 
 void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs::path& input,

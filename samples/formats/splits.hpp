@@ -16,6 +16,10 @@ void splitByNames(std::vector<Description>& descriptions, const FileTree& tree,
 void splitByLists(std::vector<Description>& descriptions, const std::vector<Description>& listed,
                   const std::vector<YoloSettings>& indexes, const FileTree& tree);
 
+/// Scripts that split a set often copy its pictures and leave the originals, through which training would
+/// get the held-out ones.
+void dropOriginalsOfSplits(std::vector<Description>& descriptions);
+
 /// Leaves those that `purpose` may use, and says so if the data set at `input` has others. Unlisted pictures
 /// become findings.
 void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const std::filesystem::path& input,

@@ -18,4 +18,9 @@ uint64_t hashOfFile(const std::filesystem::path& file) {
   return hash;
 }
 
+bool haveSameBytes(const std::filesystem::path& first, const std::filesystem::path& second) {
+  return std::filesystem::file_size(first) == std::filesystem::file_size(second) &&
+         hashOfFile(first) == hashOfFile(second);
+}
+
 }  // namespace cascade

@@ -10,6 +10,7 @@ namespace cascade {
 uint64_t hashBytes(std::span<const std::byte> bytes, uint64_t seed = 0);
 /// Of a file of any size. 0 if it cannot be read.
 uint64_t hashOfFile(const std::filesystem::path& file);
+bool haveSameBytes(const std::filesystem::path& first, const std::filesystem::path& second);
 
 /// Tells whether a set of samples or images is the one seen before. It covers pixels and order, not names.
 struct Fingerprint {

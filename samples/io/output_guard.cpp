@@ -28,10 +28,6 @@ std::string markOf(const fs::path& file) {
   return mark;
 }
 
-bool haveSameBytes(const fs::path& a, const fs::path& b) {
-  return fs::file_size(a) == fs::file_size(b) && hashOfFile(a) == hashOfFile(b);
-}
-
 /// As in a batch job, whose /dev/stdout is a file that the shell has opened.
 bool isOwnStream(const fs::path& file) {
   std::error_code closed;

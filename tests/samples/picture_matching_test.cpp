@@ -19,6 +19,21 @@ constexpr const char* isAnother = "seems to be another of that name";
 
 }  // namespace
 
+TEST_CASE("The originals of a set that was split by copying are not trained on") {
+  Export inputs({{"set/classes.txt", "cat"}, {"set/README.txt", "Split by a script"}});
+  for (const std::string folder : {"set/", "crops/"}) {
+    // The two pictures called c have only their name in common.
+    for (const char* name : {"a.png", "b.png", "c.png", "test/c.png"}) inputs.picture(folder + name);
+    inputs.text(folder + "train/a.png", readFile(inputs / (folder + "a.png")));
+    inputs.text(folder + "test/b.png", readFile(inputs / (folder + "b.png")));
+  }
+  for (const char* name : {"a", "b", "c", "train/a", "test/b", "test/c"})
+    inputs.text(fmt::format("set/{}.txt", name), yoloCat);
+  CHECK(inputs.boxes("crops") == "crops/c.png; crops/train/a.png");
+  CHECK(inputs.boxes("set") == "set/c.png: 8 6 40 30; set/train/a.png: 8 6 40 30");
+  CHECK(inputs.truth("set") == "set/test/b.png: 8 6 40 30; set/test/c.png: 8 6 40 30");
+}
+
 TEST_CASE("Of pictures with one name, a COCO file gets those of its own split") {
   const Export inputs({{"train2017/a.png", ""},
                        {"val2017/a.png", ""},
