@@ -101,10 +101,14 @@ add_library(train-cascade::train-cascade ALIAS cascade)
 set_target_properties(cascade PROPERTIES OUTPUT_NAME train-cascade EXPORT_NAME train-cascade)
 target_compile_features(cascade INTERFACE cxx_std_20)
 
-# Users see one header. The project's own code sees them all, and the libraries behind them.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/train-cascade)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/features/image_features.hpp
-     ${PROJECT_BINARY_DIR}/include/train-cascade/image_features.hpp SYMBOLIC)
+# Users see these headers, in one folder. The project's own code sees all, and the libraries behind them.
+foreach(header gpu/interface/image_features.hpp features/base/basic_features.hpp)
+  file(READ ${header} text)
+  string(REGEX REPLACE "#include \"[a-z/]*/" "#include \"" text "${text}")
+  cmake_path(GET header FILENAME name)
+  file(CONFIGURE OUTPUT include/train-cascade/${name} CONTENT "${text}" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+endforeach()
 target_include_directories(cascade INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 add_library(cascade_inside INTERFACE)
@@ -124,7 +128,7 @@ else()
 endif()
 # Only these see the switch, so that turning it rebuilds little.
 target_sources(cascade PRIVATE ${surf_sources})
-set_source_files_properties(${surf_sources} features/device_queue.cpp gpu/features/cuda_queue.cu PROPERTIES
+set_source_files_properties(${surf_sources} features/base/device_queue.cpp gpu/features/cuda_queue.cu PROPERTIES
                             SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS CASCADE_SURF=$<BOOL:${CASCADE_SURF}>)
 # Highway includes some files again for every instruction set.
 foreach(source ${sources})

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "features/device_queue.hpp"
+#include "features/base/device_queue.hpp"
 
 namespace cascade {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "features/base/processor.hpp"
 #include "features/filter/filter_engine.hpp"
-#include "features/processor.hpp"
 
 namespace cascade {
 

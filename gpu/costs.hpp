@@ -2,7 +2,7 @@
 
 // The estimates by which `auto` chooses, in seconds. They were measured on an H100 with 16 Xeon cores.
 
-#include "features/device_queue.hpp"
+#include "features/base/device_queue.hpp"
 
 namespace cascade {
 

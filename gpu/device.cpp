@@ -4,12 +4,12 @@
 
 #include <charconv>
 
+#include "features/base/errors.hpp"
 #include "gpu/automatic_queue.hpp"
-#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/cascade/cuda_engines.hpp"
+#include "gpu/fallback_engines.hpp"
 #include "gpu/features/make_cuda_queue.hpp"
-#include "gpu/yielding_backend.hpp"
-#include "samples/io/errors.hpp"
-#include "trainer/inputs/host_budget.hpp"
+#include "trainer/training/inputs/host_budget.hpp"
 
 namespace cascade {
 namespace {
@@ -34,38 +34,38 @@ auto openChosen(DeviceChoice choice, const auto& onGpu, const auto& onCpu) {
 }
 
 /// Each call gives a back end with at most half the GPU memory of the one before.
-class ShrinkingBackends {
+class ShrinkingEngines {
  public:
-  explicit ShrinkingBackends(DeviceChoice choice) : choice_(choice) {}
+  explicit ShrinkingEngines(DeviceChoice choice) : choice_(choice) {}
 
-  Backend operator()() {
+  CascadeEngines operator()() {
     const bool isFirst = bytes_ == SIZE_MAX;
-    Backend backend = openChosen(choice_, [this](int gpu) { return onGpu(gpu); }, onCpu);
+    CascadeEngines engines = openChosen(choice_, [this](int gpu) { return onGpu(gpu); }, onCpu);
     if (!isFirst) {
       spdlog::warn(
           "the GPU's memory ran out; going on {}",
-          backend.isGpu ? fmt::format("within {} MiB of it", bytes_ >> 20) : "with " + backend.description);
+          engines.isGpu ? fmt::format("within {} MiB of it", bytes_ >> 20) : "with " + engines.description);
     }
-    return backend;
+    return engines;
   }
 
  private:
-  Backend onGpu(int gpu) {
+  CascadeEngines onGpu(int gpu) {
     bytes_ = std::min(bytes_ / 2, usableGpuBytes(gpu, choice_.memory));
     const bool isShared = sharesHostMemory(gpu);
     if (isShared) bytes_ = std::min(bytes_, HostBudget(choice_.hostMemory).forSharedGpu());
     constexpr size_t fewestBytes = 16 << 20;
     if (bytes_ < fewestBytes) throw CudaError("too little of its memory is free, or allowed by --gpu-memory");
-    Backend backend = makeCudaBackend(gpu, CudaBudget::within(bytes_));
-    backend.gpuBytes = bytes_;
-    backend.sharedBytes = isShared ? bytes_ : 0;
-    return backend;
+    CascadeEngines engines = makeCudaEngines(gpu, CudaBudget::within(bytes_));
+    engines.gpuBytes = bytes_;
+    engines.sharedBytes = isShared ? bytes_ : 0;
+    return engines;
   }
 
-  static Backend onCpu(const std::string& remark) {
-    Backend backend = makeCpuBackend();
-    backend.description += remark;
-    return backend;
+  static CascadeEngines onCpu(const std::string& remark) {
+    CascadeEngines engines = makeCpuEngines();
+    engines.description += remark;
+    return engines;
   }
 
   DeviceChoice choice_;
@@ -74,6 +74,14 @@ class ShrinkingBackends {
 
 std::shared_ptr<DeviceQueue> openQueue(DeviceChoice choice) {
   return openChosen(choice, [](int index) { return makeCudaQueue(index, std::nullopt); }, makeCpuQueue);
+}
+
+std::shared_ptr<DeviceQueue> queueNamed(const std::string& name) {
+  const std::optional<DeviceChoice> choice = parseDevice(name);
+  if (!choice)
+    throw std::invalid_argument(fmt::format("a device is auto, cpu, cuda or cuda:N, not \"{}\"", name));
+  if (choice->kind != DeviceChoice::Kind::automatic) return openQueue(*choice);
+  return makeAutomaticQueue([] { return openQueue({}); });
 }
 
 }  // namespace
@@ -91,18 +99,11 @@ std::optional<DeviceChoice> parseDevice(std::string_view text) {
   return DeviceChoice{cuda, index};
 }
 
-Backend openBackend(DeviceChoice choice) { return makeYieldingBackend(ShrinkingBackends(choice)); }
+CascadeEngines openEngines(DeviceChoice choice) { return withFallbacks(ShrinkingEngines(choice)); }
 
-Device openDevice(DeviceChoice choice) { return Device(openQueue(choice)); }
+BasicDevice openDevice(DeviceChoice choice) { return BasicDevice(openQueue(choice)); }
 
-Device::Device(const std::string& name) {
-  const std::optional<DeviceChoice> choice = parseDevice(name);
-  if (!choice)
-    throw std::invalid_argument(fmt::format("a device is auto, cpu, cuda or cuda:N, not \"{}\"", name));
-  queue_ = choice->kind == DeviceChoice::Kind::automatic ? makeAutomaticQueue([] { return openQueue({}); })
-                                                         : openQueue(*choice);
-}
-
-Device::Device(int gpu, CUstream_st* stream) : queue_(makeCudaQueue(gpu, stream)) {}
+Device::Device(const std::string& name) : BasicDevice(queueNamed(name)) {}
+Device::Device(int gpu, CUstream_st* stream) : BasicDevice(makeCudaQueue(gpu, stream)) {}
 
 }  // namespace cascade

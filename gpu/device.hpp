@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-#include "features/image_features.hpp"
-#include "trainer/backend/backend.hpp"
+#include "gpu/interface/image_features.hpp"
+#include "trainer/backend/cascade_engines.hpp"
 #include "trainer/backend/memory_limit.hpp"
 
 namespace cascade {
@@ -23,9 +23,9 @@ std::optional<DeviceChoice> parseDevice(std::string_view text);
 /// The one place where a device is chosen. `automatic` takes the GPU with most free memory, or the CPU when
 /// that cannot be used, and the description then says why; `cuda` throws instead. The same holds later on, if
 /// the GPU's memory runs out.
-Backend openBackend(DeviceChoice choice);
+CascadeEngines openEngines(DeviceChoice choice);
 
 /// The same for HOG, SURF and filters. Unlike the library's `auto`, it gives all their work to one device.
-Device openDevice(DeviceChoice choice);
+BasicDevice openDevice(DeviceChoice choice);
 
 }  // namespace cascade

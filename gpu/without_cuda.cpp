@@ -1,4 +1,4 @@
-#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/cascade/cuda_engines.hpp"
 #include "gpu/features/make_cuda_queue.hpp"
 
 namespace cascade {
@@ -10,7 +10,9 @@ bool sharesHostMemory(int /*device*/) { return false; }
 
 size_t usableGpuBytes(int /*device*/, MemoryLimit /*limit*/) { throw CudaError("this build has no CUDA"); }
 
-Backend makeCudaBackend(int /*device*/, CudaBudget /*budget*/) { throw CudaError("this build has no CUDA"); }
+CascadeEngines makeCudaEngines(int /*device*/, CudaBudget /*budget*/) {
+  throw CudaError("this build has no CUDA");
+}
 
 std::shared_ptr<DeviceQueue> makeCudaQueue(int /*device*/, std::optional<CUstream_st*> /*stream*/) {
   throw CudaError("this build has no CUDA");

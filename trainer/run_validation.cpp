@@ -3,12 +3,12 @@
 #include <spdlog/spdlog.h>
 #include <tbb/task_arena.h>
 
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
 #include "trainer/checks/check_budget.hpp"
 #include "trainer/detection/detection_model.hpp"
-#include "trainer/inputs/host_budget.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/text_report.hpp"
+#include "trainer/training/inputs/host_budget.hpp"
 
 namespace cascade {
 namespace {
@@ -25,15 +25,15 @@ size_t largestPixelCountIn(const ValidationSet& set, const std::stop_token& stop
 
 }  // namespace
 
-RunValidation::RunValidation(const TrainOptions& options, std::stop_token stop)
+RunValidation::RunValidation(const TrainingSettings& settings, std::stop_token stop)
     : stop_(std::move(stop)),
-      folder_(options.folder),
-      hasChecks_(options.checks.any()),
-      set_(options.validation, {}, options.reading),
+      folder_(settings.folder),
+      hasChecks_(settings.checks.any()),
+      set_(settings.validation, {}, settings.reading),
       workers_(
-          CheckBudget(HostBudget(options.memory).forChecks(), 0, largestPixelCountIn(set_, stop_)).workers),
-      checks_(options, set_) {
-  if (!options.recipe.baseModel.empty()) options.guard->addInputs({modelFileAt(options.recipe.baseModel)});
+          CheckBudget(HostBudget(settings.memory).forChecks(), 0, largestPixelCountIn(set_, stop_)).workers),
+      checks_(settings, set_) {
+  if (!settings.recipe.baseModel.empty()) settings.guard->addInputs({modelFileAt(settings.recipe.baseModel)});
 }
 
 void RunValidation::attempt(const std::function<void()>& work) {
@@ -48,17 +48,18 @@ void RunValidation::attempt(const std::function<void()>& work) {
   }
 }
 
-void RunValidation::check(const FinishedModel& model, const Backend& backend, const EventSink& emit) {
+void RunValidation::check(const FinishedModel& model, const CascadeEngines& engines, const EventSink& emit) {
   std::optional<StageValidated> figures;
-  attempt([&] { figures = checkStage(FlatCascade(model), set_, backend, stop_); });
+  attempt([&] { figures = measureStage(FlatCascade(model), set_, engines, stop_); });
   if (figures) emit(*figures);
 }
 
-void RunValidation::writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit) {
+void RunValidation::writeReport(const FinishedModel& model, const CascadeEngines& engines,
+                                const EventSink& emit) {
   attempt([&] {
     const NamedModel named{(folder_ / "cascade.xml").string(), FlatCascade(model)};
-    const Validation validation = validate({named}, set_, {}, backend, true, stop_);
-    const CheckResults results = checks_.run(validation, set_, backend, stop_);
+    const ValidationResults validation = validate({named}, set_, {}, engines, true, stop_);
+    const CheckResults results = checks_.run(validation, set_, engines, stop_);
     if (hasChecks_) emit(ModelChecked{checksText(validation, results)});
     const auto path = TrainingFolder(folder_).saveReport(htmlReport(validation, results));
     spdlog::info("the report is {}", path.string());

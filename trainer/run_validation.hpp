@@ -1,8 +1,8 @@
 #pragma once
 
 #include "trainer/checks/checks.hpp"
-#include "trainer/folder/training_folder.hpp"
-#include "trainer/method/events.hpp"
+#include "trainer/training/folder/training_folder.hpp"
+#include "trainer/training/method/events.hpp"
 
 namespace cascade {
 
@@ -10,11 +10,11 @@ namespace cascade {
 class RunValidation {
  public:
   /// Decodes all images once, so that a flaw shows before anything is trained or deleted.
-  RunValidation(const TrainOptions& options, std::stop_token stop);
+  RunValidation(const TrainingSettings& settings, std::stop_token stop);
 
   /// Neither throws for a failure, which must not cost the model. After one they do nothing.
-  void check(const FinishedModel& model, const Backend& backend, const EventSink& emit);
-  void writeReport(const FinishedModel& model, const Backend& backend, const EventSink& emit);
+  void check(const FinishedModel& model, const CascadeEngines& engines, const EventSink& emit);
+  void writeReport(const FinishedModel& model, const CascadeEngines& engines, const EventSink& emit);
   /// Empty if there was none.
   const std::string& failure() const { return failure_; }
 

@@ -2,38 +2,38 @@
 
 #include <spdlog/spdlog.h>
 
-#include "features/processor.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/interruption.hpp"
-#include "trainer/background_saver.hpp"
-#include "trainer/change_check.hpp"
-#include "trainer/endings.hpp"
-#include "trainer/folder/folder_lock.hpp"
-#include "trainer/method/classic_trainer.hpp"
-#include "trainer/method/time_estimate.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/processor.hpp"
 #include "trainer/model/portable.hpp"
-#include "trainer/recipe/recipe_trainer.hpp"
 #include "trainer/run_validation.hpp"
+#include "trainer/training/background_saver.hpp"
+#include "trainer/training/endings.hpp"
+#include "trainer/training/folder/folder_lock.hpp"
+#include "trainer/training/input_changes.hpp"
+#include "trainer/training/method/classic_trainer.hpp"
+#include "trainer/training/method/time_estimate.hpp"
+#include "trainer/training/recipe/recipe_trainer.hpp"
 
 namespace cascade {
 namespace {
 
 class Run {
  public:
-  Run(const TrainOptions& options, const std::function<Backend&()>& openBackend, const EventSink& sink,
-      std::stop_token stop)
-      : openBackend_(openBackend),
+  Run(const TrainingSettings& settings, const std::function<CascadeEngines&()>& openEngines,
+      const EventSink& sink, std::stop_token stop)
+      : openBackend_(openEngines),
         stop_(std::move(stop)),
-        options_(options),
-        folder_(options.folder),
-        lock_(isFolder(options.folder) ? std::make_unique<FolderLock>(options.folder) : nullptr),
-        start_(options, folder_,
-               {options.threeBandWeight, [this](Size window) { return positives(window).crops.windows; }}),
+        settings_(settings),
+        folder_(settings.folder),
+        lock_(isFolder(settings.folder) ? std::make_unique<FolderLock>(settings.folder) : nullptr),
+        start_(settings, folder_,
+               {settings.threeBandWeight, [this](Size window) { return positives(window).crops.windows; }}),
         cascade_(start_.cascade),
         saver_(sink, timings_.saving) {
-    options_ = start_.options;
-    if (!options_.validation.empty()) validation_.emplace(options_, stop_);
+    settings_ = start_.settings;
+    if (!settings_.validation.empty()) validation_.emplace(settings_, stop_);
   }
 
   Timings execute() {
@@ -51,7 +51,7 @@ class Run {
 
   Ending trainStages() {
     TrainingInputs inputs = timed(timings_.decoding, [&] { return readInputs(); });
-    const Changes changes = changeCheck_.beforeTraining(inputs);
+    const Changes changes = inputChanges_.beforeTraining(inputs);
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
     takeFolder();
@@ -66,15 +66,15 @@ class Run {
     if (!changes.empty() && (!finished.empty() || reason != StopReason::noPositives) &&
         cascade_.stages.size() == start_.cascade.stages.size()) {
       if (!finished.empty()) folder_.restoreModel(finished);
-      spdlog::info("no stage was added, because {}", explain(reason, options_, method->lastRatio()));
-      changeCheck_.refuse(changes);
+      spdlog::info("no stage was added, because {}", explain(reason, settings_, method->lastRatio()));
+      inputChanges_.refuse(changes);
     }
     const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
     const std::optional<ImageStore>& hard = inputs.negatives.hard;
     const double ratio = method->lastRatio();
     return {reason,
             ratio,
-            {options_, checkpoint.positives, checkpoint.backgrounds,
+            {settings_, checkpoint.positives, checkpoint.backgrounds,
              hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
              trained ? method->conclude(cascade_, reason) : std::nullopt}};
   }
@@ -84,7 +84,7 @@ class Run {
     std::optional<StopReason> reason;
     try {
       while (!isComplete() && !(reason = method.addStage(cascade_))) {
-        if (options_.recipe.portable) fitPortableRange(cascade_.stages.back());
+        if (settings_.recipe.portable) fitPortableRange(cascade_.stages.back());
         saveStage(method, checkpoint);
         if (!validation_) continue;
         saver_.wait();
@@ -99,8 +99,8 @@ class Run {
   }
 
   void saveStage(const TrainingMethod& method, Checkpoint checkpoint) {
-    if (!options_.recipe.isClassic() && cascade_.stages.size() == start_.cascade.stages.size() + 1)
-      folder_.saveRecipe(recordOf(options_), cascade_);
+    if (!settings_.recipe.isClassic() && cascade_.stages.size() == start_.cascade.stages.size() + 1)
+      folder_.saveRecipe(recordOf(settings_), cascade_);
     method.record(checkpoint);
     checkpoint.acceptanceRatio = method.lastRatio();
     checkpoint.leaves = leavesOf(cascade_.stages.back());
@@ -113,98 +113,98 @@ class Run {
   /// Read at the first call, since an export may need none.
   Positives& positives(std::optional<Size> window) {
     if (positives_) return *positives_;
-    Positives& read = positives_.emplace(readPositives(options_, window, stop_));
+    Positives& read = positives_.emplace(readPositives(settings_, window, stop_));
     warnOf(read.crops.findings);
     return read;
   }
 
   TrainingInputs readInputs() {
-    TrainingInputs inputs(options_, std::move(positives(start_.fixedWindow())), budget_, stop_);
-    options_ = inputs.options;
-    cascade_.params = options_.params;
+    TrainingInputs inputs(settings_, std::move(positives(start_.fixedWindow())), budget_, stop_);
+    settings_ = inputs.settings;
+    cascade_.params = settings_.params;
     return inputs;
   }
 
-  Backend& device() {
-    if (backend_ == nullptr) {
-      backend_ = &openBackend_();
-      spdlog::info("device: {}", backend_->description);
+  CascadeEngines& device() {
+    if (engines_ == nullptr) {
+      engines_ = &openBackend_();
+      spdlog::info("device: {}", engines_->description);
     }
-    return *backend_;
+    return *engines_;
   }
 
   /// Gives the features what memory is left, and speaks up if the run will be long.
   void plan(const TrainingInputs& inputs) {
-    const Backend& backend = device();
+    const CascadeEngines& engines = device();
     const size_t offered = inputs.positives.windows.size();
-    const size_t codeBytes = budget_.forCodes(StageSize(options_, offered), backend.sharedBytes);
-    backend.screen->limitHostMemory(codeBytes);
-    means_ = {backend.isGpu,
-              allowedThreads(),
-              codeBytes,
-              offered,
-              inputs.negatives.backgrounds.pixelCount(),
-              cascade_.stages.size()};
-    const std::string advice = adviceOnLongRun(options_, means_);
+    const size_t codeBytes = budget_.forCodes(StageSize(settings_, offered), engines.sharedBytes);
+    engines.screen->limitHostMemory(codeBytes);
+    resources_ = {engines.isGpu,
+                  allowedThreads(),
+                  codeBytes,
+                  offered,
+                  inputs.negatives.backgrounds.pixelCount(),
+                  cascade_.stages.size()};
+    const std::string advice = adviceOnLongRun(settings_, resources_);
     if (!advice.empty()) spdlog::info("{}", advice);
   }
 
   /// A new folder is made only now, so that wrong inputs leave nothing behind.
   void takeFolder() {
     throwIfStopped(stop_);
-    makeWritableFolder(options_.folder);
+    makeWritableFolder(settings_.folder);
     if (!lock_) {
-      lock_ = std::make_unique<FolderLock>(options_.folder);
+      lock_ = std::make_unique<FolderLock>(settings_.folder);
       if (folder_.hasStage(0))
         throw Error("another train-cascade has trained in {} since this one started",
-                    options_.folder.string());
+                    settings_.folder.string());
     }
     folder_.keepForeignFiles();
-    if (options_.restart) folder_.clear();
+    if (settings_.restart) folder_.clear();
   }
 
   void announce() const {
-    emit_(RunStarted{options_, cascade_.params, start_.saved.has_value(),
+    emit_(RunStarted{settings_, cascade_.params, start_.saved.has_value(),
                      FeaturePool(cascade_.params.features).size(), cascade_.stages.size()});
   }
 
   std::unique_ptr<TrainingMethod> methodFor(TrainingInputs& inputs, const FeaturePool& pool,
                                             const Checkpoint& start) {
     auto& [backgrounds, hard] = inputs.negatives;
-    TrainingContext context{options_, folder_, pool, backgrounds, device(), budget_, emit_, timings_, stop_};
-    if (options_.recipe.isClassic())
+    TrainingContext context{settings_, folder_, pool, backgrounds, device(), budget_, emit_, timings_, stop_};
+    if (settings_.recipe.isClassic())
       return std::make_unique<ClassicTrainer>(std::move(context), std::move(inputs.positives.windows), start);
     return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
-                                           hard ? &*hard : nullptr, cascade_, means_);
+                                           hard ? &*hard : nullptr, cascade_, resources_);
   }
 
-  bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), options_.stageCount); }
+  bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), settings_.stageCount); }
 
   /// A recipe's model that was found to be of no use must not pass at the second asking.
   bool needsOnlyExport() const {
-    return isComplete() &&
-           (options_.recipe.isClassic() || options_.givenFlags.contains("-numStages") || folder_.hasModel());
+    return isComplete() && (settings_.recipe.isClassic() || settings_.givenFlags.contains("-numStages") ||
+                            folder_.hasModel());
   }
 
   /// Its manifest goes by what the folder records.
   Ending exportSaved(const SavedRun& saved) {
-    changeCheck_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_,
-                              stop_);
+    inputChanges_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_,
+                               stop_);
     announce();
     folder_.keepForeignFiles();
     folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
     // Paths that are not there were not compared, so they are not known to be those of the model.
-    for (std::vector<std::filesystem::path>* paths : {&options_.positives, &options_.negatives})
+    for (std::vector<std::filesystem::path>* paths : {&settings_.positives, &settings_.negatives})
       std::erase_if(*paths, std::not_fn(isThere));
-    for (std::filesystem::path* path : {&options_.vecFile, &options_.backgroundList}) {
+    for (std::filesystem::path* path : {&settings_.vecFile, &settings_.backgroundList}) {
       if (!isThere(*path)) path->clear();
     }
-    Manifest manifest{.options = options_, .base = cascade_.base.get()};
+    Manifest manifest{.settings = settings_, .base = cascade_.base.get()};
     if (saved.recipe) manifest.recordedFlags = saved.recipe->flags;
     if (const std::optional<Checkpoint>& last = saved.checkpoint) {
-      options_.positiveCount = last->positiveCount;
-      options_.negativeCount = last->negativeCount;
-      options_.seed = last->seed;
+      settings_.positiveCount = last->positiveCount;
+      settings_.negativeCount = last->negativeCount;
+      settings_.seed = last->seed;
       manifest.positives = last->positives;
       manifest.backgrounds = last->backgrounds;
     }
@@ -215,7 +215,7 @@ class Run {
     const auto& [reason, ratio, manifest] = ending;
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
-    const std::string why = explain(reason, options_, ratio);
+    const std::string why = explain(reason, settings_, ratio);
     if (stages == 0 && !cascade_.base &&
         (reason == StopReason::weakStage || reason == StopReason::budgetSpent)) {
       throw GateFailure(
@@ -228,7 +228,7 @@ class Run {
     if (manifest.assessment) {
       emit_(*manifest.assessment);
       try {
-        requireUsable(*manifest.assessment, folder_.partialModel(), options_, reason, why);
+        requireUsable(*manifest.assessment, folder_.partialModel(), settings_, reason, why);
       } catch (const GateFailure&) {
         writeReport();
         throw;
@@ -249,19 +249,19 @@ class Run {
     validation.writeReport(finishedModel(cascade_), device(), emit_);
   }
 
-  const std::function<Backend&()>& openBackend_;
-  Backend* backend_ = nullptr;
+  const std::function<CascadeEngines&()>& openBackend_;
+  CascadeEngines* engines_ = nullptr;
   std::stop_token stop_;
   Stopwatch watch_;
   Timings timings_;
-  TrainOptions options_;
-  HostBudget budget_{options_.memory};
-  Means means_;
+  TrainingSettings settings_;
+  HostBudget budget_{settings_.memory};
+  RunResources resources_;
   TrainingFolder folder_;
   std::unique_ptr<FolderLock> lock_;
   std::optional<Positives> positives_;
   StartingPoint start_;
-  ChangeCheck changeCheck_{start_, folder_};
+  InputChanges inputChanges_{start_, folder_};
   Cascade cascade_;
   std::optional<RunValidation> validation_;
   BackgroundSaver saver_;
@@ -270,10 +270,10 @@ class Run {
 
 }  // namespace
 
-Timings train(const TrainOptions& options, const std::function<Backend&()>& backend, const EventSink& emit,
-              const std::stop_token& stop) {
-  checkOptions(options);
-  return Run(options, backend, emit, stop).execute();
+Timings train(const TrainingSettings& settings, const std::function<CascadeEngines&()>& engines,
+              const EventSink& emit, const std::stop_token& stop) {
+  checkOptions(settings);
+  return Run(settings, engines, emit, stop).execute();
 }
 
 }  // namespace cascade

@@ -57,7 +57,7 @@ void benchHog(const std::string& picture, const Device& device) {
   model.levels = 15;
   const HogSearch search{.hitThreshold = 1.5, .stride = {8, 8}, .scale = 1.1};
   Hog hog(model, device);
-  const OpenCvHog peer(model);
+  const OpenCvHog openCv(model);
   cv::Mat frame;
   cv::resize(firstFrameOf(picture), frame, {1024, 414});
   printTableHead({"HOG, ms", "device", "frames", "median", "99th percentile", "maximum", "OpenCV",
@@ -71,13 +71,13 @@ void benchHog(const std::string& picture, const Device& device) {
     std::vector<HogDetection> ours;
     std::vector<HogDetection> theirs;
     const RunTimes times([&] { ours = hog.detect(images, search).front(); }, Seconds(20), 10'000);
-    const double peerTime = RunTimes([&] { theirs = peer.detect(image, search); }).median();
+    const double openCvTime = RunTimes([&] { theirs = openCv.detect(image, search); }).median();
     if (!std::ranges::is_permutation(ours, theirs, {}, &HogDetection::box, &HogDetection::box))
       throw Error("OpenCV's HOG finds other boxes");
     printNow(fmt::format("| {} | {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.1f} | {} | {:.1f}× | {} |\n",
                          named.first, device.description(), times.count(), times.median(),
-                         times.percentile99(), times.longest(), peerTime, cv::getNumThreads(),
-                         peerTime / times.median(), ours.size()));
+                         times.percentile99(), times.longest(), openCvTime, cv::getNumThreads(),
+                         openCvTime / times.median(), ours.size()));
   }
 }
 

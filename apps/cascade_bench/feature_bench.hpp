@@ -2,7 +2,7 @@
 
 // Each prints Markdown tables, and throws if a result differs from OpenCV's.
 
-#include "features/image_features.hpp"
+#include "gpu/interface/image_features.hpp"
 
 namespace cascade {
 

@@ -12,7 +12,7 @@
 #include "apps/cascade_bench/suite_bench.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 namespace {

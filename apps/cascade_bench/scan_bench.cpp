@@ -2,8 +2,8 @@
 
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
+#include "features/base/errors.hpp"
 #include "samples/formats/read_dataset.hpp"
-#include "samples/io/errors.hpp"
 #include "samples/windows/image_store.hpp"
 #include "trainer/detection/detection_model.hpp"
 
@@ -26,7 +26,7 @@ void benchScan(const std::vector<std::string>& models, const std::string& backgr
                int runs) {
   printTableHead({"model", "device", "million windows", "accepted", "seconds", "billion windows a second"});
   for (const std::string& path : models) {
-    const Backend backend = openBackend(device);
+    const CascadeEngines engines = openEngines(device);
     const FlatCascade model = readDetectionModel(path);
     const Size window = model.view().window;
     const ImageStore images(readDatasets({backgroundList}, {}, Purpose::backgrounds), {window});
@@ -44,14 +44,14 @@ void benchScan(const std::vector<std::string>& models, const std::string& backgr
     std::vector<double> seconds(runs);
     for (double& time : seconds) {
       const Stopwatch watch;
-      const auto hits = backend.scanner->scan(model, jobs, mostHits, {});
+      const auto hits = engines.scanner->scan(model, jobs, mostHits, {});
       time = watch.elapsed().count();
       if (!hits) throw Error("{} accepts more than {} windows", path, mostHits);
       accepted = hits->size();
     }
     std::ranges::sort(seconds);
     const double median = seconds[runs / 2];
-    printNow(fmt::format("| {} | {} | {:.1f} | {} | {:.3f} | {:.2f} |\n", path, backend.description,
+    printNow(fmt::format("| {} | {} | {:.1f} | {} | {:.3f} | {:.2f} |\n", path, engines.description,
                          windows / 1e6, accepted, median, windows / 1e9 / median));
   }
 }

@@ -7,8 +7,8 @@
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {
@@ -100,9 +100,9 @@ void benchSuite(const SuiteOptions& options) {
         bySeed[seed].push_back(ofSet.emplace_back(measureSet(set, recipe, seed, options)));
       printRow(recipe, set.filename().string(), ofSet);
     }
-    std::vector<SetResult> means(options.seeds);
-    std::ranges::transform(bySeed, means.begin(), meanOf);
-    printRow(recipe, "mean", means);
+    std::vector<SetResult> resources(options.seeds);
+    std::ranges::transform(bySeed, resources.begin(), meanOf);
+    printRow(recipe, "mean", resources);
   }
 }
 

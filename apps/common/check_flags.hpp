@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/common/option_table.hpp"
-#include "trainer/options/check_options.hpp"
+#include "trainer/training/options/check_options.hpp"
 
 namespace cascade {
 

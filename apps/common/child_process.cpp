@@ -8,8 +8,8 @@
 
 #include <cstring>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
 
 namespace cascade {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "trainer/method/timings.hpp"
+#include "trainer/training/method/timings.hpp"
 
 namespace cascade {
 

@@ -1,8 +1,8 @@
 #include "apps/common/config_file.hpp"
 
 #include "apps/common/option_words.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {

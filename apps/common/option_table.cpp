@@ -1,8 +1,8 @@
 #include "apps/common/option_table.hpp"
 
 #include "apps/common/config_file.hpp"
-#include "trainer/folder/training_folder.hpp"
 #include "trainer/model/limits.hpp"
+#include "trainer/training/folder/training_folder.hpp"
 
 namespace cascade {
 namespace {
@@ -87,19 +87,19 @@ void OptionTable::addSize(const std::string& flag, cv::Size& target, const std::
   });
 }
 
-void OptionTable::addFinding(ReadOptions& reading) {
+void OptionTable::addFinding(ReadSettings& reading) {
   addPath("--image-root", "DIR", reading.imageRoot,
           "Where to find images whose listed paths are another machine's");
   addInteger("--frame-step", reading.frameStep, "Take every N-th frame of a video", 1);
   addInteger("--bit-depth", reading.bitDepth, "Bits in use in 16-bit images that do not state them", 1, 32);
 }
 
-void OptionTable::addClasses(ReadOptions& reading) {
+void OptionTable::addClasses(ReadSettings& reading) {
   repeatable(add("--class", "LABEL", "Use the boxes with this label; may be repeated",
                  [&reading](const std::string& text) { reading.classes.push_back(text); }));
 }
 
-void OptionTable::addReading(ReadOptions& reading, int& maxImageSize) {
+void OptionTable::addReading(ReadSettings& reading, int& maxImageSize) {
   addClasses(reading);
   addFinding(reading);
   addInteger("--max-image-size", maxImageSize, "Shrink backgrounds whose longer side has more pixels", 1);

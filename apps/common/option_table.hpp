@@ -42,10 +42,10 @@ class OptionTable {
   void addSize(const std::string& flag, cv::Size& target, const std::string& help);
 
   /// Options that several programs share.
-  void addFinding(ReadOptions& reading);
-  void addClasses(ReadOptions& reading);
+  void addFinding(ReadSettings& reading);
+  void addClasses(ReadSettings& reading);
   /// Those two, and `--max-image-size`.
-  void addReading(ReadOptions& reading, int& maxImageSize);
+  void addReading(ReadSettings& reading, int& maxImageSize);
   void addDetection(PyramidOptions& pyramid, int& minNeighbours, int leastNeighbours);
   void addDevice(DeviceChoice& target);
   void addThreads(int& target);

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "samples/io/input_limits.hpp"
+#include "features/base/input_limits.hpp"
 
 namespace cascade {
 namespace {

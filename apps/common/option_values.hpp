@@ -7,9 +7,9 @@
 #include <string>
 
 #include "apps/common/option_words.hpp"
-#include "features/geometry.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/geometry.hpp"
+#include "features/base/text.hpp"
 #include "trainer/backend/memory_limit.hpp"
 
 namespace cascade {

@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {
@@ -22,7 +22,7 @@ std::string withRoomForSuffixes(const std::string& stem) {
 }
 
 /// Later images of a name get ~2, ~3 and so on. Letter case does not count, as on some disks.
-std::vector<std::string> distinctStems(const Dataset& set) {
+std::vector<std::string> distinctStems(const ImageSet& set) {
   std::set<std::string> taken;
   std::map<std::string, int> uses;
   std::vector<std::string> stems;
@@ -36,7 +36,7 @@ std::vector<std::string> distinctStems(const Dataset& set) {
   return stems;
 }
 
-void requireNoInputsIn(const fs::path& folder, const Dataset& set) {
+void requireNoInputsIn(const fs::path& folder, const ImageSet& set) {
   const fs::path top = fs::canonical(folder);
   // A link is written through, so what it leads to counts as lying in the folder.
   std::set<fs::path> linked;
@@ -56,7 +56,7 @@ void requireNoInputsIn(const fs::path& folder, const Dataset& set) {
 
 }  // namespace
 
-OutputNames::OutputNames(const Dataset& set, const std::vector<fs::path>& folders)
+OutputNames::OutputNames(const ImageSet& set, const std::vector<fs::path>& folders)
     : stems_(distinctStems(set)) {
   for (const fs::path& folder : folders) {
     if (folder.empty()) continue;

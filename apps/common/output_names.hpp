@@ -9,7 +9,7 @@ class OutputNames {
  public:
   OutputNames() = default;
   /// Creates the folders that are named, and refuses one that holds an input.
-  OutputNames(const Dataset& set, const std::vector<std::filesystem::path>& folders);
+  OutputNames(const ImageSet& set, const std::vector<std::filesystem::path>& folders);
 
   /// Without an extension. A video's frames are in a folder of their own.
   std::string stemOf(const Picture& picture) const;

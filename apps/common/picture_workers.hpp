@@ -18,7 +18,7 @@ namespace cascade {
 template <class Worker>
 class PictureWorkers {
  public:
-  PictureWorkers(DeviceChoice choice, std::function<Worker(const Device&)> make)
+  PictureWorkers(DeviceChoice choice, std::function<Worker(const BasicDevice&)> make)
       : mayMove_(choice.kind == DeviceChoice::Kind::automatic),
         first_(mayMove_ ? DeviceChoice{DeviceChoice::Kind::cpu} : choice),
         make_(std::move(make)) {}
@@ -26,14 +26,14 @@ class PictureWorkers {
   std::string firstDevice() const { return openDevice(first_).description(); }
 
   template <class Work>
-  auto use(const Picture& picture, const Dataset& set, const Work& work) {
+  auto use(const Picture& picture, const ImageSet& set, const Work& work) {
     if (mayMove_ && !hasMoved_ && repaysStartingGpu(pixelsExpected(picture, set))) move();
     return (hasMoved_ ? *moved_ : unmoved_).use(work);
   }
 
  private:
   /// The entries to come are taken to be like those so far. A video's length is not known.
-  double pixelsExpected(const Picture& picture, const Dataset& set) {
+  double pixelsExpected(const Picture& picture, const ImageSet& set) {
     const auto seen = static_cast<double>(pixels_ += picture.pixels.total());
     return seen * std::max(1.0, static_cast<double>(set.entries.size()) / static_cast<double>(++pictures_));
   }
@@ -48,7 +48,7 @@ class PictureWorkers {
 
   bool mayMove_;
   DeviceChoice first_;
-  std::function<Worker(const Device&)> make_;
+  std::function<Worker(const BasicDevice&)> make_;
   WorkerPool<Worker> unmoved_{[this] { return make_(openDevice(first_)); }};
   std::unique_ptr<WorkerPool<Worker>> moved_;
   std::once_flag moving_;

@@ -9,8 +9,8 @@
 #include <opencv2/core/utils/logger.hpp>
 
 #include "apps/common/parsed_words.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
 #include "trainer/backend/machine_limits.hpp"
 
 namespace cascade {

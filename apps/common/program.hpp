@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 

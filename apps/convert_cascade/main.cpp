@@ -1,18 +1,18 @@
 #include <spdlog/spdlog.h>
 
 #include "apps/common/option_table.hpp"
-#include "samples/io/files.hpp"
-#include "trainer/folder/training_folder.hpp"
-#include "trainer/inputs/training_inputs.hpp"
+#include "features/base/files.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
+#include "trainer/training/folder/training_folder.hpp"
+#include "trainer/training/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
 
-FinishedModel readFolderOrModel(const fs::path& path, const TrainOptions& clues) {
+FinishedModel readFolderOrModel(const fs::path& path, const TrainingSettings& clues) {
   if (!isFolder(path)) return readModel(path);
   WeightClues weight{clues.threeBandWeight, {}};
   if (!clues.positives.empty())
@@ -31,7 +31,7 @@ FinishedModel readFolderOrModel(const fs::path& path, const TrainOptions& clues)
 void run(const std::vector<std::string>& words) {
   bool oldFormat = false;
   int stageCount = 0;
-  TrainOptions clues;
+  TrainingSettings clues;
   std::vector<std::string> files;
   OptionTable table(
       "convert-cascade",

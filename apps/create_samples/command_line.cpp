@@ -1,8 +1,8 @@
 #include "apps/create_samples/command_line.hpp"
 
 #include "apps/common/option_table.hpp"
+#include "features/base/input_limits.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/input_limits.hpp"
 #include "trainer/model/limits.hpp"
 
 namespace cascade {
@@ -92,7 +92,7 @@ SamplesCommand parseSamplesCommand(const std::vector<std::string>& words) {
   command.words = table.parse(words);
   if (!command.words.reply.empty()) return command;
 
-  checkWindow(command.request.window);
+  requireValidWindow(command.request.window);
   if (!widths.empty()) {
     // Half a pixel more, since sizes are truncated.
     command.scales = {(widths[0] + 0.5) / command.request.window.width,

@@ -17,7 +17,7 @@ struct SamplesCommand {
   ScaleRange scales;
   bool show = false;
   double showScale = 4;
-  ReadOptions reading;
+  ReadSettings reading;
   int maxImageSize = 0;
   ParsedWords words;
 };

@@ -1,9 +1,9 @@
 #include <spdlog/spdlog.h>
 
 #include "apps/create_samples/command_line.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/text.hpp"
 #include "samples/formats/file_tree.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/text.hpp"
 #include "samples/windows/contact_sheet.hpp"
 #include "samples/windows/crops.hpp"
 #include "samples/windows/vec_file.hpp"
@@ -14,7 +14,7 @@ namespace cascade {
 namespace {
 
 /// An info list must have them all, and an export most. A title line has no picture either, but no boxes.
-void requireItsPictures(const Dataset& set) {
+void requireItsPictures(const ImageSet& set) {
   Findings missing;
   for (const ImageEntry& entry : set.entries) {
     if (entry.file.empty() && !entry.objects.empty()) missing.push_back({Flaw::unreadable, entry.origin});
@@ -25,7 +25,7 @@ void requireItsPictures(const Dataset& set) {
               set.entries.size(), set.form, missing.front().where);
 }
 
-size_t boxCountOf(const Dataset& set) {
+size_t boxCountOf(const ImageSet& set) {
   size_t count = 0;
   for (const ImageEntry& entry : set.entries)
     count += entry.annotated ? std::ranges::count(entry.objects, false, &Annotation::ignored) : 1;
@@ -75,8 +75,8 @@ class SampleTool {
     }
   }
 
-  Dataset read(const std::vector<std::filesystem::path>& paths, Purpose purpose) const {
-    Dataset set = readDatasets(paths, command_.reading, purpose);
+  ImageSet read(const std::vector<std::filesystem::path>& paths, Purpose purpose) const {
+    ImageSet set = readDatasets(paths, command_.reading, purpose);
     guard().addInputs(paths);
     guard().addInputs(filesOf(set));
     if (purpose == Purpose::objects) requireItsPictures(set);
@@ -161,7 +161,7 @@ class SampleTool {
 
   void cut() const {
     say("Create training samples from images collection...\n");
-    const Dataset set = read({command_.info}, Purpose::objects);
+    const ImageSet set = read({command_.info}, Purpose::objects);
     const Crops crops = cutCrops(set, command_.request.window, Fit::squash, command_.request.count);
     if (crops.windows.size() == 0 && command_.request.count > 0)
       failWith(fmt::format("{} gives no sample", set.form), crops.findings);

@@ -4,9 +4,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "trainer/validation/matching.hpp"
 

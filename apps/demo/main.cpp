@@ -2,10 +2,10 @@
 
 #include "apps/common/program.hpp"
 #include "apps/demo/drawn_faces.hpp"
-#include "features/opencv_geometry.hpp"
-#include "features/opencv_view.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_geometry.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 #include "trainer/detection/opencv_detector.hpp"
 

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 
-DetectionList::DetectionList(ListFormat format, const Dataset& set, std::filesystem::path folder)
+DetectionList::DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder)
     : format_(format), set_(set), folder_(std::move(folder)) {
   if (format != ListFormat::info) return;
   for (const ImageEntry& entry : set.entries) {
@@ -28,26 +28,26 @@ std::string DetectionList::opening() const {
 std::string DetectionList::separator() const { return format_ == ListFormat::json ? ",\n" : ""; }
 std::string DetectionList::closing() const { return format_ == ListFormat::json ? "\n]\n" : ""; }
 
-std::string DetectionList::entry(const Picture& picture, std::span<const Detection> detections) const {
+std::string DetectionList::entry(const Picture& picture, std::span<const WindowGroup> detections) const {
   if (format_ == ListFormat::json) return jsonEntry(picture, detections);
   if (format_ == ListFormat::info) return infoEntry(picture, detections);
   const std::string name = csvPath(nameOf(picture, set_));
   std::string rows;
-  for (const Detection& found : detections) {
+  for (const WindowGroup& found : detections) {
     rows += fmt::format("{},{},{},{},{},{:.3f}\n", name, found.box.x, found.box.y, found.box.width,
                         found.box.height, found.score());
   }
   return rows;
 }
 
-std::string DetectionList::jsonEntry(const Picture& picture, std::span<const Detection> detections) const {
+std::string DetectionList::jsonEntry(const Picture& picture, std::span<const WindowGroup> detections) const {
   using nlohmann::ordered_json;
   ordered_json entry{{"image", set_.entries[picture.entry].file.string()}};
   if (picture.frame) entry["frame"] = *picture.frame;
   entry["width"] = picture.grey.cols;
   entry["height"] = picture.grey.rows;
   ordered_json& list = entry["detections"] = ordered_json::array();
-  for (const Detection& found : detections) {
+  for (const WindowGroup& found : detections) {
     list.push_back({{"x", found.box.x},
                     {"y", found.box.y},
                     {"width", found.box.width},
@@ -57,13 +57,13 @@ std::string DetectionList::jsonEntry(const Picture& picture, std::span<const Det
   return entry.dump(-1, ' ', false, ordered_json::error_handler_t::replace);
 }
 
-std::string DetectionList::infoEntry(const Picture& picture, std::span<const Detection> detections) const {
+std::string DetectionList::infoEntry(const Picture& picture, std::span<const WindowGroup> detections) const {
   namespace fs = std::filesystem;
   fs::path file = set_.entries[picture.entry].file;
   if (!folder_.empty()) file = fs::relative(fs::absolute(file).parent_path(), folder_) / file.filename();
   std::string line =
       fmt::format("{} {}", withSafeStart(file.lexically_normal().string(), "#\"' \t"), detections.size());
-  for (const Detection& found : detections)
+  for (const WindowGroup& found : detections)
     line += fmt::format(" {} {} {} {}", found.box.x, found.box.y, found.box.width, found.box.height);
   return line + "\n";
 }

@@ -14,20 +14,20 @@ enum class ListFormat : uint8_t { csv, json, info };
 class DetectionList {
  public:
   /// An info list's paths are made relative to `folder`, unless that is empty.
-  DetectionList(ListFormat format, const Dataset& set, std::filesystem::path folder);
+  DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder);
 
   std::string opening() const;
-  std::string entry(const Picture& picture, std::span<const Detection> detections) const;
+  std::string entry(const Picture& picture, std::span<const WindowGroup> detections) const;
   /// What stands before the entry, if it is not the first.
   std::string separator() const;
   std::string closing() const;
 
  private:
-  std::string jsonEntry(const Picture& picture, std::span<const Detection> detections) const;
-  std::string infoEntry(const Picture& picture, std::span<const Detection> detections) const;
+  std::string jsonEntry(const Picture& picture, std::span<const WindowGroup> detections) const;
+  std::string infoEntry(const Picture& picture, std::span<const WindowGroup> detections) const;
 
   ListFormat format_;
-  const Dataset& set_;
+  const ImageSet& set_;
   std::filesystem::path folder_;
 };
 

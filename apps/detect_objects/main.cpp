@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 struct DetectCommand {
   FinderOptions finder;
   std::vector<fs::path> inputs;
-  ReadOptions reading{.streamVideos = true};
+  ReadSettings reading{.streamVideos = true};
   ListFormat format = ListFormat::csv;
   fs::path output;
   fs::path cropFolder;
@@ -57,7 +57,7 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
   if (!command.words.reply.empty()) return command;
   if (command.finder.model.empty()) throw UsageError("--model is required");
   if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
-  checkPyramid(command.finder.pyramid);
+  requireValidPyramid(command.finder.pyramid);
   if (command.output == "-") command.output.clear();
   if (!command.words.given.contains("--format")) command.format = formatNamedBy(command.output);
   command.inputs.assign(operands.begin(), operands.end());
@@ -68,7 +68,7 @@ DetectCommand parseCommand(const std::vector<std::string>& words) {
 void detectAll(const DetectCommand& command) {
   std::future<ObjectFinder> opening =
       std::async(std::launch::async, openFinder, command.finder, command.words.given);
-  const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
+  const ImageSet set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
   const ObjectFinder finder = opening.get();
   OutputGuard& guard = *command.words.guard;
   guard.addInputs(filesOf(set));
@@ -86,7 +86,7 @@ void detectAll(const DetectCommand& command) {
   size_t detectionCount = 0;
   put(list.opening());
   const Findings findings = forEachPicture(set, command.reading.frameStep, [&](const Picture& picture) {
-    const std::vector<Detection> found = finder.find(picture, set);
+    const std::vector<WindowGroup> found = finder.find(picture, set);
     saver.save(picture, found);
     return [&, text = list.entry(picture, found), count = found.size()] {
       put(pictureCount++ == 0 ? text : list.separator() + text);

@@ -1,9 +1,9 @@
 #include "apps/detect_objects/object_finder.hpp"
 
 #include "apps/common/picture_workers.hpp"
+#include "features/base/files.hpp"
+#include "features/hog/hog_file.hpp"
 #include "features/hog/hog_plan.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/hog_detection.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -14,17 +14,17 @@ namespace {
 ObjectFinder cascadeFinder(const FinderOptions& options, const std::set<std::string>& given) {
   struct Parts {
     FlatCascade model;
-    Backend backend;
-    std::unique_ptr<Detector> detector = backend.makeDetector(model);
+    CascadeEngines engines;
+    std::unique_ptr<WindowDetector> detector = engines.makeDetector(model);
   };
   for (const char* flag : {"--hit-threshold", "--stride", "--padding", "--levels"}) {
     if (given.contains(flag))
       throw UsageError("{} is for HOG models, and {} is none", flag, options.model.string());
   }
   const std::shared_ptr<Parts> parts(
-      new Parts{readDetectionModel(options.model), openBackend(options.device)});
-  return {modelFileAt(options.model), parts->backend.description,
-          [parts, options](const Picture& picture, const Dataset&) {
+      new Parts{readDetectionModel(options.model), openEngines(options.device)});
+  return {modelFileAt(options.model), parts->engines.description,
+          [parts, options](const Picture& picture, const ImageSet&) {
             return detectObjects(*parts->detector, asView(picture.grey), parts->model.view().window,
                                  options.pyramid, options.minNeighbours);
           }};
@@ -32,16 +32,16 @@ ObjectFinder cascadeFinder(const FinderOptions& options, const std::set<std::str
 
 ObjectFinder hogFinder(HogModel model, const FinderOptions& options, const std::set<std::string>& given) {
   HogSearch search = withPyramid(options.hog, options.pyramid);
-  blamingOptions([&] { checkHogGrid(search.stride, search.padding); });
+  blamingOptions([&] { requireValidHogGrid(search.stride, search.padding); });
   if (!given.contains("--scale-factor")) search.scale = HogSearch().scale;
   if (given.contains("--min-neighbors")) search.groupThreshold = options.minNeighbours;
   if (options.hogLevels > 0) model.levels = options.hogLevels;
-  const auto hogs = std::make_shared<PictureWorkers<Hog>>(
-      options.device, [model](const Device& device) { return Hog(model, device); });
+  const auto hogs = std::make_shared<PictureWorkers<BasicHog>>(
+      options.device, [model](const BasicDevice& device) { return BasicHog(model, device); });
   return {isFile(options.model) ? options.model : "", hogs->firstDevice(),
-          [hogs, search](const Picture& picture, const Dataset& set) {
+          [hogs, search](const Picture& picture, const ImageSet& set) {
             return hogs->use(picture, set,
-                             [&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); });
+                             [&](BasicHog& hog) { return detectWithHog(hog, picture.pixels, search); });
           }};
 }
 

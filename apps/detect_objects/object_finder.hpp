@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/common/option_table.hpp"
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 #include "samples/dataset/picture_stream.hpp"
 #include "trainer/detection/grouping.hpp"
 
@@ -22,7 +22,7 @@ struct FinderOptions {
 struct ObjectFinder {
   std::filesystem::path file;  ///< empty for a built-in model
   std::string device;
-  std::function<std::vector<Detection>(const Picture&, const Dataset&)> find;
+  std::function<std::vector<WindowGroup>(const Picture&, const ImageSet&)> find;
 };
 
 /// `given` are the flags that the user gave; the others take the defaults of the kind of model.

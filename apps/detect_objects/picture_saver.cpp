@@ -2,28 +2,28 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
 
-cv::Mat marked(const cv::Mat& pixels, std::span<const Detection> detections) {
+cv::Mat marked(const cv::Mat& pixels, std::span<const WindowGroup> detections) {
   cv::Mat colour;
   pixels.channels() == 1 ? cv::cvtColor(pixels, colour, cv::COLOR_GRAY2BGR) : pixels.copyTo(colour);
   const int thickness = std::max(1, std::min(colour.cols, colour.rows) / 300);
-  for (const Detection& found : detections)
+  for (const WindowGroup& found : detections)
     cv::rectangle(colour, asCvRect(found.box), {0, 255, 0}, thickness);
   return colour;
 }
 
 }  // namespace
 
-PictureSaver::PictureSaver(const Dataset& set, fs::path cropFolder, fs::path drawFolder,
+PictureSaver::PictureSaver(const ImageSet& set, fs::path cropFolder, fs::path drawFolder,
                            const OutputGuard& guard)
     : set_(set), guard_(guard), cropFolder_(std::move(cropFolder)), drawFolder_(std::move(drawFolder)) {
   if (cropFolder_.empty() && drawFolder_.empty()) return;
@@ -37,7 +37,7 @@ void PictureSaver::write(const fs::path& file, const OutputKind& kind, const cv:
   writeImage(guard_.openAmongMany(file, kind), image);
 }
 
-void PictureSaver::save(const Picture& picture, std::span<const Detection> detections) const {
+void PictureSaver::save(const Picture& picture, std::span<const WindowGroup> detections) const {
   for (size_t i = 0; !cropFolder_.empty() && i < detections.size(); ++i)
     write(cropFolder_ / fmt::format("{}-{}.png", names_.stemOf(picture), i + 1), outputs::crop,
           picture.pixels(asCvRect(detections[i].box)));

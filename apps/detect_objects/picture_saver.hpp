@@ -12,16 +12,16 @@ namespace cascade {
 class PictureSaver {
  public:
   /// Either folder may be empty, for none. Creates them, and refuses one that holds an input.
-  PictureSaver(const Dataset& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder,
+  PictureSaver(const ImageSet& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder,
                const OutputGuard& guard);
 
   /// Safe to call from several threads.
-  void save(const Picture& picture, std::span<const Detection> detections) const;
+  void save(const Picture& picture, std::span<const WindowGroup> detections) const;
 
  private:
   void write(const std::filesystem::path& file, const OutputKind& kind, const cv::Mat& image) const;
 
-  const Dataset& set_;
+  const ImageSet& set_;
   const OutputGuard& guard_;
   std::filesystem::path cropFolder_;
   std::filesystem::path drawFolder_;

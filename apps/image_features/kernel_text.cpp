@@ -2,9 +2,9 @@
 
 #include <regex>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {

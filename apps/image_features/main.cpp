@@ -10,7 +10,7 @@ namespace {
 struct FeaturesCommand {
   std::unique_ptr<Operation> operation;
   std::vector<std::filesystem::path> inputs;
-  ReadOptions reading{.streamVideos = true};
+  ReadSettings reading{.streamVideos = true};
   std::filesystem::path output;
   std::string extension;
   bool grey = false;
@@ -59,10 +59,10 @@ void computeAll(const FeaturesCommand& command) {
   DeviceChoice choice = command.device;
   if (choice.kind == DeviceChoice::Kind::automatic && !operation.gainsFromGpu())
     choice.kind = DeviceChoice::Kind::cpu;
-  PictureWorkers<Operation::Worker> workers(choice, [&](const Device& device) {
+  PictureWorkers<Operation::Worker> workers(choice, [&](const BasicDevice& device) {
     return blamingOptions([&] { return operation.makeWorker(device); });
   });
-  const Dataset set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
+  const ImageSet set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
   guard.addInputs(filesOf(set));
   const ResultFiles files(set, command.output, command.extension, operation.givesImages(), guard);
   spdlog::info("device: {}", workers.firstDevice());

@@ -65,9 +65,9 @@ class HogOperation final : public Operation {
     return {file_};
   }
 
-  Worker makeWorker(const Device& device) const override {
-    checkHogGrid(windows_.stride, windows_.padding);
-    return [this, hog = std::make_shared<Hog>(model_, device)](const cv::Mat& image) {
+  Worker makeWorker(const BasicDevice& device) const override {
+    requireValidHogGrid(windows_.stride, windows_.padding);
+    return [this, hog = std::make_shared<BasicHog>(model_, device)](const cv::Mat& image) {
       cv::Mat rows = hog->compute({image}, windows_).front();
       if (rows.empty())
         throw std::invalid_argument(
@@ -105,8 +105,8 @@ class SurfOperation final : public Operation {
     return {maskFile_};
   }
 
-  Worker makeWorker(const Device& device) const override {
-    return [this, surf = std::make_shared<Surf>(options_, device)](const cv::Mat& image) {
+  Worker makeWorker(const BasicDevice& device) const override {
+    return [this, surf = std::make_shared<BasicSurf>(options_, device)](const cv::Mat& image) {
       const auto [keypoints, descriptors] = surf->detect({image}, {mask_}).front();
       constexpr int fieldCount = 7;
       cv::Mat1f rows(descriptors.rows, fieldCount + descriptors.cols);
@@ -169,10 +169,10 @@ class FilterOperation final : public Operation {
     return {texts_.begin(), texts_.end()};
   }
 
-  Worker makeWorker(const Device& device) const override {
-    const auto filter =
-        std::make_shared<Filter>(column_.empty() ? Filter(kernel_, options_, device)
-                                                 : Filter::separable(kernel_, column_, options_, device));
+  Worker makeWorker(const BasicDevice& device) const override {
+    const auto filter = std::make_shared<BasicFilter>(
+        column_.empty() ? BasicFilter(kernel_, options_, device)
+                        : BasicFilter::separable(kernel_, column_, options_, device));
     return [filter](const cv::Mat& image) { return filter->apply({image}).front(); };
   }
 

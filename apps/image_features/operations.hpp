@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/common/option_table.hpp"
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 
 namespace cascade {
 
@@ -16,7 +16,7 @@ class Operation {
   virtual void declare(OptionTable& table) = 0;
   /// After parsing: reads what the options name, and returns those files.
   virtual std::vector<std::filesystem::path> prepare(const ParsedWords& words) = 0;
-  virtual Worker makeWorker(const Device& device) const = 0;
+  virtual Worker makeWorker(const BasicDevice& device) const = 0;
   virtual bool givesImages() const { return false; }
   /// False where reading and writing the files takes longer than the work on the CPU.
   virtual bool gainsFromGpu() const { return false; }

@@ -3,10 +3,10 @@
 #include <array>
 
 #include "apps/image_features/npy_file.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
@@ -46,7 +46,7 @@ bool namesFile(const std::filesystem::path& output, const std::string& ending) {
 
 }  // namespace
 
-ResultFiles::ResultFiles(const Dataset& set, std::filesystem::path output, std::string extension,
+ResultFiles::ResultFiles(const ImageSet& set, std::filesystem::path output, std::string extension,
                          bool areImages, OutputGuard& guard)
     : guard_(guard), output_(std::move(output)), extension_(std::move(extension)), areImages_(areImages) {
   const std::string own = lowerCase(output_.extension().string());

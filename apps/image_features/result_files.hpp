@@ -9,7 +9,7 @@ namespace cascade {
 class ResultFiles {
  public:
   /// `extension` is for a folder's files, and may be empty.
-  ResultFiles(const Dataset& set, std::filesystem::path output, std::string extension, bool areImages,
+  ResultFiles(const ImageSet& set, std::filesystem::path output, std::string extension, bool areImages,
               OutputGuard& guard);
 
   /// Safe to call from several threads. Throws std::invalid_argument if the format cannot hold the result.

@@ -31,9 +31,9 @@ std::string loadedStages(size_t count) {
 std::string recipeLines(const RunStarted& run) {
   const Size window = run.params.features.window;
   std::string text =
-      fmt::format("RECIPE {}:\n  -w {} -h {}", nameOf(run.options.recipe.name), window.width, window.height);
+      fmt::format("RECIPE {}:\n  -w {} -h {}", nameOf(run.settings.recipe.name), window.width, window.height);
   constexpr size_t lineLength = 100;
-  for (const std::string& flag : recipeFlags(run.options))
+  for (const std::string& flag : recipeFlags(run.settings))
     text += (text.size() - text.rfind('\n') + flag.size() > lineLength ? " \\\n  " : " ") + flag;
   return text + "\n" + loadedStages(run.loadedStages);
 }
@@ -42,7 +42,7 @@ struct Lines {
   BufferHints buffers;
 
   std::string operator()(const RunStarted& run) const {
-    const TrainOptions& options = run.options;
+    const TrainingSettings& options = run.settings;
     const auto& [features, boosting] = run.params;
     std::string text = run.paramsFromFolder ? resumeBanner() : "";
     if (!options.recipe.isClassic()) return text + recipeLines(run);

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "apps/train_cascade/command_line.hpp"
-#include "trainer/method/events.hpp"
+#include "trainer/training/method/events.hpp"
 
 namespace cascade {
 

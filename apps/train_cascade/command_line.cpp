@@ -39,7 +39,7 @@ void addOnlyChoice(OptionTable& table, const std::string& flag, std::string_view
 }
 
 void declareRun(OptionTable& table, TrainCommand& command) {
-  TrainOptions& options = command.training;
+  TrainingSettings& options = command.training;
   table.addOutput("-data", "DIR", options.folder, "Folder for the model; created or resumed");
   table.addPath("-vec", "FILE", options.vecFile, "Positive samples");
   table.addPath("-bg", "FILE", options.backgroundList, "List of background images");
@@ -72,7 +72,7 @@ void declareModel(OptionTable& table, ModelParams& params) {
 }
 
 void declareOwn(OptionTable& table, TrainCommand& command) {
-  TrainOptions& options = command.training;
+  TrainingSettings& options = command.training;
   table.addPaths("--positives", options.positives, "Crops, a .vec, an info list, or annotated images");
   table.addPaths("--negatives", options.negatives, "A folder, list or video without the object");
   table.addReading(options.reading, options.maxImageSize);
@@ -92,13 +92,13 @@ void declareOwn(OptionTable& table, TrainCommand& command) {
   table.addThreeBandWeight(options.threeBandWeight);
 }
 
-void declareRecipe(OptionTable& table, TrainOptions& options) {
-  Recipe& recipe = options.recipe;
+void declareRecipe(OptionTable& table, TrainingSettings& options) {
+  RecipeSettings& recipe = options.recipe;
   table.add("--recipe", "NAME",
             "fast, balanced, best, or classic. With --positives or --extend it is balanced",
             [&](const std::string& text) {
               Warnings ignored;
-              recipe.name = static_cast<RecipeName>(parseName("--recipe", text, recipeNames, ignored));
+              recipe.name = static_cast<Recipe>(parseName("--recipe", text, recipeNames, ignored));
             });
   table.add("--seed", "N=0", "Fixes all of a recipe's random choices",
             [&](const std::string& text) { options.seed = parseSeed("--seed", text); });
@@ -123,7 +123,7 @@ void declareRecipe(OptionTable& table, TrainOptions& options) {
 }
 
 void requireFlags(const TrainCommand& command) {
-  const TrainOptions& options = command.training;
+  const TrainingSettings& options = command.training;
   if (options.folder.empty() && !command.checkOnly && !command.hashOnly)
     throw UsageError("-data is required");
   if (options.allPositives().empty()) throw UsageError("-vec is required, or --positives");

@@ -5,7 +5,7 @@
 
 #include "apps/common/parsed_words.hpp"
 #include "gpu/device.hpp"
-#include "trainer/options/train_options.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
@@ -16,7 +16,7 @@ struct BufferHints {
 };
 
 struct TrainCommand {
-  TrainOptions training;
+  TrainingSettings training;
   BufferHints buffers;
   int threadCount = -1;  ///< all cores when negative
   DeviceChoice device;

@@ -6,9 +6,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "trainer/folder/manifest.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "trainer/training/folder/manifest.hpp"
 
 namespace cascade {
 namespace {
@@ -45,8 +45,8 @@ struct AsJson {
   Json operator()(const RunStarted& run) const {
     return {{"event", "start"},
             {"version", CASCADE_VERSION},
-            {"folder", run.options.folder.string()},
-            {"options", modelFlags(run.options)},
+            {"folder", run.settings.folder.string()},
+            {"options", modelFlags(run.settings)},
             {"features", run.featureCount},
             {"loaded_stages", run.loadedStages}};
   }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "trainer/method/timings.hpp"
+#include "trainer/training/method/timings.hpp"
 
 namespace cascade {
 

@@ -7,9 +7,9 @@
 #include "apps/train_cascade/json_log.hpp"
 #include "apps/train_cascade/progress_line.hpp"
 #include "apps/train_cascade/stop_watcher.hpp"
-#include "trainer/folder/training_folder.hpp"
-#include "trainer/input_check.hpp"
 #include "trainer/train.hpp"
+#include "trainer/training/folder/training_folder.hpp"
+#include "trainer/training/input_report.hpp"
 
 namespace cascade {
 namespace {
@@ -17,13 +17,13 @@ namespace {
 void trainAndReport(const TrainCommand& command, JsonLog& json) {
   const LogOptions& log = command.words.log;
   const StopWatcher watcher([&] { json.addExit(interruptedExitCode); });
-  std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
-  Backend backend;
+  std::future<CascadeEngines> opening = std::async(std::launch::async, openEngines, command.device);
+  CascadeEngines engines;
 
   ProgressLine progress;
   const bool showsProgress = !log.quiet && log.level <= spdlog::level::info && isatty(STDERR_FILENO) != 0;
   const Timings timings = train(
-      command.training, [&]() -> Backend& { return backend = opening.get(); },
+      command.training, [&]() -> CascadeEngines& { return engines = opening.get(); },
       [&](const Event& event) {
         const std::string text = log.quiet ? "" : classicReport(event, command.buffers);
         showsProgress ? progress.update(event, text) : printNow(text);
@@ -52,7 +52,7 @@ void run(const TrainCommand& command, JsonLog& json) {
   if (!startProgram(command.words)) return;
   const auto threads = limitThreads(command.threadCount);
   if (command.hashOnly) return printResult(inputHashes(command.training));
-  if (command.checkOnly) return printResult(checkInputs(command.training));
+  if (command.checkOnly) return printResult(inputReport(command.training));
   trainAndReport(command, json);
 }
 

@@ -4,7 +4,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include "apps/common/program.hpp"
-#include "trainer/method/time_estimate.hpp"
+#include "trainer/training/method/time_estimate.hpp"
 
 namespace cascade {
 

@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include "trainer/method/timings.hpp"
+#include "trainer/training/method/timings.hpp"
 
 namespace cascade {
 

@@ -4,7 +4,7 @@
 
 namespace cascade {
 
-std::vector<std::string> failedGates(const Validation& validation, const Gates& gates) {
+std::vector<std::string> failedGates(const ValidationResults& validation, const Gates& gates) {
   if (!gates.leastRecall && !gates.mostFalsePerImage && !gates.lastIsBaseline) return {};
   std::vector<std::string> failures;
   if (const size_t count = validation.unreadable().size(); count > 0)

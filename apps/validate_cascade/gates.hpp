@@ -11,6 +11,6 @@ struct Gates {
 };
 
 /// A sentence for each gate that a model fails.
-std::vector<std::string> failedGates(const Validation& validation, const Gates& gates);
+std::vector<std::string> failedGates(const ValidationResults& validation, const Gates& gates);
 
 }  // namespace cascade

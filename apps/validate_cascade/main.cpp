@@ -5,14 +5,14 @@
 
 #include "apps/common/check_flags.hpp"
 #include "apps/validate_cascade/gates.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/hog_file.hpp"
+#include "features/base/files.hpp"
+#include "features/hog/hog_file.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/opencv_detector.hpp"
-#include "trainer/method/timings.hpp"
 #include "trainer/report/html_report.hpp"
 #include "trainer/report/json_report.hpp"
 #include "trainer/report/text_report.hpp"
+#include "trainer/training/method/timings.hpp"
 
 namespace cascade {
 namespace {
@@ -23,9 +23,9 @@ struct ValidateCommand {
   std::vector<fs::path> models;
   std::vector<fs::path> truth;
   std::vector<fs::path> negatives;
-  TrainOptions checking;  ///< the checks, and what HOG is trained from
-  ReadOptions reading;
-  ValidationOptions options;
+  TrainingSettings checking;  ///< the checks, and what HOG is trained from
+  ReadSettings reading;
+  ValidationSettings options;
   Size frameSize;
   fs::path json;
   fs::path report;
@@ -52,7 +52,7 @@ void declareGates(OptionTable& table, Gates& gates, fs::path& baseline) {
 }
 
 void settleHogSources(ValidateCommand& command) {
-  TrainOptions& checking = command.checking;
+  TrainingSettings& checking = command.checking;
   settleChecks(checking.checks, command.device);
   checking.reading = command.reading;
   checking.guard = command.words.guard;
@@ -67,7 +67,7 @@ void settleHogSources(ValidateCommand& command) {
 
 ValidateCommand parseCommand(const std::vector<std::string>& words) {
   ValidateCommand command;
-  ValidationOptions& options = command.options;
+  ValidationSettings& options = command.options;
   OptionTable table("validate-cascade", "Measures cascades on annotated images, as OpenCV would run them.");
   table.addPaths("--model", command.models, "Cascades in either format, or their training folders");
   table.addPaths("--truth", command.truth, "An info list, or annotated images");
@@ -98,13 +98,13 @@ ValidateCommand parseCommand(const std::vector<std::string>& words) {
       pixels > mostImagePixels || (pixels == 0 && command.words.given.contains("--frame-size")))
     throw UsageError("--frame-size must have from 1 to {} pixels", mostImagePixels);
   settleHogSources(command);
-  checkPyramid(options.pyramid);
+  requireValidPyramid(options.pyramid);
   command.gates.lastIsBaseline = !baseline.empty();
   if (!baseline.empty()) command.models.push_back(baseline);
   return command;
 }
 
-std::optional<OpenCvCost> timeOpenCv(const fs::path& model, const Validation& validation, Size frame) {
+std::optional<OpenCvCost> timeOpenCv(const fs::path& model, const ValidationResults& validation, Size frame) {
   std::optional<OpenCvDetector> detector;
   try {
     detector.emplace(modelFileAt(model));
@@ -135,7 +135,7 @@ std::vector<fs::path> filesOfModel(const fs::path& model) {
 }
 
 void validateAll(const ValidateCommand& command) {
-  std::future<Backend> opening = std::async(std::launch::async, openBackend, command.device);
+  std::future<CascadeEngines> opening = std::async(std::launch::async, openEngines, command.device);
   std::vector<NamedModel> models;
   OutputGuard& guard = *command.words.guard;
   for (const fs::path& path : command.models) {
@@ -149,16 +149,16 @@ void validateAll(const ValidateCommand& command) {
   if (!command.json.empty()) json.emplace(guard.open(command.json, outputs::figures)).requireReplaceable();
   if (!command.report.empty())
     report.emplace(guard.open(command.report, outputs::report)).requireReplaceable();
-  const Backend backend = opening.get();
-  spdlog::info("device: {}", backend.description);
+  const CascadeEngines engines = opening.get();
+  spdlog::info("device: {}", engines.description);
 
-  Validation validation = validate(models, set, command.options, backend, !command.report.empty());
+  ValidationResults validation = validate(models, set, command.options, engines, !command.report.empty());
   warnOf(validation.findings);
   if (command.threadCount > 0) cv::setNumThreads(std::min(command.threadCount, cv::getNumThreads()));
   const Size frame = command.frameSize.area() > 0 ? command.frameSize : validation.medianImage;
   for (size_t i = 0; i < models.size(); ++i)
     validation.models[i].openCv = timeOpenCv(command.models[i], validation, frame);
-  const CheckResults results = checks.run(validation, set, backend);
+  const CheckResults results = checks.run(validation, set, engines);
 
   if (json) json->write(jsonReport(validation, results));
   if (report) report->write(htmlReport(validation, results));

@@ -1,11 +1,11 @@
-#include "features/arguments.hpp"
-#include "features/device_queue.hpp"
+#include "features/base/arguments.hpp"
+#include "features/base/device_queue.hpp"
 #include "features/filter/filter_engine.hpp"
 
 namespace cascade {
 
-struct Filter::State {
-  State(const Device& device, FilterPlan given)
+struct BasicFilter::State {
+  State(const BasicDevice& device, FilterPlan given)
       : queue(device.queue_), plan(std::move(given)), engine(queue->makeFilter(plan)) {}
 
   std::shared_ptr<DeviceQueue> queue;
@@ -14,19 +14,20 @@ struct Filter::State {
   std::vector<cv::Mat> images;  ///< held here, since the caller's list may also be that of the results
 };
 
-Filter::Filter(std::unique_ptr<State> state) : state_(std::move(state)) {}
-Filter::Filter(const cv::Mat& kernel, const FilterOptions& options, const Device& device)
-    : Filter(std::make_unique<State>(device, FilterPlan(kernel, options))) {}
-Filter::Filter(Filter&&) noexcept = default;
-Filter& Filter::operator=(Filter&&) noexcept = default;
-Filter::~Filter() = default;
+BasicFilter::BasicFilter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+BasicFilter::BasicFilter(const cv::Mat& kernel, const FilterOptions& options, const BasicDevice& device)
+    : BasicFilter(std::make_unique<State>(device, FilterPlan(kernel, options))) {}
+BasicFilter::BasicFilter(BasicFilter&&) noexcept = default;
+BasicFilter& BasicFilter::operator=(BasicFilter&&) noexcept = default;
+BasicFilter::~BasicFilter() = default;
 
-Filter Filter::separable(const cv::Mat& kernelX, const cv::Mat& kernelY, const FilterOptions& options,
-                         const Device& device) {
-  return Filter(std::make_unique<State>(device, FilterPlan(kernelX, kernelY, options)));
+BasicFilter BasicFilter::separable(const cv::Mat& kernelX, const cv::Mat& kernelY,
+                                   const FilterOptions& options, const BasicDevice& device) {
+  return BasicFilter(std::make_unique<State>(device, FilterPlan(kernelX, kernelY, options)));
 }
 
-void Filter::applyAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>& results, Memory memory) {
+void BasicFilter::applyAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>& results,
+                             Memory memory) {
   State& state = *state_;
   requireImages(images);
   for (const cv::Mat& image : images) state.plan.resultType(image);
@@ -38,7 +39,7 @@ void Filter::applyAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>
   state.images.clear();
 }
 
-std::vector<cv::Mat> Filter::apply(const std::vector<cv::Mat>& images) {
+std::vector<cv::Mat> BasicFilter::apply(const std::vector<cv::Mat>& images) {
   std::vector<cv::Mat> results;
   applyAsync(images, results);
   state_->queue->wait();

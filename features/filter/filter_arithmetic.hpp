@@ -2,7 +2,7 @@
 
 // cv::filter2D and cv::sepFilter2D in their order of rounding. The GPU runs this; the CPU calls OpenCV.
 
-#include "features/raster.hpp"
+#include "features/base/raster.hpp"
 
 namespace cascade {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "features/base/basic_features.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/filter/filter_arithmetic.hpp"
-#include "features/image_features.hpp"
-#include "features/opencv_view.hpp"
 
 namespace cascade {
 

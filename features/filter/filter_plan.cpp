@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <span>
 
-#include "features/arguments.hpp"
+#include "features/base/arguments.hpp"
 #include "features/filter/filter_engine.hpp"
 
 namespace cascade {

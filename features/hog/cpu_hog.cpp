@@ -4,10 +4,10 @@
 #include <mutex>
 #include <opencv2/imgproc.hpp>
 
+#include "features/base/opencv_view.hpp"
 #include "features/hog/block_tile.hpp"
 #include "features/hog/hog_engine.hpp"
 #include "features/hog/hog_rows.hpp"
-#include "features/opencv_view.hpp"
 
 namespace cascade {
 namespace {

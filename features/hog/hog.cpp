@@ -1,10 +1,10 @@
 #include <optional>
 
-#include "features/arguments.hpp"
-#include "features/box_groups.hpp"
-#include "features/device_queue.hpp"
+#include "features/base/arguments.hpp"
+#include "features/base/box_groups.hpp"
+#include "features/base/device_queue.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/hog/hog_engine.hpp"
-#include "features/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -37,7 +37,7 @@ std::vector<HogDetection> groupedHits(const std::vector<HogDetection>& hits, int
 
 }  // namespace
 
-struct Hog::State {
+struct BasicHog::State {
   std::shared_ptr<DeviceQueue> queue;
   HogPlan plan;
   std::unique_ptr<HogEngine> engine = queue->makeHog(plan);
@@ -52,13 +52,14 @@ struct Hog::State {
   }
 };
 
-Hog::Hog(const HogModel& model, const Device& device) : state_(new State{device.queue_, HogPlan(model)}) {}
-Hog::Hog(Hog&&) noexcept = default;
-Hog& Hog::operator=(Hog&&) noexcept = default;
-Hog::~Hog() = default;
+BasicHog::BasicHog(const HogModel& model, const BasicDevice& device)
+    : state_(new State{device.queue_, HogPlan(model)}) {}
+BasicHog::BasicHog(BasicHog&&) noexcept = default;
+BasicHog& BasicHog::operator=(BasicHog&&) noexcept = default;
+BasicHog::~BasicHog() = default;
 
-void Hog::computeAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>& descriptors,
-                       const HogWindows& windows, Memory memory) {
+void BasicHog::computeAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>& descriptors,
+                            const HogWindows& windows, Memory memory) {
   State& state = *state_;
   state.startBatch(images);
   descriptors.resize(images.size());
@@ -71,14 +72,14 @@ void Hog::computeAsync(const std::vector<cv::Mat>& images, std::vector<cv::Mat>&
   state.batch.images.clear();
 }
 
-std::vector<cv::Mat> Hog::compute(const std::vector<cv::Mat>& images, const HogWindows& windows) {
+std::vector<cv::Mat> BasicHog::compute(const std::vector<cv::Mat>& images, const HogWindows& windows) {
   std::vector<cv::Mat> descriptors;
   computeAsync(images, descriptors, windows);
   state_->queue->wait();
   return descriptors;
 }
 
-void Hog::detectAsync(const std::vector<cv::Mat>& images, const HogSearch& search) {
+void BasicHog::detectAsync(const std::vector<cv::Mat>& images, const HogSearch& search) {
   State& state = *state_;
   state.startBatch(images);
   requireArgument(!state.plan.model.weights.empty(), "the HOG model has no SVM weights to detect with");
@@ -89,7 +90,7 @@ void Hog::detectAsync(const std::vector<cv::Mat>& images, const HogSearch& searc
   state.groupThreshold = search.groupThreshold;
 }
 
-std::vector<std::vector<HogDetection>> Hog::finish() {
+std::vector<std::vector<HogDetection>> BasicHog::finish() {
   State& state = *state_;
   const std::optional<int> threshold = std::exchange(state.groupThreshold, {});
   if (!threshold) throw std::invalid_argument("Hog::finish needs a detectAsync before it");
@@ -109,8 +110,8 @@ std::vector<std::vector<HogDetection>> Hog::finish() {
   return found;
 }
 
-std::vector<std::vector<HogDetection>> Hog::detect(const std::vector<cv::Mat>& images,
-                                                   const HogSearch& search) {
+std::vector<std::vector<HogDetection>> BasicHog::detect(const std::vector<cv::Mat>& images,
+                                                        const HogSearch& search) {
   detectAsync(images, search);
   return finish();
 }

@@ -3,8 +3,8 @@
 // cv::HOGDescriptor's arithmetic, in its order of rounding. A histogram's values lie `stride` apart, so that
 // the GPU can interleave those of neighbouring blocks.
 
-#include "features/angle.hpp"
-#include "features/raster.hpp"
+#include "features/base/angle.hpp"
+#include "features/base/raster.hpp"
 
 namespace cascade {
 

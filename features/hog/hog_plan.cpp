@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "features/arguments.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/arguments.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -76,7 +76,7 @@ struct WindowGrid {
   WindowGrid(const HogModel& hog, cv::Size givenStride, cv::Size fallback, cv::Size givenPadding)
       : model(hog), stride(givenStride == cv::Size() ? fallback : givenStride) {
     givenPadding = {std::max(0, givenPadding.width), std::max(0, givenPadding.height)};
-    checkHogGrid(stride, givenPadding);
+    requireValidHogGrid(stride, givenPadding);
     step = {std::gcd(stride.width, hog.blockStride.width), std::gcd(stride.height, hog.blockStride.height)};
     // This rounds up to a multiple only when the step is a power of two, but it is what OpenCV does.
     padding = {(givenPadding.width + step.width - 1) & -step.width,
@@ -124,7 +124,7 @@ double effectiveSigma(const HogModel& model) {
   return model.sigma > 0 ? model.sigma : (model.block.width + model.block.height) / 8.0;
 }
 
-void checkHogModel(const HogModel& model) {
+void requireValidHog(const HogModel& model) {
   requireLengths("window", model.window, 1);
   requireLengths("block", model.block, 1);
   requireLengths("block stride", model.blockStride, 1);
@@ -155,13 +155,13 @@ void checkHogModel(const HogModel& model) {
                   "the SVM has a weight that is not a finite number");
 }
 
-void checkHogGrid(cv::Size stride, cv::Size padding) {
+void requireValidHogGrid(cv::Size stride, cv::Size padding) {
   if (stride != cv::Size()) requireLengths("window stride", stride, 1);
   requireLengths("padding", padding, 0);
 }
 
 HogPlan::HogPlan(HogModel given) : model(std::move(given)), tapStarts{0} {
-  checkHogModel(model);
+  requireValidHog(model);
   for (const std::vector<CellTap>& cell : tapsOfCells(model)) {
     taps.insert(taps.end(), cell.begin(), cell.end());
     tapStarts.push_back(static_cast<int>(taps.size()));

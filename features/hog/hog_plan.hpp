@@ -2,14 +2,14 @@
 
 // Which pixels, blocks and windows cv::HOGDescriptor looks at.
 
+#include "features/base/basic_features.hpp"
 #include "features/hog/hog_arithmetic.hpp"
-#include "features/image_features.hpp"
 
 namespace cascade {
 
 /// Throws std::invalid_argument unless OpenCV could run it, and it is within our limits.
-void checkHogModel(const HogModel& model);
-void checkHogGrid(cv::Size stride, cv::Size padding);
+void requireValidHog(const HogModel& model);
+void requireValidHogGrid(cv::Size stride, cv::Size padding);
 
 double effectiveSigma(const HogModel& model);
 

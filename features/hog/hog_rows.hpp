@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "features/base/processor.hpp"
 #include "features/hog/hog_arithmetic.hpp"
-#include "features/processor.hpp"
 
 namespace cascade {
 

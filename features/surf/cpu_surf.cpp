@@ -4,7 +4,7 @@
 #include <bit>
 #include <mutex>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/surf/surf_engine.hpp"
 #include "features/surf/surf_rows.hpp"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "features/arguments.hpp"
-#include "features/device_queue.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/arguments.hpp"
+#include "features/base/device_queue.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/surf/surf_description.hpp"
 #include "features/surf/surf_engine.hpp"
 
@@ -66,7 +66,7 @@ const SurfTables& surfTables() {
   return tables;
 }
 
-struct Surf::State {
+struct BasicSurf::State {
   std::shared_ptr<DeviceQueue> queue;
   SurfOptions options;
   std::unique_ptr<SurfEngine> engine = queue->makeSurf(options);
@@ -82,15 +82,15 @@ struct Surf::State {
   }
 };
 
-Surf::Surf(const SurfOptions& options, const Device& device)
+BasicSurf::BasicSurf(const SurfOptions& options, const BasicDevice& device)
     : state_(new State{device.queue_, checked(options)}) {}
-Surf::Surf(Surf&&) noexcept = default;
-Surf& Surf::operator=(Surf&&) noexcept = default;
-Surf::~Surf() = default;
+BasicSurf::BasicSurf(BasicSurf&&) noexcept = default;
+BasicSurf& BasicSurf::operator=(BasicSurf&&) noexcept = default;
+BasicSurf::~BasicSurf() = default;
 
-bool Surf::isBuiltIn() { return true; }
+bool BasicSurf::isBuiltIn() { return true; }
 
-void Surf::detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) {
+void BasicSurf::detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) {
   state_->requireReadyFor(images);
   requireArgument(masks.empty() || masks.size() == images.size(), "there are {} masks for {} images",
                   masks.size(), images.size());
@@ -103,8 +103,8 @@ void Surf::detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv:
   state_->started = true;
 }
 
-void Surf::describeAsync(const std::vector<cv::Mat>& images,
-                         const std::vector<std::vector<cv::KeyPoint>>& keypoints) {
+void BasicSurf::describeAsync(const std::vector<cv::Mat>& images,
+                              const std::vector<std::vector<cv::KeyPoint>>& keypoints) {
   state_->requireReadyFor(images);
   requireArgument(keypoints.size() == images.size(), "there are {} lists of keypoints for {} images",
                   keypoints.size(), images.size());
@@ -118,20 +118,20 @@ void Surf::describeAsync(const std::vector<cv::Mat>& images,
   state_->started = true;
 }
 
-std::vector<SurfFeatures> Surf::finish(Memory memory) {
+std::vector<SurfFeatures> BasicSurf::finish(Memory memory) {
   requireArgument(std::exchange(state_->started, false),
                   "Surf::finish needs a detectAsync or describeAsync before it");
   return state_->engine->finish(memory);
 }
 
-std::vector<SurfFeatures> Surf::detect(const std::vector<cv::Mat>& images,
-                                       const std::vector<cv::Mat>& masks) {
+std::vector<SurfFeatures> BasicSurf::detect(const std::vector<cv::Mat>& images,
+                                            const std::vector<cv::Mat>& masks) {
   detectAsync(images, masks);
   return finish();
 }
 
-std::vector<SurfFeatures> Surf::describe(const std::vector<cv::Mat>& images,
-                                         const std::vector<std::vector<cv::KeyPoint>>& keypoints) {
+std::vector<SurfFeatures> BasicSurf::describe(const std::vector<cv::Mat>& images,
+                                              const std::vector<std::vector<cv::KeyPoint>>& keypoints) {
   describeAsync(images, keypoints);
   return finish();
 }

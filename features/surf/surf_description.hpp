@@ -2,7 +2,7 @@
 
 // A SURF keypoint's angle and descriptor, in pieces that threads can share without changing a bit.
 
-#include "features/angle.hpp"
+#include "features/base/angle.hpp"
 #include "features/surf/surf_detection.hpp"
 
 namespace cascade {

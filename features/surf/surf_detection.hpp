@@ -2,8 +2,8 @@
 
 // The keypoints of cv::xfeatures2d::SURF, in its order of rounding (Bay, Tuytelaars and Van Gool, 2006).
 
-#include "features/integral.hpp"
-#include "features/raster.hpp"
+#include "features/base/raster.hpp"
+#include "features/cascade/integral.hpp"
 
 namespace cascade {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 
 namespace cascade {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "features/processor.hpp"
+#include "features/base/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "features/surf/surf_rows.cpp"

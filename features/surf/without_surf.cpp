@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 
 namespace cascade {
 namespace {
@@ -16,18 +16,18 @@ using KeypointLists = std::vector<std::vector<cv::KeyPoint>>;
 
 }  // namespace
 
-struct Surf::State {};
+struct BasicSurf::State {};
 
-Surf::Surf(const SurfOptions&, const Device&) { refuseSurf(); }
-Surf::Surf(Surf&&) noexcept = default;
-Surf& Surf::operator=(Surf&&) noexcept = default;
-Surf::~Surf() = default;
+BasicSurf::BasicSurf(const SurfOptions&, const BasicDevice&) { refuseSurf(); }
+BasicSurf::BasicSurf(BasicSurf&&) noexcept = default;
+BasicSurf& BasicSurf::operator=(BasicSurf&&) noexcept = default;
+BasicSurf::~BasicSurf() = default;
 
-bool Surf::isBuiltIn() { return false; }
-std::vector<SurfFeatures> Surf::detect(const Images&, const Images&) { refuseSurf(); }
-std::vector<SurfFeatures> Surf::describe(const Images&, const KeypointLists&) { refuseSurf(); }
-void Surf::detectAsync(const Images&, const Images&) { refuseSurf(); }
-void Surf::describeAsync(const Images&, const KeypointLists&) { refuseSurf(); }
-std::vector<SurfFeatures> Surf::finish(Memory) { refuseSurf(); }
+bool BasicSurf::isBuiltIn() { return false; }
+std::vector<SurfFeatures> BasicSurf::detect(const Images&, const Images&) { refuseSurf(); }
+std::vector<SurfFeatures> BasicSurf::describe(const Images&, const KeypointLists&) { refuseSurf(); }
+void BasicSurf::detectAsync(const Images&, const Images&) { refuseSurf(); }
+void BasicSurf::describeAsync(const Images&, const KeypointLists&) { refuseSurf(); }
+std::vector<SurfFeatures> BasicSurf::finish(Memory) { refuseSurf(); }
 
 }  // namespace cascade

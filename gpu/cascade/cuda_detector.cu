@@ -110,7 +110,7 @@ class Workspace {
   DeviceBuffer<Counter> counts_;
 };
 
-class CudaDetector final : public Detector {
+class CudaDetector final : public WindowDetector {
  public:
   CudaDetector(int device, CudaBudget budget, const FlatCascade& cascade) {
     const CudaStream stream(device);
@@ -153,7 +153,7 @@ class CudaDetector final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade) {
+std::unique_ptr<WindowDetector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade) {
   return std::make_unique<CudaDetector>(device, budget, cascade);
 }
 

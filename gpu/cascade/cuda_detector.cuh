@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/cascade/cuda_engines.hpp"
 
 namespace cascade {
 
-std::unique_ptr<Detector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade);
+std::unique_ptr<WindowDetector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade);
 
 }  // namespace cascade

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "features/base/interruption.hpp"
 #include "gpu/cascade/cuda_scanner.cuh"
 #include "gpu/cascade/device_images.cuh"
 #include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_batch.cuh"
-#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "features/base/interruption.hpp"
 #include "gpu/cascade/cuda_screen.cuh"
 #include "gpu/cascade/screen_kernels.cuh"
 #include "gpu/runtime/copy_stage.cuh"
-#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/cascade/cuda_engines.hpp"
 
 namespace cascade {
 

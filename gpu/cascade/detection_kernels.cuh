@@ -4,7 +4,7 @@
 
 #include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_kernel.cuh"
-#include "trainer/detection/detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 
 namespace cascade {
 

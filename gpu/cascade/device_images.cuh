@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "gpu/runtime/copy_stage.cuh"
 #include "trainer/mining/scanner.hpp"
 

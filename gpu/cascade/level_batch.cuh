@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "features/integral.hpp"
-#include "features/resize.hpp"
+#include "features/base/resize.hpp"
+#include "features/cascade/integral.hpp"
 #include "gpu/runtime/block_work.cuh"
 
 namespace cascade {

@@ -18,7 +18,8 @@ class TileBatch {
   /// The tables take at most `integralBytes`, unless one level needs more.
   TileBatch(int device, const TiledCascade& cascade, size_t integralBytes)
       : cascade_(cascade), integralBytes_(integralBytes) {
-    check(cudaDeviceGetAttribute(&sharedBytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), "starting");
+    throwOnError(cudaDeviceGetAttribute(&sharedBytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+                 "starting");
     constexpr int forAlignment = 64;
     sharedBytes_ -= sizeof(Survivors) + forAlignment;
   }
@@ -66,8 +67,8 @@ class TileBatch {
     if (std::cmp_less_equal(bytes, sharedBytes_)) {
       const auto kernel = runTiles<type, true, Job>;
       // The most that there is, since this setting is shared with every other batch.
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes_),
-            "launching a kernel");
+      throwOnError(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes_),
+                   "launching a kernel");
       return stream.launchWithSharedMemory(kernel, tileCount_, threadsPerTile, bytes, launch, job);
     }
     const auto atOnce = static_cast<uint32_t>(std::clamp<size_t>(integralBytes_ / 2 / bytes, 4, 256));

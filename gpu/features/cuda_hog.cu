@@ -1,5 +1,5 @@
+#include "features/base/opencv_view.hpp"
 #include "features/hog/hog_engine.hpp"
-#include "features/opencv_view.hpp"
 #include "gpu/features/cuda_queue.cuh"
 #include "gpu/features/hog_kernels.cuh"
 
@@ -32,7 +32,7 @@ class CudaHog final : public HogEngine {
     size_t windows = 0;
     for (const HogField& field : batch.fields) windows += field.windows.area();
     found_ = forCall_.take<HitCount>(1 + windows);
-    check(cudaMemsetAsync(found_, 0, sizeof(HitCount), queue_.stream().get()), "clearing memory");
+    throwOnError(cudaMemsetAsync(found_, 0, sizeof(HitCount), queue_.stream().get()), "clearing memory");
     forEachPart(batch, lanesPerWarp, [&](PlacedFields fields, uint32_t blocks) {
       queue_.stream().launch(scoreWindows, blocks, scoringWarps * lanesPerWarp, fields,
                              plan_.scorer(weights_.get()), threshold, found_);

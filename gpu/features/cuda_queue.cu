@@ -8,7 +8,7 @@ namespace {
 
 cudaPointerAttributes attributesOf(const cv::Mat& image) {
   cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, image.data), "looking at an image");
+  throwOnError(cudaPointerGetAttributes(&attributes, image.data), "looking at an image");
   return attributes;
 }
 
@@ -19,10 +19,10 @@ CudaQueue::CudaQueue(int device, std::optional<cudaStream_t> stream)
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, device};
-  check(cudaMemPoolCreate(&pool_, &properties), "starting");
+  throwOnError(cudaMemPoolCreate(&pool_, &properties), "starting");
   // By default the pool would hand its free memory back at every wait.
   uint64_t keepAll = UINT64_MAX;
-  check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keepAll), "starting");
+  throwOnError(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keepAll), "starting");
 }
 
 CudaQueue::~CudaQueue() { cudaMemPoolDestroy(pool_); }
@@ -35,10 +35,10 @@ std::shared_ptr<void> CudaQueue::allocateBytes(size_t count, Memory memory) {
   void* bytes = nullptr;
   const std::string doing = "allocating " + std::to_string(count >> 20) + " MiB";
   if (memory == Memory::pinned) {
-    check(cudaMallocHost(&bytes, count), doing.c_str());
+    throwOnError(cudaMallocHost(&bytes, count), doing.c_str());
     return {bytes, cudaFreeHost};
   }
-  check(cudaMallocFromPoolAsync(&bytes, count, pool_, stream().get()), doing.c_str());
+  throwOnError(cudaMallocFromPoolAsync(&bytes, count, pool_, stream().get()), doing.c_str());
   return {bytes, [queue = shared_from_this()](void* done) { cudaFreeAsync(done, queue->stream_.get()); }};
 }
 
@@ -58,7 +58,8 @@ cv::Mat CudaQueue::allocate(cv::Size size, int type, Memory memory) {
 }
 
 void CudaQueue::copyBytesAsync(const void* source, size_t count, void* target) {
-  if (count > 0) check(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream().get()), "copying");
+  if (count > 0)
+    throwOnError(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream().get()), "copying");
 }
 
 // Even an idle stream takes half as long to ask as the CPU takes for a small filter.

@@ -1,4 +1,4 @@
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/surf/surf_engine.hpp"
 #include "gpu/features/cuda_queue.cuh"
 #include "gpu/features/surf_description_kernels.cuh"

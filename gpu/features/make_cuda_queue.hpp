@@ -3,7 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "features/device_queue.hpp"
+#include "features/base/device_queue.hpp"
+
+struct CUstream_st;
 
 namespace cascade {
 

@@ -2,7 +2,7 @@
 
 // One launch for items of any sizes: each has a run of thread blocks, and knows where it starts.
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 #include "gpu/runtime/cuda_support.cuh"
 
 namespace cascade {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 #include "gpu/runtime/copy_stage.cuh"
 
 namespace cascade {
@@ -22,11 +22,11 @@ bool isStagingFasterFor(std::span<const ImageCopy> copies) {
 
 void copyDirectlyAsync(const ImageCopy& copy, const CudaStream& stream) {
   const auto& [source, target] = copy;
-  check(source.isContinuous() && target.isContinuous()
-            ? cudaMemcpyAsync(target.data, source.data, copy.bytes(), cudaMemcpyDefault, stream.get())
-            : cudaMemcpy2DAsync(target.data, target.step, source.data, source.step, copy.rowBytes(),
-                                source.rows, cudaMemcpyDefault, stream.get()),
-        "copying");
+  throwOnError(source.isContinuous() && target.isContinuous()
+                   ? cudaMemcpyAsync(target.data, source.data, copy.bytes(), cudaMemcpyDefault, stream.get())
+                   : cudaMemcpy2DAsync(target.data, target.step, source.data, source.step, copy.rowBytes(),
+                                       source.rows, cudaMemcpyDefault, stream.get()),
+               "copying");
 }
 
 bool CopyStage::prepareFor(std::span<const ImageCopy> copies) {
@@ -37,10 +37,10 @@ bool CopyStage::prepareFor(std::span<const ImageCopy> copies) {
   for (Buffer& buffer : buffers_) {
     if (buffer.used) continue;
     uint8_t* bytes = nullptr;
-    check(cudaMallocHost(&bytes, bufferBytes), "allocating pinned memory");
+    throwOnError(cudaMallocHost(&bytes, bufferBytes), "allocating pinned memory");
     buffer.bytes.reset(bytes);
     cudaEvent_t used = nullptr;
-    check(cudaEventCreateWithFlags(&used, cudaEventDisableTiming), "starting");
+    throwOnError(cudaEventCreateWithFlags(&used, cudaEventDisableTiming), "starting");
     buffer.used.reset(used);
   }
   return true;
@@ -88,10 +88,10 @@ void CopyStage::transferAsync(std::span<const ImageCopy> copies, cv::Mat ImageCo
     if (last == first) {
       copyDirectlyAsync(*first, stream_);
     } else {
-      check(cudaMemcpyAsync(first->target.data, first->source.data,
-                            last->source.data - first->source.data + last->bytes(), cudaMemcpyDefault,
-                            stream_.get()),
-            "copying");
+      throwOnError(cudaMemcpyAsync(first->target.data, first->source.data,
+                                   last->source.data - first->source.data + last->bytes(), cudaMemcpyDefault,
+                                   stream_.get()),
+                   "copying");
     }
     first = last + 1;
   }
@@ -100,10 +100,10 @@ void CopyStage::transferAsync(std::span<const ImageCopy> copies, cv::Mat ImageCo
 void CopyStage::uploadAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch) {
   if (!prepareFor(copies)) return;
   forEachLoad(copies, [&](Buffer& buffer, Buffer&) {
-    check(cudaEventSynchronize(buffer.used.get()), "copying");
+    throwOnError(cudaEventSynchronize(buffer.used.get()), "copying");
     copyOnAllCores(buffer.inward);
     transferAsync(buffer.outward, &ImageCopy::target, scratch);
-    check(cudaEventRecord(buffer.used.get(), stream_.get()), "copying");
+    throwOnError(cudaEventRecord(buffer.used.get(), stream_.get()), "copying");
     buffer.forget();
   });
 }
@@ -112,13 +112,13 @@ void CopyStage::downloadAsync(std::span<const ImageCopy> copies, std::span<const
   if (!prepareFor(copies)) return;
   const auto deliver = [](Buffer& buffer) {
     if (buffer.outward.empty()) return;
-    check(cudaEventSynchronize(buffer.used.get()), "copying");
+    throwOnError(cudaEventSynchronize(buffer.used.get()), "copying");
     copyOnAllCores(buffer.outward);
     buffer.forget();
   };
   forEachLoad(copies, [&](Buffer& buffer, Buffer& earlier) {
     transferAsync(buffer.inward, &ImageCopy::source, scratch);
-    check(cudaEventRecord(buffer.used.get(), stream_.get()), "copying");
+    throwOnError(cudaEventRecord(buffer.used.get(), stream_.get()), "copying");
     deliver(earlier);
   });
   std::ranges::for_each(buffers_, deliver);

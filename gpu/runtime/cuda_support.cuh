@@ -12,7 +12,7 @@
 
 namespace cascade {
 
-inline void check(cudaError_t status, const char* doing) {
+inline void throwOnError(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   const std::string message =
       std::string("the GPU failed while ") + doing + ": " + cudaGetErrorString(status);
@@ -32,7 +32,7 @@ class CudaStream {
   explicit CudaStream(int device, std::optional<cudaStream_t> given = {})
       : device_(device), isOwn_(!given), stream_(given.value_or(nullptr)) {
     activate();
-    if (isOwn_) check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
+    if (isOwn_) throwOnError(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "starting");
   }
   CudaStream(const CudaStream&) = delete;
   CudaStream& operator=(const CudaStream&) = delete;
@@ -41,8 +41,8 @@ class CudaStream {
   }
 
   /// CUDA's current device belongs to the calling thread, so each entry point sets it.
-  void activate() const { check(cudaSetDevice(device_), "starting"); }
-  void wait() const { check(cudaStreamSynchronize(stream_), "running a kernel"); }
+  void activate() const { throwOnError(cudaSetDevice(device_), "starting"); }
+  void wait() const { throwOnError(cudaStreamSynchronize(stream_), "running a kernel"); }
   cudaStream_t get() const { return stream_; }
 
   template <class... Parameters, class... Arguments>
@@ -55,7 +55,7 @@ class CudaStream {
                               Arguments... arguments) const {
     if (blocks.x == 0) return;
     kernel<<<blocks, threads, sharedBytes, stream_>>>(arguments...);
-    check(cudaGetLastError(), "launching a kernel");
+    throwOnError(cudaGetLastError(), "launching a kernel");
   }
 
  private:
@@ -75,8 +75,8 @@ class DeviceBuffer {
     items_.reset();
     capacity_ = 0;
     T* items = nullptr;
-    check(cudaMalloc(&items, count * sizeof(T)),
-          ("allocating " + std::to_string(count * sizeof(T) >> 20) + " MiB").c_str());
+    throwOnError(cudaMalloc(&items, count * sizeof(T)),
+                 ("allocating " + std::to_string(count * sizeof(T) >> 20) + " MiB").c_str());
     items_.reset(items);
     capacity_ = count;
   }
@@ -84,9 +84,9 @@ class DeviceBuffer {
   /// `items` may change as soon as this returns: CUDA stages pageable memory before it does.
   void uploadAt(size_t first, std::span<const T> items, const CudaStream& stream) {
     if (items.empty()) return;
-    check(cudaMemcpyAsync(data() + first, items.data(), items.size_bytes(), cudaMemcpyHostToDevice,
-                          stream.get()),
-          "uploading");
+    throwOnError(cudaMemcpyAsync(data() + first, items.data(), items.size_bytes(), cudaMemcpyHostToDevice,
+                                 stream.get()),
+                 "uploading");
   }
 
   void upload(std::span<const T> items, const CudaStream& stream) {
@@ -96,14 +96,15 @@ class DeviceBuffer {
 
   void clearAsync(size_t count, const CudaStream& stream) {
     reserve(count);
-    check(cudaMemsetAsync(data(), 0, count * sizeof(T), stream.get()), "clearing memory");
+    throwOnError(cudaMemsetAsync(data(), 0, count * sizeof(T), stream.get()), "clearing memory");
   }
 
   /// Waits for the stream.
   void download(std::span<T> items, const CudaStream& stream) const {
     if (items.empty()) return;
-    check(cudaMemcpyAsync(items.data(), data(), items.size_bytes(), cudaMemcpyDeviceToHost, stream.get()),
-          "downloading");
+    throwOnError(
+        cudaMemcpyAsync(items.data(), data(), items.size_bytes(), cudaMemcpyDeviceToHost, stream.get()),
+        "downloading");
     stream.wait();
   }
 

@@ -21,13 +21,13 @@ void requireGpu(int device) {
   if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
   // A GPU that is too old for this build fails here, while the CPU can still take over.
   cudaFuncAttributes attributes{};
-  check(cudaSetDevice(device), "starting");
-  check(cudaFuncGetAttributes(&attributes, doNothing), "starting");
+  throwOnError(cudaSetDevice(device), "starting");
+  throwOnError(cudaFuncGetAttributes(&attributes, doNothing), "starting");
 }
 
 std::string describeGpu(int device) {
   cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "starting");
+  throwOnError(cudaGetDeviceProperties(&properties, device), "starting");
   return "cuda:" + std::to_string(device) + ", " + properties.name;
 }
 
@@ -67,7 +67,7 @@ int emptiestGpu() {
 
 bool sharesHostMemory(int device) {
   int integrated = 0;
-  check(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, device), "starting");
+  throwOnError(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, device), "starting");
   return integrated != 0;
 }
 
@@ -75,12 +75,12 @@ size_t usableGpuBytes(int device, MemoryLimit limit) {
   requireGpu(device);
   size_t free = 0;
   size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "starting");
+  throwOnError(cudaMemGetInfo(&free, &total), "starting");
   const auto share = static_cast<size_t>(static_cast<double>(free) * limit.share.value_or(7. / 8));
   if (!limit.bytes) return share;
   // What CUDA itself takes is mostly stacks for the threads of each multiprocessor.
   int multiprocessors = 0;
-  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "starting");
+  throwOnError(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "starting");
   const size_t ofCuda = (size_t{160} + 3 * multiprocessors) << 20;
   return std::min(share, *limit.bytes - std::min(*limit.bytes, ofCuda));
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "features/exponential.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/exponential.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/augmentation/turn.hpp"
 
 namespace cascade {

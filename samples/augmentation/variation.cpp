@@ -4,8 +4,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "features/exponential.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/exponential.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/augmentation/turn.hpp"
 
 namespace cascade {
@@ -26,10 +26,10 @@ float centred(int pixel, int length) {
 
 /// Takes a point of the window, in pixels from its centre, to one of the object's box, in shares from its
 /// centre.
-class Placement {
+class RandomWarp {
  public:
-  Placement(const ObjectPainter& painter, Random& random)
-      : framing_(painter.framing),
+  RandomWarp(const ObjectPainter& painter, Random& random)
+      : placement_(painter.placement),
         width_(static_cast<float>(painter.window.width)),
         height_(static_cast<float>(painter.window.height)),
         turn_(random.mostlyNear(painter.variation.rotation)),
@@ -46,11 +46,11 @@ class Placement {
     y += shift_[1];
     const float u = (turn_.cosine * x - turn_.sine * y) * scale_ / width_;
     const float v = (turn_.sine * x + turn_.cosine * y) * scale_ / height_;
-    return {framing_.x + framing_.scale * u, framing_.y + framing_.scale * v};
+    return {placement_.x + placement_.scale * u, placement_.y + placement_.scale * v};
   }
 
  private:
-  WindowFraming framing_;
+  WindowPlacement placement_;
   float width_;
   float height_;
   Turn turn_;
@@ -59,7 +59,7 @@ class Placement {
 };
 
 /// With a border of one pixel, for `refocused`. Past the patch, its outermost pixels repeat.
-Canvas placed(const ObjectPatch& object, const Placement placement, Size window, bool mirrored) {
+Canvas placed(const ObjectPatch& object, const RandomWarp warp, Size window, bool mirrored) {
   Canvas canvas(window.height + 2, window.width + 2);
   const cv::Rect2f box = object.box;
   const ImageView source = asView(object.pixels);
@@ -75,7 +75,7 @@ Canvas placed(const ObjectPatch& object, const Placement placement, Size window,
   for (int y = 0; y < canvas.rows; ++y) {
     const float down = static_cast<float>(2 * y + 1 - canvas.rows) / 2;
     for (int x = 0; x < columns; ++x) {
-      const cv::Point2f at = placement(static_cast<float>(2 * x + 1 - columns) / 2, down);
+      const cv::Point2f at = warp(static_cast<float>(2 * x + 1 - columns) / 2, down);
       xs[x] = static_cast<int>(256 * limited(centre.x + width * at.x, 0, last.x));
       ys[x] = static_cast<int>(256 * limited(centre.y + box.height * at.y, 0, last.y));
     }
@@ -168,8 +168,8 @@ void writeWithNoise(const Canvas& canvas, float noise, Random& random, uint8_t* 
 }  // namespace
 
 void ObjectPainter::paint(size_t object, Random random, uint8_t* pixels) const {
-  const Placement placement(*this, random);
-  Canvas canvas = placed(objects[object], placement, window, variation.mirror && random.chance(0.5));
+  const RandomWarp warp(*this, random);
+  Canvas canvas = placed(objects[object], warp, window, variation.mirror && random.chance(0.5));
   canvas = refocused(
       canvas, static_cast<float>(random.share() * (variation.blur + variation.sharpen) - variation.sharpen));
   if (variation.clutter > 0 && textures != nullptr && textures->size() > 0) {

@@ -23,7 +23,7 @@ struct Variation {
 };
 
 /// Where a model's window lies on an object's box, in shares of that box.
-struct WindowFraming {
+struct WindowPlacement {
   float x = 0;
   float y = 0;
   float scale = 1;
@@ -34,7 +34,7 @@ struct ObjectPainter {
   std::span<const ObjectPatch> objects;
   Size window;
   Variation variation = {};
-  WindowFraming framing = {};
+  WindowPlacement placement = {};
   const WindowSet* textures = nullptr;  ///< windows of backgrounds, without which there is no clutter
 
   /// Safe to call from several threads.

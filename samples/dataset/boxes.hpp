@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 
 namespace cascade {
 

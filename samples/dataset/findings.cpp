@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 namespace {

@@ -5,10 +5,10 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
 #include "samples/dataset/video.hpp"
-#include "samples/io/errors.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {
@@ -23,7 +23,7 @@ struct PictureTask {
 /// Videos are decoded here, since their frames come only in order.
 class PictureTasks {
  public:
-  PictureTasks(const Dataset& set, int frameStep) : set_(set), frameStep_(frameStep) {}
+  PictureTasks(const ImageSet& set, int frameStep) : set_(set), frameStep_(frameStep) {}
 
   bool done() const { return entry_ == set_.entries.size(); }
 
@@ -44,7 +44,7 @@ class PictureTasks {
   }
 
  private:
-  const Dataset& set_;
+  const ImageSet& set_;
   int frameStep_;
   size_t entry_ = 0;
   std::unique_ptr<VideoReader> video_;
@@ -61,7 +61,7 @@ void decodePicture(const ImageEntry& entry, Channels channels, PictureTask& task
 
 }  // namespace
 
-Findings forEachPicture(const Dataset& set, int frameStep, const PictureWork& work,
+Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
                         const std::stop_token& stop, Channels channels) {
   PictureTasks tasks(set, frameStep);
   Findings findings;
@@ -92,7 +92,7 @@ Findings forEachPicture(const Dataset& set, int frameStep, const PictureWork& wo
   return findings;
 }
 
-std::string nameOf(const Picture& picture, const Dataset& set) {
+std::string nameOf(const Picture& picture, const ImageSet& set) {
   const ImageEntry& entry = set.entries[picture.entry];
   if (entry.frame.owner) return entry.origin;
   return picture.frame ? fmt::format("{}#{}", entry.file.string(), *picture.frame) : entry.file.string();

@@ -6,7 +6,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 
 namespace cascade {
 
@@ -22,10 +22,10 @@ struct Picture {
 using PictureWork = std::function<std::function<void()>(const Picture&)>;
 
 /// Decodes and works on several pictures at once. Those that cannot be read give findings.
-Findings forEachPicture(const Dataset& set, int frameStep, const PictureWork& work,
+Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
                         const std::stop_token& stop = {}, Channels channels = Channels::asStored);
 
 /// The file's path, followed for a video by `#` and the frame's number.
-std::string nameOf(const Picture& picture, const Dataset& set);
+std::string nameOf(const Picture& picture, const ImageSet& set);
 
 }  // namespace cascade

@@ -6,9 +6,9 @@
 
 #include <cstring>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/io/video_module.hpp"
 
 namespace cascade {

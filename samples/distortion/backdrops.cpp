@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/dataset/boxes.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
 
-Backdrops::Backdrops(Dataset set, int longestSide, std::function<void(const ImageEntry&)> onPick)
+Backdrops::Backdrops(ImageSet set, int longestSide, std::function<void(const ImageEntry&)> onPick)
     : set_(withBoxesJoined(std::move(set))),
       longestSide_(longestSide),
       onPick_(std::move(onPick)),

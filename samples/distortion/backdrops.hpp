@@ -3,7 +3,7 @@
 #include <functional>
 #include <opencv2/core.hpp>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 
 namespace cascade {
 
@@ -11,7 +11,7 @@ namespace cascade {
 class Backdrops {
  public:
   /// `onPick` is told each file that is tried.
-  Backdrops(Dataset set, int longestSide, std::function<void(const ImageEntry&)> onPick);
+  Backdrops(ImageSet set, int longestSide, std::function<void(const ImageEntry&)> onPick);
 
   /// Skips those that are unreadable or do not hold `least`. Throws if all are such. The pixels are the
   /// caller's.
@@ -23,7 +23,7 @@ class Backdrops {
  private:
   cv::Mat largestBackground(const ImageEntry& entry, Size least);
 
-  Dataset set_;
+  ImageSet set_;
   int longestSide_;
   std::function<void(const ImageEntry&)> onPick_;
   std::vector<bool> useless_;

@@ -72,7 +72,7 @@ std::vector<Cutout> cutoutsOf(const ImageEntry& entry, const DistortionParams& p
 
 }  // namespace
 
-std::vector<Cutout> makeCutouts(const Dataset& set, const DistortionParams& params) {
+std::vector<Cutout> makeCutouts(const ImageSet& set, const DistortionParams& params) {
   std::vector<std::pair<std::vector<Cutout>, Findings>> made(set.entries.size());
   tbb::parallel_for(size_t{0}, made.size(),
                     [&](size_t i) { made[i].first = cutoutsOf(set.entries[i], params, made[i].second); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/distortion/pose.hpp"
 
 namespace cascade {
@@ -15,6 +15,6 @@ struct Cutout {
 
 /// One for each image of the set, or each of its boxes. An image's own transparency is its mask; without
 /// any, pixels near the background's grey are transparent. Throws if there is none.
-std::vector<Cutout> makeCutouts(const Dataset& set, const DistortionParams& params);
+std::vector<Cutout> makeCutouts(const ImageSet& set, const DistortionParams& params);
 
 }  // namespace cascade

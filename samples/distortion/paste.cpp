@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "features/resize.hpp"
+#include "features/base/resize.hpp"
 #include "samples/distortion/warp_row.hpp"
 
 namespace cascade {

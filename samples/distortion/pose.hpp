@@ -3,7 +3,7 @@
 #include <array>
 #include <opencv2/core.hpp>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 

@@ -4,9 +4,9 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
-#include "features/opencv_view.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/distortion/paste.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
 #include "samples/windows/negative_stream.hpp"
 

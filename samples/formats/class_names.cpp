@@ -1,6 +1,6 @@
 #include "samples/formats/class_names.hpp"
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 
 namespace cascade {
 namespace {

@@ -1,6 +1,6 @@
+#include "features/base/files.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/json_values.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {

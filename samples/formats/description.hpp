@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/formats/document.hpp"
 #include "samples/formats/file_tree.hpp"
 #include "samples/formats/read_options.hpp"
@@ -33,10 +33,10 @@ struct Description {
 /// One format's reader at work on a folder.
 struct Reading {
   const FileTree& tree;
-  const ReadOptions& options;
+  const ReadSettings& options;
   std::vector<YoloSettings> indexes = {};
   std::vector<Description> found = {};
-  Dataset set = {};  ///< for all but the entries
+  ImageSet set = {};  ///< for all but the entries
 
   /// A picture that a file of many pictures names at `origin`.
   Description& addNamed(const std::string& name, const Document& source, const std::string& origin);

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 
 namespace cascade {
 namespace {

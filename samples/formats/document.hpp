@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 
-#include "samples/io/text.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/xml_file.hpp"
 
 namespace cascade {

@@ -1,9 +1,9 @@
 #include "samples/formats/export_folder.hpp"
 
+#include "features/base/files.hpp"
 #include "samples/formats/export_reader.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/surroundings.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {
@@ -29,8 +29,8 @@ std::vector<Document> withOtherSplits(const Document& document, const Format& fo
   return documents;
 }
 
-DatasetParts readPicturesOfList(const Document& list, const Format& format, const ReadOptions& options,
-                                Purpose purpose) {
+ImageSetParts readPicturesOfList(const Document& list, const Format& format, const ReadSettings& options,
+                                 Purpose purpose) {
   ExportReader reader(FileTree(exportAroundList(list.path())), options, purpose);
   reader.recogniseAll();
   reader.take(format, {list});
@@ -41,8 +41,8 @@ DatasetParts readPicturesOfList(const Document& list, const Format& format, cons
   return reader.parts();
 }
 
-DatasetParts readBoxesOfFile(const Document& document, const Format& format, const ReadOptions& options,
-                             Purpose purpose) {
+ImageSetParts readBoxesOfFile(const Document& document, const Format& format, const ReadSettings& options,
+                              Purpose purpose) {
   const FileTree tree = treeAroundFile(document.path(), options);
   const auto read = [&](std::vector<Document> documents) {
     auto reader = std::make_unique<ExportReader>(tree, options, purpose);
@@ -59,7 +59,7 @@ DatasetParts readBoxesOfFile(const Document& document, const Format& format, con
   return reader->parts();
 }
 
-DatasetParts finishFolder(ExportReader& reader, const fs::path& input, Purpose purpose) {
+ImageSetParts finishFolder(ExportReader& reader, const fs::path& input, Purpose purpose) {
   reader.refuseStrays();
   const bool isAnnotated = reader.hasAnnotations();
   if (!isAnnotated && (!isFolder(input) || (reader.hasIndex() && seeksObjects(purpose))))
@@ -69,14 +69,14 @@ DatasetParts finishFolder(ExportReader& reader, const fs::path& input, Purpose p
     reader.settle();
     reader.keepWantedSplit(input);
   }
-  DatasetParts parts = reader.parts();
+  ImageSetParts parts = reader.parts();
   if (parts.empty()) throw Error("there are no images or videos in {}", input.string());
   return parts;
 }
 
 }  // namespace
 
-DatasetParts readFolder(const fs::path& folder, const ReadOptions& options, Purpose purpose) {
+ImageSetParts readFolder(const fs::path& folder, const ReadSettings& options, Purpose purpose) {
   if (purpose == Purpose::pictures) {
     ExportReader reader(FileTree(folder), options, purpose);
     return finishFolder(reader, folder, purpose);
@@ -95,7 +95,7 @@ DatasetParts readFolder(const fs::path& folder, const ReadOptions& options, Purp
   return finishFolder(reader, folder, purpose);
 }
 
-DatasetParts readAnnotationFile(const fs::path& file, const ReadOptions& options, Purpose purpose) {
+ImageSetParts readAnnotationFile(const fs::path& file, const ReadSettings& options, Purpose purpose) {
   Document document(file, true);
   const FileTree bare(file.parent_path(), {});
   if (mayHoldYoloSettings(file)) {
@@ -115,7 +115,7 @@ DatasetParts readAnnotationFile(const fs::path& file, const ReadOptions& options
                                                                                         options, purpose);
 }
 
-DatasetParts readLabelsOfList(const Dataset& list, const ReadOptions& options) {
+ImageSetParts readLabelsOfList(const ImageSet& list, const ReadSettings& options) {
   FileTree::Paths files;
   for (const ImageEntry& entry : list.entries) {
     if (isFile(entry.file)) files.push_back(entry.file);
@@ -130,14 +130,14 @@ DatasetParts readLabelsOfList(const Dataset& list, const ReadOptions& options) {
   if (!reader.hasAnnotations()) return {};
   reader.keepOneSource();
   reader.addUnlabelled();
-  DatasetParts parts = reader.parts();
+  ImageSetParts parts = reader.parts();
   std::map<fs::path, size_t> places;
   for (const ImageEntry& entry : list.entries) {
     places.emplace(entry.file, places.size());
     if (entry.file.empty())
       parts.front().findings.push_back({Flaw::unreadable, entry.origin + " (not found)"});
   }
-  for (Dataset& part : parts)
+  for (ImageSet& part : parts)
     std::ranges::stable_sort(part.entries, {}, [&](const ImageEntry& entry) { return places[entry.file]; });
   return parts;
 }

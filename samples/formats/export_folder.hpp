@@ -3,22 +3,22 @@
 // From a folder or an annotation file to data sets: each file is recognised by the table of formats and read,
 // its pictures are found, and the split that is wanted is kept.
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/formats/read_options.hpp"
 
 namespace cascade {
 
 /// One data set for each format, since each may have its own names for the classes.
-using DatasetParts = std::vector<Dataset>;
+using ImageSetParts = std::vector<ImageSet>;
 
 /// Without annotations, its images and videos are taken whole.
-DatasetParts readFolder(const std::filesystem::path& folder, const ReadOptions& options, Purpose purpose);
+ImageSetParts readFolder(const std::filesystem::path& folder, const ReadSettings& options, Purpose purpose);
 
 /// None if it is an info list or in no format, and so may be a plain list.
-DatasetParts readAnnotationFile(const std::filesystem::path& file, const ReadOptions& options,
-                                Purpose purpose);
+ImageSetParts readAnnotationFile(const std::filesystem::path& file, const ReadSettings& options,
+                                 Purpose purpose);
 
 /// Darknet lists its pictures, and keeps their boxes in files beside them. None if these have no such files.
-DatasetParts readLabelsOfList(const Dataset& list, const ReadOptions& options);
+ImageSetParts readLabelsOfList(const ImageSet& list, const ReadSettings& options);
 
 }  // namespace cascade

@@ -1,5 +1,6 @@
 #include "samples/formats/export_reader.hpp"
 
+#include "features/base/files.hpp"
 #include "samples/formats/borrowing.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/merging.hpp"
@@ -8,7 +9,6 @@
 #include "samples/formats/stray_files.hpp"
 #include "samples/formats/surroundings.hpp"
 #include "samples/formats/yolo_index.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/output_guard.hpp"
 
 namespace cascade {
@@ -228,9 +228,9 @@ void ExportReader::keepWantedSplit(const fs::path& input) {
   keepSplit(described_, purpose_, input, common_.findings);
 }
 
-DatasetParts ExportReader::parts() {
+ImageSetParts ExportReader::parts() {
   const bool isPlain = !hasAnnotations();
-  std::map<const Format*, Dataset> byFormat;
+  std::map<const Format*, ImageSet> byFormat;
   for (Description& each : described_) {
     // The labels of a missing picture are only counted.
     if (!each.problem.empty() && !(each.isSidecar && each.entry.file.empty()))
@@ -243,7 +243,7 @@ DatasetParts ExportReader::parts() {
       common_.findings.push_back({Flaw::unlabelled, each.entry.file.string()});
     }
   }
-  DatasetParts parts;
+  ImageSetParts parts;
   for (auto& [format, part] : byFormat) {
     part.form = format == nullptr ? "folder" : format->name;
     part.labels = labels_[format];

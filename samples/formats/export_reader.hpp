@@ -10,7 +10,7 @@ namespace cascade {
 /// The steps from the files of a tree to data sets. Each kind of path takes some of them, in this order.
 class ExportReader {
  public:
-  ExportReader(FileTree tree, const ReadOptions& options, Purpose purpose)
+  ExportReader(FileTree tree, const ReadSettings& options, Purpose purpose)
       : tree_(std::move(tree)), options_(options), purpose_(purpose) {}
 
   std::vector<Document> indexesInTree(const std::filesystem::path& folder) const;
@@ -38,7 +38,7 @@ class ExportReader {
   void settle();
   void keepWantedSplit(const std::filesystem::path& input);
   /// Throws the first problem of the pictures that are left.
-  DatasetParts parts();
+  ImageSetParts parts();
 
   bool hasAnnotations() const;
   bool hasProblem() const;
@@ -56,7 +56,7 @@ class ExportReader {
   std::set<std::filesystem::path> keysOf(const std::vector<Description>& descriptions) const;
 
   FileTree tree_;
-  const ReadOptions& options_;
+  const ReadSettings& options_;
   Purpose purpose_;
   std::optional<std::filesystem::path> ownFolder_;  ///< if set, no picture outside it counts as unlabelled
   bool takesUnlabelled_ = false;                    ///< whole, beside the annotated pictures
@@ -66,7 +66,7 @@ class ExportReader {
   std::vector<Description> listed_;  ///< by indexes and lists of splits
   std::vector<Description> described_;
   std::map<const Format*, std::vector<std::string>> labels_;
-  Dataset common_;  ///< the findings and files of all formats
+  ImageSet common_;  ///< the findings and files of all formats
 };
 
 }  // namespace cascade

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

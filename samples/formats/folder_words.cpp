@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "samples/io/text.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 
 namespace cascade {
 

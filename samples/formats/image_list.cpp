@@ -4,11 +4,11 @@
 #include <climits>
 #include <span>
 
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
@@ -72,8 +72,8 @@ void requireOnlyNumbers(const InfoRecord& record, const PathFinder& finder, cons
   }
 }
 
-Dataset infoList(const fs::path& path, const std::vector<InfoRecord>& records, PathFinder& finder) {
-  Dataset set{"info list", {}};
+ImageSet infoList(const fs::path& path, const std::vector<InfoRecord>& records, PathFinder& finder) {
+  ImageSet set{"info list", {}};
   for (const InfoRecord& record : records) {
     const std::string origin = fmt::format("{}, line {}", path.string(), record.line);
     if (record.path.empty()) throw Error("{}: these numbers belong to no image", origin);
@@ -125,7 +125,7 @@ void readInfoList(Document& document, Reading& reading) {
     reading.found.push_back({std::move(entry), document.path()});
 }
 
-Dataset readImageList(const fs::path& path, const ReadOptions& options) {
+ImageSet readImageList(const fs::path& path, const ReadSettings& options) {
   const std::vector<TextLine> lines = readTextLines(path);
   if (lines.empty()) throw Error("{} lists no images", path.string());
 
@@ -139,7 +139,7 @@ Dataset readImageList(const fs::path& path, const ReadOptions& options) {
 
   PathFinder fromHere({{}, path.parent_path()}, options.imageRoot);
   PathFinder& finder = options.listFolderFirst ? fromList : fromHere;
-  Dataset set{"list", {}};
+  ImageSet set{"list", {}};
   for (const auto& [number, text] : lines) {
     const std::string origin = fmt::format("{}, line {}", path.string(), number);
     set.entries.push_back(

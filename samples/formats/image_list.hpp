@@ -1,11 +1,11 @@
 #pragma once
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/formats/read_options.hpp"
 
 namespace cascade {
 
 /// Reads a list with one image a line, or an info list: `path count x y width height ...`.
-Dataset readImageList(const std::filesystem::path& path, const ReadOptions& options);
+ImageSet readImageList(const std::filesystem::path& path, const ReadSettings& options);
 
 }  // namespace cascade

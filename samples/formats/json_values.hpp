@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "features/geometry.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/geometry.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 

@@ -1,8 +1,8 @@
 #include "samples/formats/picture_matching.hpp"
 
+#include "features/base/files.hpp"
 #include "samples/formats/folder_fit.hpp"
 #include "samples/formats/path_finder.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {

@@ -4,20 +4,20 @@
 
 #include <map>
 
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/dataset/video.hpp"
 #include "samples/formats/export_folder.hpp"
 #include "samples/formats/image_list.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
 
-DatasetParts readPath(const fs::path& path, const ReadOptions& options, Purpose purpose) {
+ImageSetParts readPath(const fs::path& path, const ReadSettings& options, Purpose purpose) {
   if (isFolder(path)) return readFolder(path, options, purpose);
   const FileKind kind = kindOf(path);
   if (purpose == Purpose::pictures && !isThere(path) && kind != FileKind::other)
@@ -26,21 +26,21 @@ DatasetParts readPath(const fs::path& path, const ReadOptions& options, Purpose 
   if (hasExtension(path, ".vec")) throw Error("{} is a .vec file, and images are needed here", path.string());
   if (kind != FileKind::other)
     return {{kind == FileKind::video ? "video" : "image", {{path.string(), path}}}};
-  if (DatasetParts parts = readAnnotationFile(path, options, purpose); !parts.empty()) return parts;
-  Dataset list = readImageList(path, options);
+  if (ImageSetParts parts = readAnnotationFile(path, options, purpose); !parts.empty()) return parts;
+  ImageSet list = readImageList(path, options);
   const auto isMissing = [](const ImageEntry& entry) { return entry.file.empty() && !entry.annotated; };
   if (seeksObjects(purpose) && options.imageRoot.empty() && std::ranges::all_of(list.entries, isMissing)) {
     // Darknet's paths start at its own folder, as in data/obj/a.jpg.
-    ReadOptions rerooted = options;
+    ReadSettings rerooted = options;
     rerooted.imageRoot = path.parent_path() / ".";
     list = readImageList(path, rerooted);
   }
   const bool mayHaveLabels = seeksObjects(purpose) && !list.entries.front().annotated;
-  DatasetParts labelled = mayHaveLabels ? readLabelsOfList(list, options) : DatasetParts();
-  return labelled.empty() ? DatasetParts{list} : labelled;
+  ImageSetParts labelled = mayHaveLabels ? readLabelsOfList(list, options) : ImageSetParts();
+  return labelled.empty() ? ImageSetParts{list} : labelled;
 }
 
-void append(Dataset& all, ImageEntry entry, const ReadOptions& options) {
+void append(ImageSet& all, ImageEntry entry, const ReadSettings& options) {
   if (entry.objects.size() > mostBoxesPerImage) {
     throw Error("{} has {} boxes; the limit is {}", entry.origin, entry.objects.size(), mostBoxesPerImage);
   }
@@ -54,10 +54,10 @@ void append(Dataset& all, ImageEntry entry, const ReadOptions& options) {
 }
 
 /// The labels to take must be there and, among several, must be named.
-void checkClasses(const std::vector<Dataset>& sets, const std::vector<std::string>& classes,
-                  bool mayLackLabels) {
+void requireClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes,
+                    bool mayLackLabels) {
   std::map<std::string, size_t> counts;
-  for (const Dataset& set : sets) {
+  for (const ImageSet& set : sets) {
     for (const std::string& label : set.labels) counts.emplace(label, 0);
     for (const ImageEntry& entry : set.entries) {
       for (const Annotation& object : entry.objects) ++counts[object.label];
@@ -81,7 +81,7 @@ void checkClasses(const std::vector<Dataset>& sets, const std::vector<std::strin
   }
 }
 
-void keepClasses(Dataset& set, const std::vector<std::string>& classes) {
+void keepClasses(ImageSet& set, const std::vector<std::string>& classes) {
   const auto isChosen = [&](const std::string& label) {
     return label.empty() || std::ranges::count(classes, lowerCase(label), lowerCase) > 0;
   };
@@ -100,21 +100,21 @@ void keepClasses(Dataset& set, const std::vector<std::string>& classes) {
 
 }  // namespace
 
-Dataset readDatasets(const std::vector<fs::path>& paths, const ReadOptions& options, Purpose purpose) {
-  std::vector<Dataset> sets;
+ImageSet readDatasets(const std::vector<fs::path>& paths, const ReadSettings& options, Purpose purpose) {
+  std::vector<ImageSet> sets;
   std::vector<std::string> forms;
   for (const fs::path& path : paths) {
     std::vector<std::string> formats;
-    for (Dataset& part : readPath(path, options, purpose))
+    for (ImageSet& part : readPath(path, options, purpose))
       formats.push_back(sets.emplace_back(std::move(part)).form);
     forms.push_back(fmt::format("{} ({})", path.string(), fmt::join(formats, ", ")));
   }
   // The --class of a training run may be meant for its positives alone, or for what it validates on.
-  if (seeksObjects(purpose) && options.classCheck != ClassCheck::never)
-    checkClasses(sets, options.classes,
-                 purpose == Purpose::truth || options.classCheck == ClassCheck::ifLabelled);
-  Dataset all{fmt::to_string(fmt::join(forms, ", ")), {}};
-  for (Dataset& set : sets) {
+  if (seeksObjects(purpose) && options.classRule != ClassRule::never)
+    requireClasses(sets, options.classes,
+                   purpose == Purpose::truth || options.classRule == ClassRule::ifLabelled);
+  ImageSet all{fmt::to_string(fmt::join(forms, ", ")), {}};
+  for (ImageSet& set : sets) {
     if (!options.classes.empty()) keepClasses(set, options.classes);
     std::ranges::move(set.findings, std::back_inserter(all.findings));
     std::ranges::move(set.annotationFiles, std::back_inserter(all.annotationFiles));

@@ -2,14 +2,14 @@
 
 // The one reader of images, in whatever form users bring them. docs/inputs.md lists the forms.
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/formats/read_options.hpp"
 
 namespace cascade {
 
 /// Reads folders, lists, info lists, annotations, images and videos, and joins them in order. Objects of
 /// other classes are left out. No image is decoded, but for the frames of videos.
-Dataset readDatasets(const std::vector<std::filesystem::path>& paths, const ReadOptions& options,
-                     Purpose purpose);
+ImageSet readDatasets(const std::vector<std::filesystem::path>& paths, const ReadSettings& options,
+                      Purpose purpose);
 
 }  // namespace cascade

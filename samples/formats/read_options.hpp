@@ -8,15 +8,15 @@
 namespace cascade {
 
 /// When a set of objects must have the labels of `--class`, and need no other.
-enum class ClassCheck : uint8_t { always, ifLabelled, never };
+enum class ClassRule : uint8_t { always, ifLabelled, never };
 
-struct ReadOptions {
+struct ReadSettings {
   std::filesystem::path imageRoot = {};  ///< where to look for listed images that are not where the list says
   std::vector<std::string> classes = {};
   int frameStep = 1;
   bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
   bool streamVideos = false;     ///< a video stays one entry, for forEachPicture
-  ClassCheck classCheck = ClassCheck::always;
+  ClassRule classRule = ClassRule::always;
   int bitDepth = 0;  ///< of deep images that do not state theirs; 0 if not known
 };
 

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "features/base/files.hpp"
 #include "samples/formats/folder_words.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/fingerprint.hpp"
 #include "samples/io/image_file.hpp"
 

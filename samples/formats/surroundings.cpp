@@ -1,9 +1,9 @@
 #include "samples/formats/surroundings.hpp"
 
+#include "features/base/files.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/stray_files.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
@@ -139,7 +139,7 @@ FileTree withAnnotationsAround(FileTree own) {
   return own;
 }
 
-FileTree withPicturesAround(FileTree own, const ReadOptions& options) {
+FileTree withPicturesAround(FileTree own, const ReadSettings& options) {
   const fs::path folder = own.top();
   if (!options.imageRoot.empty()) own.add({options.imageRoot});
   const std::optional<fs::path> aboveHalf = topAboveHalf(folder, isLabelFolder);
@@ -192,13 +192,13 @@ FileTree::Paths sidecarsOf(const FileTree::Paths& images) {
   return sidecars;
 }
 
-FileTree treeAroundFolder(const fs::path& folder, const ReadOptions& options) {
+FileTree treeAroundFolder(const fs::path& folder, const ReadSettings& options) {
   FileTree own(folder);
   return own.images().empty() && own.videos().empty() ? withPicturesAround(std::move(own), options)
                                                       : withAnnotationsAround(std::move(own));
 }
 
-FileTree treeAroundFile(const fs::path& file, const ReadOptions& options) {
+FileTree treeAroundFile(const fs::path& file, const ReadSettings& options) {
   FileTree own(file.has_parent_path() ? file.parent_path() : ".");
   if (own.images().empty() || isLabelFolder(own.top())) return withPicturesAround(std::move(own), options);
   if (!options.imageRoot.empty()) own.add({options.imageRoot});

@@ -8,10 +8,10 @@
 namespace cascade {
 
 /// The files of `folder`, with the annotations around it if it has pictures, and otherwise with the pictures.
-FileTree treeAroundFolder(const std::filesystem::path& folder, const ReadOptions& options);
+FileTree treeAroundFolder(const std::filesystem::path& folder, const ReadSettings& options);
 
 /// The files among which an annotation file's pictures may be.
-FileTree treeAroundFile(const std::filesystem::path& file, const ReadOptions& options);
+FileTree treeAroundFile(const std::filesystem::path& file, const ReadSettings& options);
 
 /// Whether it is named as the pictures of an export or of a split are, or lies in such a folder of pictures.
 bool isPartOfExport(const std::filesystem::path& folder);

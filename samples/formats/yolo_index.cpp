@@ -1,9 +1,9 @@
 #include "samples/formats/yolo_index.hpp"
 
+#include "features/base/files.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {

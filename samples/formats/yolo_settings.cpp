@@ -2,11 +2,11 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "features/base/files.hpp"
 #include "samples/formats/document.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/json_values.hpp"
 #include "samples/formats/path_finder.hpp"
-#include "samples/io/files.hpp"
 
 namespace cascade {
 namespace {

@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 
 namespace cascade {
 

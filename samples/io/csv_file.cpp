@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "samples/io/text.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {

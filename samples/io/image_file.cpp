@@ -4,10 +4,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/bit_depth.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

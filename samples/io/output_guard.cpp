@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 #include "samples/io/fingerprint.hpp"
 
 namespace cascade {

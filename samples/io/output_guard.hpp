@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "samples/io/output_kind.hpp"
 
 namespace cascade {

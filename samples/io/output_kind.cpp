@@ -8,9 +8,9 @@
 #include <opencv2/core.hpp>
 #include <regex>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 
 namespace cascade {
 namespace {

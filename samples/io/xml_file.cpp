@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "samples/io/input_limits.hpp"
-#include "samples/io/model_text.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/input_limits.hpp"
+#include "features/base/model_text.hpp"
+#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {
 
 /// OpenCV's parser, which some of these files go on to, recurses without a limit.
-class NestingCheck final : public pugi::xml_tree_walker {
+class NestingLimit final : public pugi::xml_tree_walker {
  public:
   bool for_each(pugi::xml_node& /*node*/) override { return depth() < deepestNesting; }
 };
@@ -24,7 +24,7 @@ XmlFile::XmlFile(std::filesystem::path path) : path_(std::move(path)), lineStart
     lineStarts_.push_back(static_cast<ptrdiff_t>(at + 1));
   }
   const pugi::xml_parse_result result = document_.load_buffer(bytes.data(), bytes.size());
-  if (NestingCheck check; !document_.traverse(check))
+  if (NestingLimit check; !document_.traverse(check))
     throw PastLimit("{} is nested more than {} deep", path_.string(), deepestNesting);
   if (result) return;
   const std::string rootName = document_.document_element().name();

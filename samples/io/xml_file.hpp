@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {

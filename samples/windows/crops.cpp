@@ -5,8 +5,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "features/base/interruption.hpp"
 #include "samples/dataset/boxes.hpp"
-#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {
@@ -67,7 +67,7 @@ Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
 
 }  // namespace
 
-Crops cutCrops(const Dataset& set, Size window, Fit fit, size_t limit, const std::stop_token& stop) {
+Crops cutCrops(const ImageSet& set, Size window, Fit fit, size_t limit, const std::stop_token& stop) {
   Crops all{WindowSet(window), {}, set.findings, {}};
   constexpr size_t imagesAtOnce = 1024;
   for (size_t first = 0; first < set.entries.size() && all.windows.size() < limit;) {

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/windows/object_patch.hpp"
 #include "samples/windows/window_set.hpp"
 
@@ -25,7 +25,7 @@ struct Crops {
 };
 
 /// Cuts out the set's objects in order, up to `limit`, on all threads. Damaged images give none.
-Crops cutCrops(const Dataset& set, Size window, Fit fit, size_t limit = SIZE_MAX,
+Crops cutCrops(const ImageSet& set, Size window, Fit fit, size_t limit = SIZE_MAX,
                const std::stop_token& stop = {});
 
 }  // namespace cascade

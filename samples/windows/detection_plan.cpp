@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 namespace {
@@ -41,7 +41,7 @@ const DetectionLevel& levelWith(const DetectionPlan& plan, size_t window) {
 
 }  // namespace
 
-void checkPyramid(const PyramidOptions& options) {
+void requireValidPyramid(const PyramidOptions& options) {
   constexpr double finest = 1.001;
   if (options.scaleFactor < finest)
     throw UsageError("--scale-factor is {}, and must be at least {}", options.scaleFactor, finest);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "features/resize.hpp"
+#include "features/base/resize.hpp"
 #include "samples/windows/scan_plan.hpp"
 
 namespace cascade {
@@ -17,7 +17,7 @@ struct PyramidOptions {
 };
 
 /// Throws a UsageError that names the flag, unless the options can be used.
-void checkPyramid(const PyramidOptions& options);
+void requireValidPyramid(const PyramidOptions& options);
 
 struct DetectionLevel {
   Size size;

@@ -5,11 +5,11 @@
 
 #include <atomic>
 
-#include "features/opencv_view.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/dataset/boxes.hpp"
-#include "samples/io/errors.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/interruption.hpp"
 #include "samples/windows/object_patch.hpp"
 
 namespace cascade {
@@ -21,7 +21,7 @@ uint64_t hashOf(ImageView image) {
 
 }  // namespace
 
-ImageStore::ImageStore(Dataset set, StoreOptions options, const std::stop_token& stop)
+ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop)
     : set_(withBoxesJoined(std::move(set))), options_(options) {
   std::vector<std::vector<Background>> made(set_.entries.size());
   std::vector<Findings> findings(made.size());

@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/io/fingerprint.hpp"
 #include "samples/windows/picture_labels.hpp"
 
@@ -23,7 +23,7 @@ class ImageStore {
  public:
   /// Decodes every entry, on all threads. Those smaller than the window keep their place in the order, as in
   /// opencv_traincascade. Throws when none is of use.
-  ImageStore(Dataset set, StoreOptions options, const std::stop_token& stop = {});
+  ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop = {});
 
   /// Safe to call from several threads.
   Image load(size_t index) const;
@@ -37,7 +37,7 @@ class ImageStore {
     PictureLabels labels = {};  ///< only with `keepsObjects`
   };
 
-  const Dataset& set() const { return set_; }
+  const ImageSet& set() const { return set_; }
   const std::vector<Background>& backgrounds() const { return backgrounds_; }
   std::vector<Size> sizes() const;
   Fingerprint fingerprint() const;
@@ -48,7 +48,7 @@ class ImageStore {
  private:
   Image cut(const ImageEntry& entry, const cv::Mat& image, cv::Rect part) const;
 
-  Dataset set_;  ///< its findings include those of decoding
+  ImageSet set_;  ///< its findings include those of decoding
   StoreOptions options_;
   std::vector<Background> backgrounds_;
   size_t pixelCount_ = 0;

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 

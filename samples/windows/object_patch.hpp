@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 

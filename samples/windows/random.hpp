@@ -20,7 +20,7 @@ enum class Draw : uint8_t {
   rows,
   scenes,
   textures,
-  framing,
+  placement,
   hog,
   cost,
 };

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 

@@ -6,9 +6,9 @@
 #include <bit>
 #include <cstring>
 
-#include "features/integral.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/cascade/integral.hpp"
 #include "samples/windows/window_choice.hpp"
 
 namespace cascade {

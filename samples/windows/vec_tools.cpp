@@ -5,12 +5,12 @@
 
 #include <opencv2/core.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/base/text.hpp"
 #include "samples/formats/file_tree.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 #include "samples/windows/vec_file.hpp"
 
 namespace cascade {

@@ -32,7 +32,7 @@ double medianOf(std::vector<double> values) {
 
 /// The boxes in an even sample of a set's images.
 struct BoxSample {
-  explicit BoxSample(const Dataset& set) {
+  explicit BoxSample(const ImageSet& set) {
     std::vector<const ImageEntry*> entries;
     for (const ImageEntry& entry : set.entries) {
       if (!entry.file.empty() && (!entry.annotated || !entry.objects.empty())) entries.push_back(&entry);
@@ -96,12 +96,12 @@ Size completed(Size given, double area, double aspect) {
 
 }  // namespace
 
-Size windowForObjects(const Dataset& set, Size given) {
+Size windowForObjects(const ImageSet& set, Size given) {
   const BoxSample boxes(set);
   return completed(given, usualAreaFor(boxes), boxes.aspects.empty() ? 1 : medianOf(boxes.aspects));
 }
 
-Size windowToFindObjects(const Dataset& set, Size given) {
+Size windowToFindObjects(const ImageSet& set, Size given) {
   const BoxSample boxes(set);
   const bool knowsSizes = 2 * boxes.areasInScenes.size() > boxes.areas.size();
   return completed(given, knowsSizes ? areaToFind(boxes.areasInScenes) : usualAreaFor(boxes),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "samples/windows/object_patch.hpp"
 #include "samples/windows/window_set.hpp"
 
@@ -8,11 +8,11 @@ namespace cascade {
 
 /// A window of the objects' usual shape, with the area of 24×24 unless they are smaller. A side of `given`
 /// that is not 0 is kept.
-Size windowForObjects(const Dataset& set, Size given);
+Size windowForObjects(const ImageSet& set, Size given);
 
 /// The same for the recipes. Where the objects are boxes in whole pictures, the area follows the smallest of
 /// them.
-Size windowToFindObjects(const Dataset& set, Size given);
+Size windowToFindObjects(const ImageSet& set, Size given);
 
 /// The longer side to which pictures can shrink while their small objects stay three times as large as the
 /// window. Searching them at a finer scale would take most of the time, and meet no object.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 

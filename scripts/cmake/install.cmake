@@ -2,7 +2,7 @@
 
 install(TARGETS cascade EXPORT train-cascade-targets)
 install(TARGETS cascade_video LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(FILES features/image_features.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/train-cascade)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/train-cascade TYPE INCLUDE)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/train-cascade)

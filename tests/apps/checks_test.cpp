@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "features/opencv_geometry.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_geometry.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/scenes.hpp"

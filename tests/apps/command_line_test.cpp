@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/create_samples/command_line.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
@@ -17,7 +17,7 @@ TrainCommand parse(const std::string& flags) {
 }
 
 std::string settings(const TrainCommand& command) {
-  const TrainOptions& options = command.training;
+  const TrainingSettings& options = command.training;
   return fmt::format("{} {} {} {} {} {} {}", options.folder.string(), options.positiveCount,
                      options.negativeCount, options.stageCount, options.oldFormat, command.words.log.quiet,
                      paramsXml(options.params));

@@ -1,7 +1,7 @@
 #include <regex>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,8 +1,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <regex>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -105,7 +105,7 @@ TEST_CASE("Pasted objects keep to the size range, inside pictures of any size") 
   for (int i = 0; i < 30; ++i)
     inputs.picture(fmt::format("bg/{}.png", i), i % 3 == 0 ? Size{42, 42} : Size{20 + 9 * i, 150});
   create(inputs.path(), "-img a.png -bg bg -info out/info --object-size 40:60 -show");
-  const Dataset set = inputs.read("out/info");
+  const ImageSet set = inputs.read("out/info");
   REQUIRE(set.entries.size() == 30);
   std::set<double> widths;
   for (const ImageEntry& entry : set.entries) widths.insert(entry.objects.at(0).box.width);

@@ -2,8 +2,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -22,9 +22,9 @@ std::vector<Rect> listedBoxes(const nlohmann::json& entry) {
   return boxes;
 }
 
-void checkListed(const nlohmann::json& entry, const std::vector<Detection>& expected) {
+void checkListed(const nlohmann::json& entry, const std::vector<WindowGroup>& expected) {
   CHECK(!expected.empty());
-  CHECK(std::ranges::is_permutation(listedBoxes(entry), expected, {}, {}, &Detection::box));
+  CHECK(std::ranges::is_permutation(listedBoxes(entry), expected, {}, {}, &WindowGroup::box));
 }
 
 cv::Mat tinted(const cv::Mat& grey) {
@@ -58,7 +58,7 @@ TEST_CASE("detect-objects lists OpenCV's boxes for grey and colour images, in ev
   CHECK(scenes.run(command + " --threads 1").output == csv);
 
   REQUIRE(scenes.run(command + " --output lists/found.dat --crops crops --draw drawn").exitCode == 0);
-  const Dataset readBack = readDatasets({scenes / "lists/found.dat"}, {}, Purpose::objects);
+  const ImageSet readBack = readDatasets({scenes / "lists/found.dat"}, {}, Purpose::objects);
   REQUIRE(readBack.entries.size() == 6);
   CHECK(fs::equivalent(readBack.entries[5].file, scenes / "scenes/colour.png"));
   const cv::Rect first = asCvRect(listedBoxes(list[5])[0]);

@@ -1,6 +1,6 @@
 #include <opencv2/imgcodecs.hpp>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"

@@ -1,6 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/recipes.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/detection/opencv_detector.hpp"

@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "apps/image_features/kernel_text.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"

@@ -3,7 +3,7 @@
 #include "samples/formats/read_dataset.hpp"
 #include "samples/windows/crops.hpp"
 #include "tests/support/scenes.hpp"
-#include "trainer/folder/training_folder.hpp"
+#include "trainer/training/folder/training_folder.hpp"
 
 namespace cascade::test {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <regex>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

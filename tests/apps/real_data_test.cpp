@@ -6,9 +6,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <sstream>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/base/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"

@@ -2,8 +2,8 @@
 #include <regex>
 
 #include "apps/train_cascade/command_line.hpp"
-#include "features/opencv_view.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/base/text.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -20,10 +20,10 @@ TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it sta
   };
   CHECK(parsed("-vec v -bg b").recipe.isClassic());
   CHECK(parsed("-vec v --negatives n").recipe.isClassic());
-  CHECK(parsed("--positives p").recipe.name == RecipeName::balanced);
-  CHECK(parsed("-vec v --extend m --hard-negatives h").recipe.name == RecipeName::balanced);
-  const TrainOptions best = parsed("-vec v -bg b --recipe BEST");
-  const TrainOptions changed =
+  CHECK(parsed("--positives p").recipe.name == Recipe::balanced);
+  CHECK(parsed("-vec v --extend m --hard-negatives h").recipe.name == Recipe::balanced);
+  const TrainingSettings best = parsed("-vec v -bg b --recipe BEST");
+  const TrainingSettings changed =
       parsed("--rotation 2.5 -numNeg 77 --no-mirror -vec v -bg b --recipe best -minHitRate 0.9");
   CHECK(best.recipe.variation.mirror);
   CHECK(!changed.recipe.variation.mirror);

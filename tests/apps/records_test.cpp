@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "samples/io/text.hpp"
+#include "features/base/text.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/recipes.hpp"
 

@@ -1,7 +1,7 @@
 #include <csignal>
 #include <thread>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

@@ -2,7 +2,7 @@
 #include <opencv2/videoio.hpp>
 #include <pugixml.hpp>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
 #include "tests/support/scenes.hpp"

@@ -1,6 +1,6 @@
 // Commands that must not end in success, or in silence, with a result that is not the one asked for.
 
-#include "samples/io/hog_file.hpp"
+#include "features/hog/hog_file.hpp"
 #include "tests/support/recipes.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/model/portable.hpp"

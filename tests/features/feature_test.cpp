@@ -1,4 +1,4 @@
-#include "features/sample_tables.hpp"
+#include "features/cascade/sample_tables.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/plain_features.hpp"

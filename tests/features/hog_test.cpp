@@ -1,6 +1,6 @@
+#include "features/base/files.hpp"
+#include "features/hog/hog_file.hpp"
 #include "features/hog/hog_plan.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/hog_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"

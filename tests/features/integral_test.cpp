@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
-#include "features/integral_band.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/cascade/integral_band.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 

@@ -8,17 +8,17 @@
 #include "apps/common/child_process.hpp"
 #include "apps/create_samples/command_line.hpp"
 #include "apps/train_cascade/command_line.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/text.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
-#include "trainer/folder/checkpoint.hpp"
-#include "trainer/folder/recipe_record.hpp"
 #include "trainer/model/model_reader.hpp"
 #include "trainer/model/model_writer.hpp"
+#include "trainer/training/folder/checkpoint.hpp"
+#include "trainer/training/folder/recipe_record.hpp"
 
 namespace cascade {
 namespace {

@@ -97,7 +97,7 @@ TEST_CASE("A command leaves the CPU only for pictures enough to repay the start"
   const auto devicesOpened = [](DeviceChoice::Kind kind, size_t entries) {
     int opened = 0;
     PictureWorkers<int> workers({kind}, [&](const Device&) { return ++opened; });
-    Dataset set;
+    ImageSet set;
     Picture picture;
     picture.pixels.create(480, 640, CV_8U);
     for (const size_t known : {size_t{1}, entries}) {

@@ -1,7 +1,7 @@
-#include "gpu/cascade/cuda_backend.hpp"
+#include "gpu/cascade/cuda_engines.hpp"
 
 #include "apps/demo/drawn_faces.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "gpu/device.hpp"
 #include "tests/support/backend_checks.hpp"
 #include "tests/support/catch.hpp"
@@ -12,9 +12,9 @@
 namespace cascade::test {
 namespace {
 
-Backend gpuOrSkip(std::optional<CudaBudget> budget = {}) {
+CascadeEngines gpuOrSkip(std::optional<CudaBudget> budget = {}) {
   try {
-    return makeCudaBackend(0, budget.value_or(CudaBudget::within(usableGpuBytes(0, {}))));
+    return makeCudaEngines(0, budget.value_or(CudaBudget::within(usableGpuBytes(0, {}))));
   } catch (const CudaError& error) {
     skipTest(error.what());
   }
@@ -32,7 +32,7 @@ TEST_CASE("The GPU scanner is exact at a threshold", "[gpu][kernels]") {
 
 TEST_CASE("The GPU scanner equals the CPU's on dense levels, also for windows too large for shared memory",
           "[gpu][kernels]") {
-  const Backend gpu = gpuOrSkip();
+  const CascadeEngines gpu = gpuOrSkip();
   cv::RNG random(9);
   const cv::Mat image = drawClutter({330, 300}, random);
   for (const Size window : {Size{24, 24}, {250, 230}}) {
@@ -43,13 +43,13 @@ TEST_CASE("The GPU scanner equals the CPU's on dense levels, also for windows to
       const FeaturePool pool({type, window});
       std::vector<Stage> stages(6);
       for (Stage& stage : stages) (stage = randomStage(pool, 1, random)).threshold = -1.5F;
-      const auto hitsOn = [&](const Backend& backend) {
-        auto hits = backend.scanner->scan(FlatCascade(pool, stages), jobs, SIZE_MAX, {})
+      const auto hitsOn = [&](const CascadeEngines& engines) {
+        auto hits = engines.scanner->scan(FlatCascade(pool, stages), jobs, SIZE_MAX, {})
                         .value_or(std::vector<ScanHit>());
         std::ranges::sort(hits);
         return hits;
       };
-      const std::vector<ScanHit> expected = hitsOn(makeCpuBackend());
+      const std::vector<ScanHit> expected = hitsOn(makeCpuEngines());
       CHECK(!expected.empty());
       CHECK((hitsOn(gpu) == expected));
       CHECK((hitsOn(gpuOrSkip(CudaBudget{1 << 20, 1 << 20, 0, 0})) == expected));
@@ -66,36 +66,36 @@ TEST_CASE("The GPU screen favours the right one of some features", "[gpu][kernel
 
 TEST_CASE("The GPU works with little or no memory for its caches", "[gpu][kernels]") {
   for (const CudaBudget budget : {CudaBudget{0, 0, 0, 0}, {1000, 100'000, 60'000, 200'000}}) {
-    const Backend backend = gpuOrSkip(budget);
-    checkScanner(*backend.scanner);
-    checkScreen(*backend.screen);
-    checkDetectorOnRandomModels(backend, 1);
+    const CascadeEngines engines = gpuOrSkip(budget);
+    checkScanner(*engines.scanner);
+    checkScreen(*engines.screen);
+    checkDetectorOnRandomModels(engines, 1);
   }
 }
 
 TEST_CASE("The GPU gives all hits of a lax cascade through a list that holds few of them",
           "[gpu][kernels][shares]") {
-  const Backend gpu = gpuOrSkip(CudaBudget{1 << 20, 1 << 20, 0, 0});
+  const CascadeEngines gpu = gpuOrSkip(CudaBudget{1 << 20, 1 << 20, 0, 0});
   cv::RNG random(4);
   const cv::Mat image = drawClutter({200, 160}, random);
   const Size window{12, 12};
   const FeaturePool pool({FeatureType::lbp, window});
   const FlatCascade cascade(pool, std::vector{randomStage(pool, 1, random)});
   const DetectionPlan plan = detectionPlan(asView(image).size, window, {});
-  const auto detectedOn = [&](const Backend& backend) {
+  const auto detectedOn = [&](const CascadeEngines& engines) {
     std::vector<WindowHit> hits =
-        backend.makeDetector(cascade)->detect(asView(image), plan, Detail::hits).hits;
+        engines.makeDetector(cascade)->detect(asView(image), plan, Detail::hits).hits;
     std::ranges::sort(hits);
     return hits;
   };
   const ScanPlan levels{{{200, 160}, {{axisUpTo(0, 1, 1, 188), axisUpTo(0, 1, 1, 148)}}}};
   const std::vector<ScanJob> jobs{{0, asView(image), &levels}, {0, asView(image), &levels}};
-  const auto scannedOn = [&](const Backend& backend) {
-    auto hits = backend.scanner->scan(cascade, jobs, SIZE_MAX, {}).value_or(std::vector<ScanHit>());
+  const auto scannedOn = [&](const CascadeEngines& engines) {
+    auto hits = engines.scanner->scan(cascade, jobs, SIZE_MAX, {}).value_or(std::vector<ScanHit>());
     std::ranges::sort(hits);
     return hits;
   };
-  const Backend cpu = makeCpuBackend();
+  const CascadeEngines cpu = makeCpuEngines();
   CHECK(detectedOn(cpu).size() > 4096);
   CHECK((detectedOn(gpu) == detectedOn(cpu)));
   CHECK(scannedOn(cpu).size() > 4096);
@@ -108,9 +108,9 @@ TEST_CASE("The GPU detector equals OpenCV's with a few random models", "[gpu][ke
 }
 
 TEST_CASE("The GPU detector equals OpenCV's with many models", "[gpu][detector]") {
-  const Backend backend = gpuOrSkip();
-  checkDetectorOnRandomModels(backend, 48);
-  checkDetectorOnShippedModels(backend, drawnImages());
+  const CascadeEngines engines = gpuOrSkip();
+  checkDetectorOnRandomModels(engines, 48);
+  checkDetectorOnShippedModels(engines, drawnImages());
 }
 
 TEST_CASE("The GPU detector equals OpenCV's on photographs", "[gpu][detector]") {
@@ -163,8 +163,8 @@ TEST_CASE("The driver tells each GPU's free memory, and a limit leaves room for 
 }
 
 TEST_CASE("A GPU that is not there is an error only when it was asked for") {
-  CHECK_CONTAINS(errorOf([] { openBackend({DeviceChoice::Kind::cuda, 99}); }), "cannot use --device cuda:99");
-  CHECK_CONTAINS(openBackend({.memory = {.bytes = 1}}).description, "no GPU");
+  CHECK_CONTAINS(errorOf([] { openEngines({DeviceChoice::Kind::cuda, 99}); }), "cannot use --device cuda:99");
+  CHECK_CONTAINS(openEngines({.memory = {.bytes = 1}}).description, "no GPU");
 }
 
 }  // namespace cascade::test

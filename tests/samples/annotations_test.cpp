@@ -91,7 +91,7 @@ TEST_CASE("CVAT's subsets divide training from validation, and a video without l
   inputs.text("top/annotations.xml", xml + "</annotations>");
   inputs.text("top/clip.mp4", "");
   CHECK(inputs.boxes("top") == "top/Tr.png: 1 2 30 40");
-  const Dataset truth = readDatasets({inputs / "top"}, {}, Purpose::truth);
+  const ImageSet truth = readDatasets({inputs / "top"}, {}, Purpose::truth);
   REQUIRE(truth.entries.size() == 1);
   CHECK(truth.entries[0].file.filename() == "Te.png");
   CHECK_CONTAINS(summaryOf(truth.findings), "clip.mp4");
@@ -131,7 +131,7 @@ TEST_CASE("Objects never become background for being listed apart or labelled ot
   inputs.text("info", "a.png 1 0 0 30 60\n./a.png 1 30 0 30 60");
   CHECK(cachedBytes(ImageStore(inputs.read("info"), {{8, 8}})) == 20 * 60);
   inputs.text("a.txt", yoloCat);
-  const Dataset unnamed = readDatasets({inputs.path()}, {{}, {"cat"}}, Purpose::backgrounds);
+  const ImageSet unnamed = readDatasets({inputs.path()}, {{}, {"cat"}}, Purpose::backgrounds);
   CHECK(cachedBytes(ImageStore(unnamed, {{20, 20}})) == 80 * 24 + 32 * 36);
 }
 

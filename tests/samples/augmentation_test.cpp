@@ -2,9 +2,9 @@
 #include <set>
 
 #include "apps/demo/drawn_faces.hpp"
-#include "features/exponential.hpp"
-#include "features/opencv_geometry.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/exponential.hpp"
+#include "features/base/opencv_geometry.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/augmentation/hold_out.hpp"
 #include "samples/augmentation/sheets.hpp"
 #include "samples/augmentation/turn.hpp"
@@ -65,7 +65,7 @@ TEST_CASE("A positive without variation is its crop, and another framing shows t
   const Crops crops = cutCrops(inputs.read("info"), {20, 10}, Fit::surround);
   ObjectPainter painter{crops.patches, {20, 10}};
   CHECK(largestDifference(painted(painter, 0), resized(image(cv::Rect(20, 20, 40, 20)), {20, 10})) <= 2);
-  painter.framing = {0.25F, -0.2F, 1};
+  painter.placement = {0.25F, -0.2F, 1};
   CHECK(largestDifference(painted(painter, 0), resized(image(cv::Rect(30, 16, 40, 20)), {20, 10})) <= 2);
 }
 

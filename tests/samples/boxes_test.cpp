@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"

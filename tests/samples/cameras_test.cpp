@@ -3,9 +3,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/dataset/boxes.hpp"
-#include "samples/io/files.hpp"
 #include "tests/support/exports.hpp"
 
 namespace cascade::test {
@@ -170,7 +170,7 @@ TEST_CASE("A phone's video is upright, whichever way it was held") {
     inputs.text("turned.mp4", video);
     cv::Mat upright;
     cv::rotate(frame, upright, turn);
-    const Dataset frames = inputs.read("turned.mp4");
+    const ImageSet frames = inputs.read("turned.mp4");
     REQUIRE(frames.entries.size() == 2);
     const cv::Mat decoded = asMat(frames.entries[0].frame.view);
     REQUIRE(decoded.size() == upright.size());
@@ -185,7 +185,7 @@ TEST_CASE("Streams of cameras and recorders in a folder are read") {
     CAPTURE(name);
     const Inputs inputs;
     writeGreyVideo(inputs / name, codec, frames);
-    const Dataset set = inputs.read(".");
+    const ImageSet set = inputs.read(".");
     CHECK(set.entries.size() == frames.size());
     CHECK(set.findings.empty());
   }

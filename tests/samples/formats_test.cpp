@@ -56,7 +56,7 @@ TEST_CASE("Each format gives its box, in a folder or named itself, for objects a
     CHECK(inputs.crops("set").windows.size() == 1);
     if (!name.starts_with("labels"))
       CHECK(inputs.listing(inputs.read("set/" + name)).ends_with("set/a.png: 8 6 40 30"));
-    const Dataset backgrounds = readDatasets({inputs / "set"}, {}, Purpose::backgrounds);
+    const ImageSet backgrounds = readDatasets({inputs / "set"}, {}, Purpose::backgrounds);
     CHECK(cachedBytes(ImageStore(backgrounds, {{20, 20}})) == 80 * 24 + 32 * 36);
   }
 }

@@ -1,8 +1,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
@@ -123,7 +123,7 @@ TEST_CASE("A video gives every N-th frame wherever an image may stand") {
     writer.write(cv::Mat(60, 80, CV_8UC3, cv::Scalar::all(20 * frame)));
   writer.release();
   inputs.text("list", "clips/a.avi");
-  const ReadOptions everyFourth{{}, {}, 4};
+  const ReadSettings everyFourth{{}, {}, 4};
   for (const char* name : {"clips/a.avi", "clips", "list"}) {
     const Crops crops = inputs.crops(name, everyFourth);
     REQUIRE(crops.windows.size() == 3);

@@ -1,4 +1,4 @@
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/stream_plan.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/plain_stream.hpp"

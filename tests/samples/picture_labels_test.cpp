@@ -2,12 +2,12 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/augmentation/sheets.hpp"
 #include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
-#include "trainer/inputs/training_inputs.hpp"
+#include "trainer/training/inputs/training_inputs.hpp"
 
 namespace cascade::test {
 namespace {
@@ -104,10 +104,10 @@ TEST_CASE("Labelled pictures are background unless other negatives are named in 
   inputs.text("info", "a.png 1 10 10 20 20\na.png 1 40 10 20 20\ncrop.png 1 0 0 80 60\n");
   inputs.text("more", "other.png 1 5 5 20 20\n");
   const auto described = [&](const std::vector<std::string>& negatives) {
-    TrainOptions options;
+    TrainingSettings options;
     options.positives = {inputs / "info"};
     for (const std::string& name : negatives) options.negatives.push_back(inputs / name);
-    options.recipe.name = RecipeName::fast;
+    options.recipe.name = Recipe::fast;
     const Negatives read = readNegatives(options, readPositives(options, Size{12, 12}),
                                          AnnotatedAs::wholePictures, HostBudget({}));
     std::string text;

@@ -1,7 +1,7 @@
 #include "tests/support/backend_checks.hpp"
 
 #include "apps/demo/drawn_faces.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/plain_features.hpp"

@@ -2,7 +2,7 @@
 
 // What every back end must do. The CPU's tests and the GPU's run the same bodies.
 
-#include "trainer/backend/backend.hpp"
+#include "trainer/backend/cascade_engines.hpp"
 
 namespace cascade::test {
 

@@ -3,7 +3,7 @@
 #include <future>
 #include <opencv2/imgcodecs.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::array<int, 5>> boxesAndCounts(const std::vector<Detection>& detections) {
+std::vector<std::array<int, 5>> boxesAndCounts(const std::vector<WindowGroup>& detections) {
   std::vector<std::array<int, 5>> rows;
   rows.reserve(detections.size());
   for (const auto& [box, windows, margin, hogScore] : detections)
@@ -28,15 +28,15 @@ std::vector<std::array<int, 5>> boxesAndCounts(const std::vector<Detection>& det
   return rows;
 }
 
-void requireSameBoxes(const std::vector<Detection>& ours, const std::vector<Detection>& theirs) {
+void requireSameBoxes(const std::vector<WindowGroup>& ours, const std::vector<WindowGroup>& theirs) {
   REQUIRE(ours.size() == theirs.size());
   REQUIRE((boxesAndCounts(ours) == boxesAndCounts(theirs)));
 }
 
 /// A model's file, with both detectors.
 struct Rivals {
-  Rivals(const Backend& backend, const fs::path& file)
-      : model(readDetectionModel(file)), ours(backend.makeDetector(model)), theirs(file) {}
+  Rivals(const CascadeEngines& engines, const fs::path& file)
+      : model(readDetectionModel(file)), ours(engines.makeDetector(model)), theirs(file) {}
 
   /// Returns the number of windows.
   size_t compare(const cv::Mat& image, const PyramidOptions& options) {
@@ -45,7 +45,7 @@ struct Rivals {
     const auto detect = [&](int minNeighbours) {
       return detectObjects(*ours, asView(grey), model.view().window, options, minNeighbours);
     };
-    const std::vector<Detection> windows = detect(0);
+    const std::vector<WindowGroup> windows = detect(0);
     requireSameBoxes(windows, theirs.detect(image, 0, options));
     // OpenCV's grouping takes the square of this number.
     if (windows.size() > 3000) return windows.size();
@@ -55,7 +55,7 @@ struct Rivals {
   }
 
   FlatCascade model;
-  std::unique_ptr<Detector> ours;
+  std::unique_ptr<WindowDetector> ours;
   OpenCvDetector theirs;
 };
 
@@ -102,13 +102,13 @@ void checkDepths(Rivals& rivals, const FinishedModel& model, const cv::Mat& imag
   const DepthMap depths(plan, results.depths, static_cast<int>(model.stages.size()));
   for (const size_t length : {size_t{1}, (model.stages.size() + 1) / 2, model.stages.size()}) {
     put(scratch, cascadeXml(firstStages(model, length)));
-    const std::vector<Detection> expected = OpenCvDetector(scratch).detect(image, 0);
+    const std::vector<WindowGroup> expected = OpenCvDetector(scratch).detect(image, 0);
     requireSameBoxes(groupWindows(depths.windowsPassing(static_cast<int>(length)), 0, asView(image).size),
                      expected);
     REQUIRE(depths.survivorCounts()[length] == expected.size());
   }
   WindowResults onCpu =
-      makeCpuBackend().makeDetector(rivals.model)->detect(asView(image), plan, Detail::depths);
+      makeCpuEngines().makeDetector(rivals.model)->detect(asView(image), plan, Detail::depths);
   std::ranges::sort(results.hits);
   std::ranges::sort(onCpu.hits);
   REQUIRE((results.hits == onCpu.hits && results.depths == onCpu.depths));
@@ -136,7 +136,7 @@ fs::path shippedCascade(const std::string& stem) {
   return *found;
 }
 
-void checkDetectorOnRandomModels(const Backend& backend, int rounds) {
+void checkDetectorOnRandomModels(const CascadeEngines& engines, int rounds) {
   const ScratchFolder folder;
   cv::RNG random(4);
   size_t windowCount = 0;
@@ -150,7 +150,7 @@ void checkDetectorOnRandomModels(const Backend& backend, int rounds) {
       CAPTURE(round, kind.type, kind.mode, kind.window.width, kind.window.height);
       const FinishedModel model = randomModel(kind, round, random);
       put(folder / "model.xml", cascadeXml(model));
-      Rivals rivals(backend, folder / "model.xml");
+      Rivals rivals(engines, folder / "model.xml");
       for (int i = 0; i < 3; ++i)
         windowCount += rivals.compare(randomImage(kind.window, random), randomPyramid(kind.window, random));
       rivals.compare(noise(kind.window, random), {});
@@ -178,7 +178,7 @@ std::vector<cv::Mat> photographs() {
           cv::imread((faces / "test/aeon1a.jpg").string())};
 }
 
-void checkDetectorOnShippedModels(const Backend& backend, const std::vector<cv::Mat>& images) {
+void checkDetectorOnShippedModels(const CascadeEngines& engines, const std::vector<cv::Mat>& images) {
   const ScratchFolder folder;
   for (const fs::path& file : shippedCascades()) {
     CAPTURE(file);
@@ -186,23 +186,23 @@ void checkDetectorOnShippedModels(const Backend& backend, const std::vector<cv::
     put(folder / "first.xml", cascadeXml(firstStages(readModel(file), 5)));
     size_t windowCount = 0;
     for (const fs::path& model : {file, folder / "first.xml"}) {
-      Rivals rivals(backend, model);
+      Rivals rivals(engines, model);
       for (const cv::Mat& image : images) windowCount += rivals.compare(image, {});
     }
     CHECK(windowCount > 0);
   }
 }
 
-void checkDetectorOnThreads(const Backend& backend) {
+void checkDetectorOnThreads(const CascadeEngines& engines) {
   cv::RNG random(6);
   const Size window{14, 12};
   std::vector<FlatCascade> models;
-  std::vector<std::unique_ptr<Detector>> shared;
+  std::vector<std::unique_ptr<WindowDetector>> shared;
   for (const FeatureParams& kind : featureKinds(window))
-    shared.push_back(backend.makeDetector(models.emplace_back(randomModel(kind, 3, random))));
+    shared.push_back(engines.makeDetector(models.emplace_back(randomModel(kind, 3, random))));
   std::vector<cv::Mat> images(8);
   std::ranges::generate(images, [&] { return randomImage(window, random); });
-  const auto detectAll = [&](Detector& detector, size_t first) {
+  const auto detectAll = [&](WindowDetector& detector, size_t first) {
     std::vector<std::vector<std::array<int, 5>>> results(images.size());
     for (size_t i = first; i < first + images.size(); ++i)
       results[i % images.size()] =
@@ -213,7 +213,7 @@ void checkDetectorOnThreads(const Backend& backend) {
   threads.reserve(18);
   for (size_t i = 0; i < 18; ++i) {
     threads.push_back(std::async(std::launch::async, [&, i] {
-      return i < 15 ? detectAll(*shared[i % 3], i) : detectAll(*backend.makeDetector(models[i % 3]), i);
+      return i < 15 ? detectAll(*shared[i % 3], i) : detectAll(*engines.makeDetector(models[i % 3]), i);
     }));
   }
   for (const auto& thread : threads) thread.wait();

@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/demo/drawn_faces.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade::test {

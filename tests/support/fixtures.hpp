@@ -47,7 +47,7 @@ struct Backgrounds {
 
   ScratchFolder folder;
   std::vector<cv::Mat> images;
-  Dataset list;
+  ImageSet list;
 };
 
 }  // namespace cascade::test

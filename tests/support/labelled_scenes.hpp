@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"

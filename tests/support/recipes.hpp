@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/runs.hpp"
 

@@ -6,8 +6,8 @@
 #include <iterator>
 #include <sstream>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

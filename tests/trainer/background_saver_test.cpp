@@ -1,6 +1,6 @@
-#include "trainer/background_saver.hpp"
+#include "trainer/training/background_saver.hpp"
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 #include "tests/support/catch.hpp"
 
 namespace cascade::test {

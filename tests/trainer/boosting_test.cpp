@@ -7,7 +7,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/plain_features.hpp"
-#include "trainer/backend/backend.hpp"
+#include "trainer/backend/cascade_engines.hpp"
 #include "trainer/boosting/split_search.hpp"
 #include "trainer/boosting/stage_booster.hpp"
 
@@ -104,7 +104,7 @@ struct PlainBooster {
 
 TEST_CASE("Each DAB and RAB stump is as good as brute force finds, with the textbook's leaves", "[long]") {
   cv::RNG random(1);
-  const Backend backend = makeCpuBackend();
+  const CascadeEngines engines = makeCpuEngines();
   for (const FeatureParams& params :
        {FeatureParams{FeatureType::haar, {5, 6}, HaarMode::all}, {FeatureType::lbp, {7, 8}}}) {
     for (const BoostType type : {BoostType::discrete, BoostType::real}) {
@@ -113,10 +113,10 @@ TEST_CASE("Each DAB and RAB stump is as good as brute force finds, with the text
       const WindowSet samples = facesThenClutter(params.window, positiveCount, random);
       SampleTables tables(pool);
       tables.load(samples.pixels());
-      backend.screen->load(tables, {});
+      engines.screen->load(tables, {});
       const BoostParams boosting{type, 0.9F, -1, 1, 1, params.type == FeatureType::haar ? 6 : 2};
       const BoostedStage boosted = boostStage(tables, positiveCount, boosting, [&](const NodeSamples& node) {
-        return findBestSplit(tables, *backend.screen, node);
+        return findBestSplit(tables, *engines.screen, node);
       });
       REQUIRE(std::ssize(boosted.stage.trees) == boosting.maxWeakCount);
       PlainBooster plain{pool, samples, type};

@@ -1,8 +1,8 @@
 #include "apps/common/option_values.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/checks/check_budget.hpp"
-#include "trainer/inputs/host_budget.hpp"
-#include "trainer/method/time_estimate.hpp"
+#include "trainer/training/inputs/host_budget.hpp"
+#include "trainer/training/method/time_estimate.hpp"
 
 namespace cascade::test {
 namespace {
@@ -80,10 +80,10 @@ TEST_CASE("With no memory for any cache the model is the same, and too low a lim
 }
 
 TEST_CASE("A long run gets an estimate, with the options that shorten it") {
-  TrainOptions options;
+  TrainingSettings options;
   options.positiveCount = 500;
   options.stageCount = 12;
-  const Means twoCores{.threads = 2, .codeBytes = size_t{4} << 30, .backgroundPixels = 177'000'000};
+  const RunResources twoCores{.threads = 2, .codeBytes = size_t{4} << 30, .backgroundPixels = 177'000'000};
   CHECK(adviceOnLongRun(options, twoCores).empty());
   options.params.features = {.window = {80, 40}, .mode = HaarMode::all};
   const std::string advice = adviceOnLongRun(options, twoCores);

@@ -5,24 +5,24 @@
 namespace cascade::test {
 
 TEST_CASE("The CPU scanner finds what brute force finds", "[long]") {
-  forEachInstructionSet([] { checkScanner(*makeCpuBackend().scanner); });
+  forEachInstructionSet([] { checkScanner(*makeCpuEngines().scanner); });
 }
 
 TEST_CASE("The CPU scanner is exact at a threshold") {
-  forEachInstructionSet([] { checkScannerAtThresholds(*makeCpuBackend().scanner); });
+  forEachInstructionSet([] { checkScannerAtThresholds(*makeCpuEngines().scanner); });
 }
 
 TEST_CASE("The CPU screen never loses the best split") {
-  forEachInstructionSet([] { checkScreen(*makeCpuBackend().screen); });
+  forEachInstructionSet([] { checkScreen(*makeCpuEngines().screen); });
 }
 
 TEST_CASE("The CPU screen works with little or no memory for features", "[long]") {
-  for (const size_t budget : {0, 300'000}) checkScreen(*makeCpuBackend(budget).screen);
+  for (const size_t budget : {0, 300'000}) checkScreen(*makeCpuEngines(budget).screen);
 }
 
 TEST_CASE("The CPU screen favours the right one of some features") {
-  forEachInstructionSet([] { checkScreenOnRanges(*makeCpuBackend().screen); });
-  for (const size_t budget : {0, 200'000}) checkScreenOnRanges(*makeCpuBackend(budget).screen);
+  forEachInstructionSet([] { checkScreenOnRanges(*makeCpuEngines().screen); });
+  for (const size_t budget : {0, 200'000}) checkScreenOnRanges(*makeCpuEngines(budget).screen);
 }
 
 }  // namespace cascade::test

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "apps/demo/drawn_faces.hpp"
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "trainer/detection/opencv_detector.hpp"
@@ -47,14 +47,14 @@ struct MiningGround {
     const cv::Mat& source = backgrounds.images[image];
     const Size window = cascade.params.features.window;
     OpenCvDetector detector = openCv();
-    const std::vector<Detection> found = detector.detect(source, 0);
+    const std::vector<WindowGroup> found = detector.detect(source, 0);
     std::multiset<Pixels> windows;
     for (const DetectionLevel& level : detectionPlan(asView(source).size, window, {}).levels) {
       const cv::Mat pixels = resized(source, level.size);
       for (int i = 0; std::cmp_less(i, level.grid.windowCount()); ++i) {
         const cv::Point place(i % level.grid.x.count, i / level.grid.x.count);
         const Rect box = asRect(asCvRect(level.boxAt(place.x, place.y)) & cv::Rect({}, source.size()));
-        if (std::ranges::count(found, box, &Detection::box) == 0) continue;
+        if (std::ranges::count(found, box, &WindowGroup::box) == 0) continue;
         const cv::Mat cut =
             pixels(cv::Rect(place * level.grid.x.step, cv::Size(window.width, window.height))).clone();
         windows.emplace(cut.data, cut.data + cut.total());
@@ -68,7 +68,7 @@ struct MiningGround {
   ImageStore store;
   Sheets sheets;
   Cascade cascade;
-  Backend backend = makeCpuBackend();
+  CascadeEngines engines = makeCpuEngines();
 };
 
 }  // namespace
@@ -90,10 +90,10 @@ TEST_CASE("Windows that are cut out are judged as OpenCV judges them") {
 }
 
 TEST_CASE(
-    "Dense mining finds the windows that OpenCV's detector accepts, in all images, the urgent ones first") {
+    "Dense mining finds the windows that OpenCV's detector accepts, in all images, the hard ones first") {
   for (const FeatureParams& features : featureKinds({14, 11})) {
     MiningGround ground(features);
-    DenseMiner miner(ground.sheets, 0, ground.backend.makeDetector, 0);
+    DenseMiner miner(ground.sheets, 0, ground.engines.makeDetector, 0);
     FlatCascade cascade = ground.grow();
     while (miner.mine(cascade, 100).acceptanceRatio > 0.004) cascade = ground.grow();
 
@@ -105,9 +105,9 @@ TEST_CASE(
       if (!ofImage.empty()) CHECK(std::ranges::any_of(some, isOfImage));
       if (image == 0) {
         const DenseNegatives mined =
-            DenseMiner(ground.sheets, 1, ground.backend.makeDetector, 0).mine(cascade, 60);
-        CHECK(mined.urgentCount == std::min<size_t>(30, ofImage.size()));
-        CHECK(std::ranges::all_of(contentsOf(mined.windows, mined.urgentCount), isOfImage));
+            DenseMiner(ground.sheets, 1, ground.engines.makeDetector, 0).mine(cascade, 60);
+        CHECK(mined.hardCount == std::min<size_t>(30, ofImage.size()));
+        CHECK(std::ranges::all_of(contentsOf(mined.windows, mined.hardCount), isOfImage));
       }
       expected.merge(ofImage);
     }
@@ -122,12 +122,12 @@ TEST_CASE(
 
 TEST_CASE("What dense mining keeps from earlier stages does not change its result") {
   MiningGround ground({FeatureType::lbp, {12, 12}});
-  DenseMiner miner(ground.sheets, 2, ground.backend.makeDetector, 5);
+  DenseMiner miner(ground.sheets, 2, ground.engines.makeDetector, 5);
   for (size_t found = 1; found > 0;) {
     const FlatCascade cascade = ground.grow();
     const DenseNegatives kept = miner.mine(cascade, 24);
     const DenseNegatives fresh =
-        DenseMiner(ground.sheets, 2, ground.backend.makeDetector, 5).mine(cascade, 24);
+        DenseMiner(ground.sheets, 2, ground.engines.makeDetector, 5).mine(cascade, 24);
     CHECK(std::ranges::equal(kept.windows.pixels(), fresh.windows.pixels()));
     CHECK(kept.acceptanceRatio == fresh.acceptanceRatio);
     found = kept.windows.size();

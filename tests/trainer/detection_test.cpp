@@ -6,20 +6,20 @@
 namespace cascade::test {
 
 TEST_CASE("The CPU detector equals OpenCV's with random models", "[long]") {
-  checkDetectorOnRandomModels(makeCpuBackend(), 24);
-  forEachInstructionSet([] { checkDetectorOnRandomModels(makeCpuBackend(), 4); });
+  checkDetectorOnRandomModels(makeCpuEngines(), 24);
+  forEachInstructionSet([] { checkDetectorOnRandomModels(makeCpuEngines(), 4); });
 }
 
 TEST_CASE("The CPU detector equals OpenCV's with OpenCV's cascades", "[long]") {
-  checkDetectorOnShippedModels(makeCpuBackend(), drawnImages());
+  checkDetectorOnShippedModels(makeCpuEngines(), drawnImages());
 }
 
 TEST_CASE("The CPU detector equals OpenCV's on photographs") {
-  checkDetectorOnShippedModels(makeCpuBackend(), photographs());
+  checkDetectorOnShippedModels(makeCpuEngines(), photographs());
 }
 
 TEST_CASE("CPU detectors on several threads do not disturb each other") {
-  checkDetectorOnThreads(makeCpuBackend());
+  checkDetectorOnThreads(makeCpuEngines());
 }
 
 TEST_CASE("The skipped windows are those that a walk along the row skips") {
@@ -35,9 +35,9 @@ TEST_CASE("The skipped windows are those that a walk along the row skips") {
 }
 
 TEST_CASE("A score's whole part is the neighbour count, and its fraction grows with the margin") {
-  CHECK(Detection{{}, 7, 0}.score() == 7);
-  CHECK(Detection{{}, 7, 1}.score() == 7.5);
-  CHECK(Detection{{}, 7, 1e30F}.score() == 7.999);
+  CHECK(WindowGroup{{}, 7, 0}.score() == 7);
+  CHECK(WindowGroup{{}, 7, 1}.score() == 7.5);
+  CHECK(WindowGroup{{}, 7, 1e30F}.score() == 7.999);
 }
 
 }  // namespace cascade::test

@@ -1,6 +1,6 @@
 #include "trainer/mining/negative_miner.hpp"
 
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/plain_features.hpp"
 #include "tests/support/plain_stream.hpp"

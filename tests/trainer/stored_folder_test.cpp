@@ -1,10 +1,10 @@
 // Folders that users have stored must open in every later release. These texts must never be edited.
 
-#include "samples/io/files.hpp"
+#include "features/base/files.hpp"
 #include "samples/windows/image_store.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/folder/training_folder.hpp"
+#include "trainer/training/folder/training_folder.hpp"
 
 namespace cascade::test {
 namespace {
@@ -179,7 +179,7 @@ TEST_CASE("A recipe's folder of format version 1 opens whole, and trains on") {
   store(recipeFormatVersion1(), workspace / "out");
   const SavedRun saved = TrainingFolder(workspace / "out").load(20).value_or(SavedRun());
   const RecipeRecord recipe = saved.recipe.value_or(RecipeRecord());
-  CHECK(recipe.name == RecipeName::fast);
+  CHECK(recipe.name == Recipe::fast);
   CHECK(recipe.flags == std::vector<std::string>{"--shift 0.6", "--no-mirror"});
   CHECK(saved.cascade.params.features.threeBandWeight == 3);
   const FinishedModel model = finishedModel(saved.cascade);

@@ -5,7 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/plain_features.hpp"
-#include "trainer/backend/backend.hpp"
+#include "trainer/backend/cascade_engines.hpp"
 #include "trainer/boosting/stump_fit.hpp"
 
 namespace cascade::test {
@@ -64,10 +64,10 @@ TEST_CASE("A boosted stage keeps its hit rate on positives that it was not fitte
     samples.choose(chosen);
     samples.load(trained.pixels());
     positives.load(unseen.pixels().first(500 * params.window.area()));
-    const Backend backend = makeCpuBackend();
-    backend.screen->load(samples, {});
+    const CascadeEngines engines = makeCpuEngines();
+    engines.screen->load(samples, {});
     const StumpBooster booster{
-        samples, 400, positives, *backend.screen, {256, 500, 0.5, 0.02}, Random(0, Draw::rows)};
+        samples, 400, positives, *engines.screen, {256, 500, 0.5, 0.02}, Random(0, Draw::rows)};
     const BoostedStage boosted =
         booster.boost({.leastSize = 5, .mostSize = 100, .hitRate = 0.97, .falseAlarmRate = 0.1});
     CHECK(boosted.stage.trees.size() >= 5);

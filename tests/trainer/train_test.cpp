@@ -3,9 +3,9 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/files.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
@@ -14,8 +14,8 @@
 namespace cascade::test {
 namespace {
 
-TrainOptions optionsFor(const Workspace& workspace, const FeatureParams& features) {
-  TrainOptions options;
+TrainingSettings optionsFor(const Workspace& workspace, const FeatureParams& features) {
+  TrainingSettings options;
   options.folder = workspace / "out";
   options.vecFile = workspace / "positives.vec";
   options.backgroundList = workspace / "bg.txt";
@@ -27,10 +27,10 @@ TrainOptions optionsFor(const Workspace& workspace, const FeatureParams& feature
 }
 
 std::string trainHere(
-    const TrainOptions& options, const EventSink& emit = [](const Event&) {},
+    const TrainingSettings& options, const EventSink& emit = [](const Event&) {},
     const std::stop_token& stop = {}) {
-  Backend backend = makeCpuBackend();
-  train(options, [&]() -> Backend& { return backend; }, emit, stop);
+  CascadeEngines engines = makeCpuEngines();
+  train(options, [&]() -> CascadeEngines& { return engines; }, emit, stop);
   return readFile(options.folder / "cascade.xml");
 }
 
@@ -39,7 +39,7 @@ std::string trainHere(
 TEST_CASE("The model is the same for any thread count and instruction set", "[long]") {
   const Workspace workspace({9, 9});
   for (const FeatureParams& features : featureKinds({9, 9})) {
-    const TrainOptions options = optionsFor(workspace, features);
+    const TrainingSettings options = optionsFor(workspace, features);
     const std::string expected = trainHere(options);
     for (const int threads : {1, 3, 8}) {
       const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
@@ -52,7 +52,7 @@ TEST_CASE("The model is the same for any thread count and instruction set", "[lo
 TEST_CASE("A run that is stopped at any event resumes to the same files", "[long]") {
   const Workspace workspace({9, 9}, 500, {{40, 30}, {25, 50}});
   for (const FeatureParams& features : featureKinds({9, 9})) {
-    TrainOptions options = optionsFor(workspace, features);
+    TrainingSettings options = optionsFor(workspace, features);
     int eventCount = 0;
     trainHere(options, [&](const Event&) { ++eventCount; });
     const auto expected = workspace.files("out");

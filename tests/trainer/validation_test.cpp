@@ -1,6 +1,6 @@
 #include "trainer/validation/validation.hpp"
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 
@@ -28,7 +28,7 @@ std::vector<ImageResult> randomResults(size_t imageCount, double share, uint64_t
     }
     for (int i = random.uniform(0, 4); i > 0; --i)
       detections.push_back({anywhere(random), random.uniform(2, 12)});
-    std::ranges::stable_sort(detections, std::greater(), &Detection::windows);
+    std::ranges::stable_sort(detections, std::greater(), &WindowGroup::windows);
   }
   return images;
 }
@@ -47,7 +47,7 @@ PlainPoint plainPoint(const std::vector<ImageResult>& images, int leastWindows) 
   for (const auto& [truth, detections] : images) {
     std::vector<Rect> free = truth.objects;
     objects += static_cast<double>(free.size());
-    for (const Detection& found : detections) {
+    for (const WindowGroup& found : detections) {
       if (found.windows < leastWindows) continue;
       ++boxes;
       const auto share = [&](Rect object) {
@@ -99,7 +99,7 @@ TEST_CASE("The metrics equal their definitions, worked out threshold by threshol
 
 TEST_CASE("A second box on an object is wrong, and one in a crowd does not count") {
   const Truth truth{{{0, 0, 20, 20}}, {{100, 0, 200, 50}}};
-  const std::vector<Detection> found{
+  const std::vector<WindowGroup> found{
       {{1, 1, 20, 20}}, {{0, 0, 20, 20}}, {{120, 10, 20, 20}}, {{85, 10, 20, 20}}};
   CHECK(matchDetections(found, truth, 0.5) == std::vector{0, matchesNothing, matchesIgnored, matchesNothing});
 }

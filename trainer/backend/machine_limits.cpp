@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "features/sample_tables.hpp"
+#include "features/cascade/sample_tables.hpp"
 
 namespace cascade {
 

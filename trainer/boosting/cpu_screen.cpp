@@ -8,9 +8,9 @@
 #include <atomic>
 #include <optional>
 
-#include "features/processor.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/processor.hpp"
 #include "trainer/boosting/coarse_bounds.hpp"
 #include "trainer/boosting/histogram_gains.hpp"
 

@@ -150,12 +150,12 @@ ExactSplit subsetByMeanTarget(const uint8_t* codes, const NodeSamples& node) {
     weights[codes[sample]] += weight;
     targets[codes[sample]] += node.state.targets()[sample] * weight;
   }
-  PerCode means;
+  PerCode resources;
   for (int code = 0; code < lbpCodeCount; ++code)
-    means[code] = weights[code] > DBL_EPSILON ? targets[code] / weights[code] : 0;
+    resources[code] = weights[code] > DBL_EPSILON ? targets[code] / weights[code] : 0;
   return bestPrefix(
-      means, weights, FLT_EPSILON, SquaredErrorSweep{{0, sumOf(weights)}, {0, sumOf(targets)}},
-      [&](auto& sweep, int code) { sweep.moveLeft(weights[code], means[code] * weights[code]); });
+      resources, weights, FLT_EPSILON, SquaredErrorSweep{{0, sumOf(weights)}, {0, sumOf(targets)}},
+      [&](auto& sweep, int code) { sweep.moveLeft(weights[code], resources[code] * weights[code]); });
 }
 
 /// opencv_traincascade orders by positive weight rather than by its share, and so often misses the best set.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/sample_tables.hpp"
+#include "features/cascade/sample_tables.hpp"
 #include "trainer/boosting/node_samples.hpp"
 
 namespace cascade {

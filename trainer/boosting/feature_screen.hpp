@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "features/sample_tables.hpp"
+#include "features/cascade/sample_tables.hpp"
 #include "trainer/boosting/gain_bound.hpp"
 
 namespace cascade {

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "features/lbp.hpp"
+#include "features/cascade/lbp.hpp"
 
 namespace cascade {
 

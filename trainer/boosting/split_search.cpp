@@ -9,7 +9,7 @@
 #include <bit>
 #include <mutex>
 
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
 
 namespace cascade {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "features/exponential.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/exponential.hpp"
+#include "features/base/interruption.hpp"
 #include "trainer/boosting/stump_fit.hpp"
 
 namespace cascade {

@@ -93,10 +93,10 @@ std::optional<Stump> fitStump(const SampleTables& tables, int32_t feature, const
   int cut = 0;
   if (isLbp) {
     const CodeSums smooth = smoothed(sums, smoothing);
-    std::array<double, lbpCodeCount> means;
-    std::ranges::transform(smooth, means.begin(),
+    std::array<double, lbpCodeCount> resources;
+    std::ranges::transform(smooth, resources.begin(),
                            [](LossSums code) { return code.net / (code.weight + 1e-30); });
-    std::ranges::stable_sort(order, {}, [&](int code) { return means[code]; });
+    std::ranges::stable_sort(order, {}, [&](int code) { return resources[code]; });
     cut = bestCut(smooth, order);
   } else {
     cut = bestCut(sums, order);

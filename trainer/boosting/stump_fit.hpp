@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "features/sample_tables.hpp"
+#include "features/cascade/sample_tables.hpp"
 #include "trainer/model/cascade.hpp"
 
 namespace cascade {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "features/processor.hpp"
+#include "features/base/processor.hpp"
 
 namespace cascade {
 

@@ -5,13 +5,13 @@
 
 #include <set>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "samples/io/hog_file.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "features/hog/hog_file.hpp"
 #include "samples/io/image_file.hpp"
 #include "trainer/checks/check_budget.hpp"
 #include "trainer/checks/hog_training.hpp"
-#include "trainer/inputs/training_inputs.hpp"
+#include "trainer/training/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {
@@ -34,19 +34,19 @@ void warnOfSharedImages(const std::vector<std::filesystem::path>& training,
 
 }  // namespace
 
-Checks::Checks(TrainOptions options, const ValidationSet& tests) : options_(std::move(options)) {
-  const CheckOptions& checks = options_.checks;
-  OutputGuard& guard = *options_.guard;
+Checks::Checks(TrainingSettings settings, const ValidationSet& tests) : settings_(std::move(settings)) {
+  const CheckOptions& checks = settings_.checks;
+  OutputGuard& guard = *settings_.guard;
   guard.addInputs(filesOf(tests.images()));
   if (checks.trainsHog()) {
-    const std::vector<std::filesystem::path> sources = inputFilesOf(options_);
+    const std::vector<std::filesystem::path> sources = inputFilesOf(settings_);
     warnOfSharedImages(sources, filesOf(tests.images()));
     guard.addInputs(sources);
   }
   if (!checks.hogModel.empty()) loadedHog_ = readHogDetector(checks.hogModel);
   if (!checks.leakage.empty()) {
-    if (!Surf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");
-    ReadOptions reading = options_.reading;
+    if (!BasicSurf::isBuiltIn()) throw UsageError("--leakage needs SURF, which this build leaves out");
+    ReadSettings reading = settings_.reading;
     reading.streamVideos = true;
     trainingImages_ = withBoxesJoined(readDatasets(checks.leakage, reading, Purpose::backgrounds));
     guard.addInputs(filesOf(trainingImages_));
@@ -55,32 +55,32 @@ Checks::Checks(TrainOptions options, const ValidationSet& tests) : options_(std:
     savedHog_.emplace(guard.open(checks.savedHog, outputs::hogModel)).requireReplaceable();
 }
 
-CheckResults Checks::run(const Validation& validation, const ValidationSet& set, const Backend& backend,
-                         const std::stop_token& stop) const {
-  const CheckOptions& checks = options_.checks;
+CheckResults Checks::run(const ValidationResults& validation, const ValidationSet& set,
+                         const CascadeEngines& engines, const std::stop_token& stop) const {
+  const CheckOptions& checks = settings_.checks;
   if (!checks.any()) return {};
-  const CheckBudget budget(HostBudget(options_.memory).forChecks(), backend.gpuBytes,
+  const CheckBudget budget(HostBudget(settings_.memory).forChecks(), engines.gpuBytes,
                            validation.largestImagePixels);
   CheckContext context{validation,        set, {}, budget.fitsDevice ? checks.openDevice : cpuDevice, stop,
                        budget.sampleBytes};
   spdlog::info("device for HOG, SURF and filters: {}", context.openDevice().description());
   for (const ModelFigures& figures : validation.models)
-    context.detectors.push_back(backend.makeDetector(figures.model.cascade));
+    context.detectors.push_back(engines.makeDetector(figures.model.cascade));
   return tbb::task_arena(budget.workers).execute([&] { return runEach(context); });
 }
 
 CheckResults Checks::runEach(const CheckContext& context) const {
-  const CheckOptions& checks = options_.checks;
+  const CheckOptions& checks = settings_.checks;
   CheckResults results;
   if (checks.hog) {
-    const HogModel model = loadedHog_ ? *loadedHog_ : trainHog(options_, context);
+    const HogModel model = loadedHog_ ? *loadedHog_ : trainHog(settings_, context);
     if (savedHog_) savedHog_->write(hogFileText(model, savedHog_->path()));
     results.hog = askHog(model, context);
   }
   returnFreedMemory();
   if (checks.robustness) results.robustness = measureRobustness(context);
   if (!checks.leakage.empty()) {
-    results.leakage = findLeakage(trainingImages_, options_.reading.frameStep, context);
+    results.leakage = findLeakage(trainingImages_, settings_.reading.frameStep, context);
     warnOf(results.leakage->findings);
     if (const size_t count = results.leakage->copies.size(); count > 0)
       spdlog::warn("{} of the {} test images are copies of training images", count,

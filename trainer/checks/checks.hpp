@@ -3,7 +3,7 @@
 #include "trainer/checks/leakage.hpp"
 #include "trainer/checks/robustness.hpp"
 #include "trainer/checks/second_opinion.hpp"
-#include "trainer/options/train_options.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
@@ -19,17 +19,17 @@ class Checks {
  public:
   /// It takes `options.checks`, and trains HOG from the positives and negatives. It tells the options' guard
   /// of all that it reads, and of the test images.
-  Checks(TrainOptions options, const ValidationSet& tests);
+  Checks(TrainingSettings settings, const ValidationSet& tests);
 
-  CheckResults run(const Validation& validation, const ValidationSet& set, const Backend& backend,
-                   const std::stop_token& stop = {}) const;
+  CheckResults run(const ValidationResults& validation, const ValidationSet& set,
+                   const CascadeEngines& engines, const std::stop_token& stop = {}) const;
 
  private:
   CheckResults runEach(const CheckContext& context) const;
 
-  TrainOptions options_;
+  TrainingSettings settings_;
   std::optional<HogModel> loadedHog_;
-  Dataset trainingImages_;
+  ImageSet trainingImages_;
   std::optional<OutputFile> savedHog_;
 };
 

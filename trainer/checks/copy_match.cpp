@@ -1,5 +1,5 @@
 #include "trainer/checks/copy_match.hpp"
-#include "features/opencv_geometry.hpp"
+#include "features/base/opencv_geometry.hpp"
 
 namespace cascade {
 namespace {
@@ -89,7 +89,7 @@ Overlay overlay(const cv::Mat& source, const cv::Mat& target, const cv::Matx23d&
 
 SurfOptions surfForCopies() { return {.threshold = 30, .strongest = 400}; }
 
-ImagePrint::ImagePrint(const cv::Mat& grey, Surf& surf) {
+ImagePrint::ImagePrint(const cv::Mat& grey, BasicSurf& surf) {
   // At one size, a rescaled copy has its original's keypoints.
   const cv::Mat working = atArea(grey, 400 * 400, 3);
   sketch = atArea(working, 240 * 240, 1 / std::max(1.0, 1.0 * working.cols / grey.cols));

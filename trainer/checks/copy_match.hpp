@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 
 namespace cascade {
 
@@ -14,7 +14,7 @@ SurfOptions surfForCopies();
 struct ImagePrint {
   ImagePrint() = default;
   /// `surf` has the options above.
-  ImagePrint(const cv::Mat& grey, Surf& surf);
+  ImagePrint(const cv::Mat& grey, BasicSurf& surf);
 
   /// False for an image too plain to match anything.
   bool isUsable() const;

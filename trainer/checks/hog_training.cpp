@@ -5,15 +5,15 @@
 
 #include <numeric>
 
-#include "features/opencv_view.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/augmentation/sheets.hpp"
-#include "samples/io/errors.hpp"
-#include "samples/io/interruption.hpp"
 #include "samples/io/worker_pool.hpp"
 #include "trainer/checks/hog_windows.hpp"
 #include "trainer/checks/linear_svm.hpp"
-#include "trainer/inputs/flat_positives.hpp"
-#include "trainer/inputs/training_inputs.hpp"
+#include "trainer/training/inputs/flat_positives.hpp"
+#include "trainer/training/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {
@@ -76,7 +76,7 @@ std::vector<Rect> anyBoxes(Size image, Size window, Random random) {
   return boxes;
 }
 
-std::vector<Rect> falseAlarmsOf(Detector& detector, Size window, ImageView image, Random random) {
+std::vector<Rect> falseAlarmsOf(WindowDetector& detector, Size window, ImageView image, Random random) {
   const DetectionPlan plan = detectionPlan(image.size, window, {});
   std::vector<WindowHit> hits = detector.detect(image, plan, Detail::hits).hits;
   std::ranges::sort(hits);
@@ -87,7 +87,7 @@ std::vector<Rect> falseAlarmsOf(Detector& detector, Size window, ImageView image
 }
 
 /// All windows inside the SVM's margin, the worst first.
-std::vector<Rect> falseAlarmsOf(Hog& hog, ImageView image) {
+std::vector<Rect> falseAlarmsOf(BasicHog& hog, ImageView image) {
   std::vector<HogDetection> hits =
       hog.detect({asMat(image)}, {.hitThreshold = -1, .scale = 1.3, .groupThreshold = 0}).front();
   std::ranges::stable_sort(hits, std::greater(), &HogDetection::score);
@@ -109,7 +109,7 @@ HogModel hogGeometryFor(Size cascadeWindow) {
           .signedGradient = true};
 }
 
-HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
+HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) {
   HogModel model = hogGeometryFor(context.windowOf(0));
   const Size window = asSize(model.window);
   Positives objects = readPatches(sources, context.windowOf(0), context.stop);
@@ -120,7 +120,7 @@ HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
   warnOf(backgrounds.backgrounds.set().findings);
   for (ObjectPatch& object : objects.crops.patches) object = reshapedFor(std::move(object), window);
 
-  Hog describer(model, context.openDevice());
+  BasicHog describer(model, context.openDevice());
   const ObjectPainter painter{objects.crops.patches, window, hogVariation};
   // Each positive brings 2.5 negatives, and a value is held by liblinear and twice by us.
   const size_t affordable = context.sampleBytes / (model.descriptorSize() * 84);
@@ -147,9 +147,9 @@ HogModel trainHog(const TrainOptions& sources, const CheckContext& context) {
     });
   }
   model.weights = fitLinearSvm(positives, negatives, svmCost);
-  WorkerPool<Hog> hogs([&] { return Hog(model, context.openDevice()); });
+  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.openDevice()); });
   addNegatives(scannedByHog, count, [&](ImageView sheet, Random) {
-    return hogs.use([&](Hog& hog) { return falseAlarmsOf(hog, sheet); });
+    return hogs.use([&](BasicHog& hog) { return falseAlarmsOf(hog, sheet); });
   });
   model.weights = fitLinearSvm(positives, negatives, svmCost);
   spdlog::info("trained HOG at {}x{} on {} draws of {} objects, and {} negatives", window.width,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trainer/checks/check_context.hpp"
-#include "trainer/options/train_options.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
@@ -10,6 +10,6 @@ HogModel hogGeometryFor(Size cascadeWindow);
 
 /// Fits HOG and a linear SVM to the positives and negatives of `sources`. The false alarms of the context's
 /// models, and its own, are among its negatives.
-HogModel trainHog(const TrainOptions& sources, const CheckContext& context);
+HogModel trainHog(const TrainingSettings& sources, const CheckContext& context);
 
 }  // namespace cascade

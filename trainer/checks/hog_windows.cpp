@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 
@@ -22,7 +22,7 @@ WindowSet windowsAt(const cv::Mat& grey, std::span<const Rect> boxes, Size windo
   return windows;
 }
 
-cv::Mat describeWindows(Hog& hog, const WindowSet& windows) {
+cv::Mat describeWindows(BasicHog& hog, const WindowSet& windows) {
   std::vector<cv::Mat> images(windows.size());
   for (size_t i = 0; i < images.size(); ++i) images[i] = asMat({windows[i], windows.window()});
   cv::Mat rows;

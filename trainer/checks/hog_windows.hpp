@@ -2,7 +2,7 @@
 
 // Boxes and objects as single windows for HOG. Training and judging both cut them here, so they are alike.
 
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 #include "samples/augmentation/variation.hpp"
 
 namespace cascade {
@@ -13,6 +13,6 @@ ObjectPatch reshapedFor(ObjectPatch object, Size window);
 WindowSet windowsAt(const cv::Mat& grey, std::span<const Rect> boxes, Size window);
 
 /// A row for each window.
-cv::Mat describeWindows(Hog& hog, const WindowSet& windows);
+cv::Mat describeWindows(BasicHog& hog, const WindowSet& windows);
 
 }  // namespace cascade

@@ -4,8 +4,8 @@
 
 #include <opencv2/flann.hpp>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/interruption.hpp"
 #include "samples/io/worker_pool.hpp"
 
 namespace cascade {
@@ -80,7 +80,8 @@ void seekCopies(const std::vector<NamedPrint>& training, std::vector<TestImage>&
   });
 }
 
-void scoreWithoutCopies(const std::vector<TestImage>& tests, const Validation& validation, Leakage& leakage) {
+void scoreWithoutCopies(const std::vector<TestImage>& tests, const ValidationResults& validation,
+                        Leakage& leakage) {
   if (tests.size() != validation.imageCount) throw Error("the test images changed while they were measured");
   for (const ModelFigures& figures : validation.models) {
     std::vector<ImageResult> others;
@@ -94,10 +95,10 @@ void scoreWithoutCopies(const std::vector<TestImage>& tests, const Validation& v
 
 }  // namespace
 
-Leakage findLeakage(const Dataset& training, int frameStep, const CheckContext& context) {
-  WorkerPool<Surf> surfs([&] { return Surf(surfForCopies(), context.openDevice()); });
+Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext& context) {
+  WorkerPool<BasicSurf> surfs([&] { return BasicSurf(surfForCopies(), context.openDevice()); });
   const auto printOf = [&](const cv::Mat& grey) {
-    return surfs.use([&](Surf& surf) { return ImagePrint(grey, surf); });
+    return surfs.use([&](BasicSurf& surf) { return ImagePrint(grey, surf); });
   };
   std::vector<TestImage> tests;
   const auto keepTest = [&](const Picture& picture, const Truth&) {

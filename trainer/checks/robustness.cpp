@@ -2,8 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/io/worker_pool.hpp"
 
 namespace cascade {
@@ -35,9 +35,9 @@ struct RobustnessCounts {
   }
 };
 
-std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::vector<Filter>& filters,
+std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::vector<BasicFilter>& filters,
                                             const cv::Mat& grey, const Truth& truth) {
-  const ValidationOptions& options = context.validation.options;
+  const ValidationSettings& options = context.validation.options;
   std::vector<RobustnessCounts> counts(context.detectors.size());
   for (size_t i = 0; i < degradations.size(); ++i) {
     throwIfStopped(context.stop);
@@ -100,9 +100,9 @@ double sharpnessOf(const cv::Mat& grey, Rect box, Size window) {
 }
 
 std::vector<Robustness> measureRobustness(const CheckContext& context) {
-  WorkerPool<std::vector<Filter>> filterSets([&] {
-    const Device device = context.openDevice();
-    std::vector<Filter> filters;
+  WorkerPool<std::vector<BasicFilter>> filterSets([&] {
+    const BasicDevice device = context.openDevice();
+    std::vector<BasicFilter> filters;
     filters.reserve(degradations.size());
     for (const Degradation& degradation : degradations)
       filters.emplace_back(degradation.kernel(), FilterOptions(), device);
@@ -110,7 +110,7 @@ std::vector<Robustness> measureRobustness(const CheckContext& context) {
   });
   std::vector<RobustnessCounts> totals(context.detectors.size());
   const auto count = [&](const Picture& picture, const Truth& truth) {
-    return [&, counts = filterSets.use([&](std::vector<Filter>& filters) {
+    return [&, counts = filterSets.use([&](std::vector<BasicFilter>& filters) {
       return countDegraded(context, filters, picture.grey, truth);
     })] {
       for (size_t model = 0; model < totals.size(); ++model) totals[model].add(counts[model]);

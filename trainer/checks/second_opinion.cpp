@@ -18,14 +18,14 @@ constexpr double worthOfWindows = 0.3;
 
 struct Judged {
   ImageResult reranked;
-  std::vector<Exhibit> unlabelled = {};
+  std::vector<GalleryItem> unlabelled = {};
   Gallery gallery = {};
 };
 
-std::vector<double> svmScores(Hog& hog, const HogModel& model, const cv::Mat& grey,
-                              std::span<const Detection> detections) {
+std::vector<double> svmScores(BasicHog& hog, const HogModel& model, const cv::Mat& grey,
+                              std::span<const WindowGroup> detections) {
   std::vector<Rect> boxes(detections.size());
-  std::ranges::transform(detections, boxes.begin(), &Detection::box);
+  std::ranges::transform(detections, boxes.begin(), &WindowGroup::box);
   const cv::Mat1f rows = describeWindows(hog, windowsAt(grey, boxes, asSize(model.window)));
   const double bias = model.weights.size() > model.descriptorSize() ? model.weights.back() : 0;
   std::vector<double> scores(boxes.size());
@@ -42,16 +42,16 @@ bool liesApart(Rect box, const Truth& truth) {
   return std::ranges::none_of(truth.objects, isOn) && std::ranges::none_of(truth.ignored, isOn);
 }
 
-Judged judge(std::vector<Detection> detections, std::span<const double> scores, const Picture& picture,
+Judged judge(std::vector<WindowGroup> detections, std::span<const double> scores, const Picture& picture,
              const std::string& name, const Truth& truth, int minNeighbours) {
-  std::vector<Exhibit> unlabelled;
+  std::vector<GalleryItem> unlabelled;
   for (size_t i = 0; i < detections.size(); ++i) {
-    Detection& found = detections[i];
+    WindowGroup& found = detections[i];
     found.hogScore = scores[i] + worthOfWindows * std::log(found.windows);
     if (scores[i] > 0 && found.windows > minNeighbours && liesApart(found.box, truth))
       unlabelled.push_back({found.score(), name, fmt::format("score {:.2f}", found.score()), found.box});
   }
-  std::ranges::stable_sort(detections, std::greater(), &Detection::score);
+  std::ranges::stable_sort(detections, std::greater(), &WindowGroup::score);
   return {{truth, std::move(detections)}, unlabelled, Gallery(unlabelled, picture.pixels)};
 }
 
@@ -67,19 +67,20 @@ void compareAtEqualRecall(const Curve& cascade, Reranking& reranking) {
 }  // namespace
 
 SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
-  const ValidationOptions& options = context.validation.options;
+  const ValidationSettings& options = context.validation.options;
   const HogSearch search = withPyramid({.hitThreshold = leastHogScore, .groupThreshold = 1}, options.pyramid);
-  WorkerPool<Hog> hogs([&] { return Hog(model, context.openDevice()); });
+  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.openDevice()); });
   SecondOpinion opinion{model, {}, std::vector<Reranking>(context.detectors.size())};
   std::vector<ImageResult> alone;
   std::vector<std::vector<ImageResult>> reranked(opinion.models.size());
   const auto ask = [&](const Picture& picture, const Truth& truth) {
-    ImageResult own{truth, hogs.use([&](Hog& hog) { return detectWithHog(hog, picture.pixels, search); })};
+    ImageResult own{truth,
+                    hogs.use([&](BasicHog& hog) { return detectWithHog(hog, picture.pixels, search); })};
     std::vector<Judged> judged;
     for (size_t i = 0; i < reranked.size(); ++i) {
-      const std::vector<Detection> found = context.detect(i, asView(picture.grey), 1);
+      const std::vector<WindowGroup> found = context.detect(i, asView(picture.grey), 1);
       const std::vector<double> scores =
-          hogs.use([&](Hog& hog) { return svmScores(hog, model, picture.grey, found); });
+          hogs.use([&](BasicHog& hog) { return svmScores(hog, model, picture.grey, found); });
       judged.push_back(
           judge(found, scores, picture, nameOf(picture, context.set.images()), truth, options.minNeighbours));
     }
@@ -99,7 +100,7 @@ SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
     Reranking& reranking = opinion.models[i];
     reranking.curve = curveOf(reranked[i], options.leastOverlap);
     compareAtEqualRecall(context.validation.models[i].curve, reranking);
-    std::ranges::stable_sort(reranking.unlabelled, std::greater(), &Exhibit::rank);
+    std::ranges::stable_sort(reranking.unlabelled, std::greater(), &GalleryItem::rank);
   }
   return opinion;
 }

@@ -8,10 +8,10 @@ namespace cascade {
 struct Reranking {
   Curve curve;
   int bestNeighbours = 0;
-  CurvePoint before;                ///< the cascade alone, at that setting
-  CurvePoint after;                 ///< the fewest false positives with as many hits
-  std::vector<Exhibit> unlabelled;  ///< false positives that HOG takes for objects, the surest first
-  Gallery gallery;                  ///< of the first of them
+  CurvePoint before;                    ///< the cascade alone, at that setting
+  CurvePoint after;                     ///< the fewest false positives with as many hits
+  std::vector<GalleryItem> unlabelled;  ///< false positives that HOG takes for objects, the surest first
+  Gallery gallery;                      ///< of the first of them
 };
 
 struct SecondOpinion {

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "features/integral_band.hpp"
+#include "features/cascade/integral_band.hpp"
 #include "trainer/detection/detection_row.hpp"
 
 namespace cascade {
@@ -37,7 +37,7 @@ std::vector<Stripe> stripesOf(const DetectionPlan& plan, int windowHeight) {
   return stripes;
 }
 
-class CpuDetector final : public Detector {
+class CpuDetector final : public WindowDetector {
  public:
   explicit CpuDetector(FlatCascade cascade) : cascade_(std::move(cascade)) {}
 
@@ -91,7 +91,7 @@ class CpuDetector final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> makeCpuDetector(const FlatCascade& cascade) {
+std::unique_ptr<WindowDetector> makeCpuDetector(const FlatCascade& cascade) {
   return std::make_unique<CpuDetector>(cascade);
 }
 

@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "trainer/detection/detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 #include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {
 
-std::unique_ptr<Detector> makeCpuDetector(const FlatCascade& cascade);
+std::unique_ptr<WindowDetector> makeCpuDetector(const FlatCascade& cascade);
 
 }  // namespace cascade

@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
-#include "trainer/detection/detector.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
+#include "trainer/detection/window_detector.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/model_reader.hpp"
 
@@ -21,7 +21,7 @@ FinishedModel readRunnableModel(const std::filesystem::path& path) {
   FinishedModel model = readModel(modelFileAt(path));
   const Size window = model.params.features.window;
   try {
-    checkWindow(window);
+    requireValidWindow(window);
   } catch (const UsageError& error) {
     throw Error("{} has a window that cannot be used: {}", path.string(), error.what());
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/detection/detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
 namespace cascade {

@@ -4,19 +4,19 @@
 #include <cmath>
 #include <tuple>
 
-#include "features/box_groups.hpp"
+#include "features/base/box_groups.hpp"
 
 namespace cascade {
 namespace {
 
-auto placeOf(const Detection& window) {
+auto placeOf(const WindowGroup& window) {
   return std::tuple(window.box.width, window.box.height, window.box.y, window.box.x);
 }
 
-std::vector<Detection> groupsOf(std::span<const Detection> windows, int minNeighbours) {
+std::vector<WindowGroup> groupsOf(std::span<const WindowGroup> windows, int minNeighbours) {
   std::vector<Rect> boxes(windows.size());
-  std::ranges::transform(windows, boxes.begin(), &Detection::box);
-  std::vector<Detection> groups;
+  std::ranges::transform(windows, boxes.begin(), &WindowGroup::box);
+  std::vector<WindowGroup> groups;
   for (const auto& [box, members] : groupBoxes(boxes, minNeighbours, MeanIn::f32)) {
     float margin = 0;
     for (const size_t i : members) margin = std::max(margin, windows[i].margin);
@@ -27,15 +27,15 @@ std::vector<Detection> groupsOf(std::span<const Detection> windows, int minNeigh
 
 }  // namespace
 
-double Detection::score() const {
+double WindowGroup::score() const {
   if (hogScore) return *hogScore;
   const double fraction = margin / (1.0 + margin);
   return (1000.0 * windows + std::min(999.0, std::floor(1000 * fraction))) / 1000;
 }
 
-std::vector<Detection> windowsOf(std::vector<WindowHit> hits, const DetectionPlan& plan) {
+std::vector<WindowGroup> windowsOf(std::vector<WindowHit> hits, const DetectionPlan& plan) {
   std::ranges::sort(hits);
-  std::vector<Detection> windows;
+  std::vector<WindowGroup> windows;
   windows.reserve(hits.size());
   for (const WindowHit& hit : hits)
     windows.push_back({plan.levels[hit.level].boxAt(hit.column, hit.row), 1, hit.margin});
@@ -44,22 +44,22 @@ std::vector<Detection> windowsOf(std::vector<WindowHit> hits, const DetectionPla
   return windows;
 }
 
-std::vector<Detection> groupWindows(std::span<const Detection> windows, int minNeighbours, Size image) {
-  std::vector<Detection> detections =
+std::vector<WindowGroup> groupWindows(std::span<const WindowGroup> windows, int minNeighbours, Size image) {
+  std::vector<WindowGroup> detections =
       minNeighbours > 0 ? groupsOf(windows, minNeighbours) : std::vector(windows.begin(), windows.end());
-  for (Detection& detection : detections) {
+  for (WindowGroup& detection : detections) {
     Rect& box = detection.box;
     box.width = std::min(box.width, image.width - box.x);
     box.height = std::min(box.height, image.height - box.y);
   }
-  std::ranges::sort(detections, {}, [](const Detection& detection) {
+  std::ranges::sort(detections, {}, [](const WindowGroup& detection) {
     return std::tuple(-detection.windows, -detection.margin, placeOf(detection));
   });
   return detections;
 }
 
-std::vector<Detection> detectObjects(Detector& detector, ImageView image, Size window,
-                                     const PyramidOptions& options, int minNeighbours) {
+std::vector<WindowGroup> detectObjects(WindowDetector& detector, ImageView image, Size window,
+                                       const PyramidOptions& options, int minNeighbours) {
   const DetectionPlan plan = detectionPlan(image.size, window, options);
   return groupWindows(windowsOf(detector.detect(image, plan, Detail::hits).hits, plan), minNeighbours,
                       image.size);

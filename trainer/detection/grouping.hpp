@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "trainer/detection/detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 
 namespace cascade {
 
-struct Detection {
+struct WindowGroup {
   Rect box;
   int windows = 1;                      ///< how many were grouped into it: OpenCV's neighbour count
   float margin = 0;                     ///< the largest of theirs
@@ -19,14 +19,14 @@ struct Detection {
 };
 
 /// One for each hit, ordered by size, row and column, and not clipped.
-std::vector<Detection> windowsOf(std::vector<WindowHit> hits, const DetectionPlan& plan);
+std::vector<WindowGroup> windowsOf(std::vector<WindowHit> hits, const DetectionPlan& plan);
 
 /// What detectMultiScale makes of `windows`; the best score first.
 /// The result for a larger `minNeighbours` is that for 1, less the detections with too few windows.
-std::vector<Detection> groupWindows(std::span<const Detection> windows, int minNeighbours, Size image);
+std::vector<WindowGroup> groupWindows(std::span<const WindowGroup> windows, int minNeighbours, Size image);
 
 /// What detectMultiScale finds.
-std::vector<Detection> detectObjects(Detector& detector, ImageView image, Size window,
-                                     const PyramidOptions& options, int minNeighbours);
+std::vector<WindowGroup> detectObjects(WindowDetector& detector, ImageView image, Size window,
+                                       const PyramidOptions& options, int minNeighbours);
 
 }  // namespace cascade

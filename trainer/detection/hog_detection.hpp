@@ -1,7 +1,7 @@
 #pragma once
 
-#include "features/image_features.hpp"
-#include "features/opencv_view.hpp"
+#include "features/base/basic_features.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/detection_plan.hpp"
 #include "trainer/detection/grouping.hpp"
 
@@ -15,13 +15,13 @@ inline HogSearch withPyramid(HogSearch search, const PyramidOptions& pyramid) {
 }
 
 /// The best first.
-inline std::vector<Detection> detectWithHog(Hog& hog, const cv::Mat& image, const HogSearch& search) {
+inline std::vector<WindowGroup> detectWithHog(BasicHog& hog, const cv::Mat& image, const HogSearch& search) {
   const std::vector<HogDetection> found = hog.detect({image}, search).front();
-  std::vector<Detection> detections(found.size());
+  std::vector<WindowGroup> detections(found.size());
   std::ranges::transform(found, detections.begin(), [](const HogDetection& each) {
-    return Detection{asRect(each.box), each.windows, 0, each.score};
+    return WindowGroup{asRect(each.box), each.windows, 0, each.score};
   });
-  std::ranges::stable_sort(detections, std::greater(), &Detection::score);
+  std::ranges::stable_sort(detections, std::greater(), &WindowGroup::score);
   return detections;
 }
 

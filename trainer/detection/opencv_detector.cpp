@@ -7,8 +7,8 @@
 #include <opencv2/objdetect.hpp>
 #endif
 
-#include "features/opencv_view.hpp"
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 
@@ -22,14 +22,14 @@ OpenCvDetector::OpenCvDetector(const std::filesystem::path& file)
   throw Error("OpenCV cannot load {}", file.string());
 }
 
-std::vector<Detection> OpenCvDetector::detect(const cv::Mat& image, int minNeighbours,
-                                              const PyramidOptions& options) {
+std::vector<WindowGroup> OpenCvDetector::detect(const cv::Mat& image, int minNeighbours,
+                                                const PyramidOptions& options) {
   std::vector<cv::Rect> boxes;
   std::vector<int> counts;
   classifier_->detectMultiScale(image, boxes, counts, options.scaleFactor, minNeighbours, 0,
                                 {options.minSize.width, options.minSize.height},
                                 {options.maxSize.width, options.maxSize.height});
-  std::vector<Detection> detections;
+  std::vector<WindowGroup> detections;
   detections.reserve(boxes.size());
   for (size_t i = 0; i < boxes.size(); ++i)
     detections.push_back({asRect(boxes[i]), minNeighbours > 0 ? counts[i] : 1});
@@ -38,7 +38,7 @@ std::vector<Detection> OpenCvDetector::detect(const cv::Mat& image, int minNeigh
 
 std::vector<Rect> detectWithOpenCv(const std::filesystem::path& file, ImageView image, int minNeighbours) {
   std::vector<Rect> boxes;
-  for (const Detection& found : OpenCvDetector(file).detect(asMat(image), minNeighbours))
+  for (const WindowGroup& found : OpenCvDetector(file).detect(asMat(image), minNeighbours))
     boxes.push_back(found.box);
   return boxes;
 }

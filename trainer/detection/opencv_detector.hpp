@@ -7,7 +7,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-#include "features/image_features.hpp"
+#include "features/base/basic_features.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cv {
@@ -24,8 +24,8 @@ class OpenCvDetector {
   explicit OpenCvDetector(const std::filesystem::path& file);
 
   /// `image` is grey or BGR. The detections have no margins, and come in any order.
-  std::vector<Detection> detect(const cv::Mat& image, int minNeighbours = 3,
-                                const PyramidOptions& options = {});
+  std::vector<WindowGroup> detect(const cv::Mat& image, int minNeighbours = 3,
+                                  const PyramidOptions& options = {});
 
  private:
   std::shared_ptr<cv::CascadeClassifier> classifier_;

@@ -7,10 +7,10 @@
 #include <atomic>
 #include <opencv2/core.hpp>
 
-#include "features/integral_band.hpp"
-#include "features/opencv_view.hpp"
-#include "features/processor.hpp"
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
+#include "features/base/opencv_view.hpp"
+#include "features/base/processor.hpp"
+#include "features/cascade/integral_band.hpp"
 #include "trainer/mining/row_filter.hpp"
 
 namespace cascade {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "features/base/interruption.hpp"
 #include "samples/augmentation/sheet_windows.hpp"
-#include "samples/io/interruption.hpp"
 
 namespace cascade {
 namespace {
@@ -33,17 +33,17 @@ double shareOf(size_t part, size_t whole) { return static_cast<double>(part) / s
 struct DenseMiner::Search {
   const FlatCascade& cascade;
   WindowJudge judge;
-  std::unique_ptr<Detector> detector;
+  std::unique_ptr<WindowDetector> detector;
   const std::stop_token& stop;
   const std::function<void(const MiningProgress&)>& onProgress;
 
   int stageCount() const { return cascade.view().stageCount; }
 };
 
-DenseMiner::DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed,
+DenseMiner::DenseMiner(const Sheets& sheets, size_t hardCount, DetectorMaker makeDetector, uint64_t seed,
                        bool scansQuickly)
     : sheets_(sheets),
-      urgentCount_(urgentCount),
+      hardCount_(hardCount),
       window_(sheets.window()),
       makeDetector_(std::move(makeDetector)),
       seed_(seed),
@@ -58,10 +58,10 @@ DenseNegatives DenseMiner::mine(const FlatCascade& cascade, size_t count, const 
     std::optional<DenseNegatives> drawn = draw(search, first, end, wanted);
     return drawn ? std::move(*drawn) : scan(search, first, end, wanted);
   };
-  const bool hasOthers = urgentCount_ < sheets_.count();
-  DenseNegatives mined = mineIn(0, urgentCount_, hasOthers ? count / 2 : count);
-  mined.urgentCount = mined.windows.size();
-  const DenseNegatives others = mineIn(urgentCount_, sheets_.count(), count - mined.windows.size());
+  const bool hasOthers = hardCount_ < sheets_.count();
+  DenseNegatives mined = mineIn(0, hardCount_, hasOthers ? count / 2 : count);
+  mined.hardCount = mined.windows.size();
+  const DenseNegatives others = mineIn(hardCount_, sheets_.count(), count - mined.windows.size());
   mined.windows.append(others.windows);
   mined.acceptanceRatio = std::max(mined.acceptanceRatio, others.acceptanceRatio);
   return mined;
@@ -69,7 +69,7 @@ DenseNegatives DenseMiner::mine(const FlatCascade& cascade, size_t count, const 
 
 WindowSet DenseMiner::drawTextures() const {
   constexpr size_t count = 4096;
-  return drawNegatives(urgentCount_ < sheets_.count() ? urgentCount_ : 0, sheets_.count(), count,
+  return drawNegatives(hardCount_ < sheets_.count() ? hardCount_ : 0, sheets_.count(), count,
                        Random(seed_, Draw::textures));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "trainer/detection/detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 #include "trainer/mining/negative_miner.hpp"
 #include "trainer/model/window_judge.hpp"
 
@@ -10,7 +10,7 @@ namespace cascade {
 struct DenseNegatives {
   WindowSet windows;
   double acceptanceRatio = 0;
-  size_t urgentCount = 0;  ///< of the windows, from the start
+  size_t hardCount = 0;  ///< of the windows, from the start
 };
 
 /// Mines the windows that OpenCV's detector would accept in a list of sheets, but for those on objects.
@@ -21,9 +21,9 @@ struct DenseNegatives {
 /// call before.
 class DenseMiner {
  public:
-  /// The first `urgentCount` sheets are mined before the others, for up to half of a stage's negatives. With
+  /// The first `hardCount` sheets are mined before the others, for up to half of a stage's negatives. With
   /// `scansQuickly`, as on a GPU, it keeps less between calls.
-  DenseMiner(const Sheets& sheets, size_t urgentCount, DetectorMaker makeDetector, uint64_t seed,
+  DenseMiner(const Sheets& sheets, size_t hardCount, DetectorMaker makeDetector, uint64_t seed,
              bool scansQuickly = false);
 
   /// Gives fewer than `count` only if the sheets have no more.
@@ -52,7 +52,7 @@ class DenseMiner {
   Survivors detect(const Search& search, size_t sheet, size_t most) const;
 
   const Sheets& sheets_;
-  size_t urgentCount_;
+  size_t hardCount_;
   Size window_;
   DetectorMaker makeDetector_;
   uint64_t seed_;

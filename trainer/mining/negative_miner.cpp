@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "samples/io/interruption.hpp"
+#include "features/base/interruption.hpp"
 #include "trainer/mining/stream_sweep.hpp"
 #include "trainer/model/window_judge.hpp"
 

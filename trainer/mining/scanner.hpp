@@ -7,7 +7,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "features/resize.hpp"
+#include "features/base/resize.hpp"
 #include "samples/windows/scan_plan.hpp"
 #include "trainer/model/flat_cascade.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "features/feature_pool.hpp"
+#include "features/cascade/feature_pool.hpp"
 
 namespace cascade {
 

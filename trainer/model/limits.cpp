@@ -1,6 +1,6 @@
 #include "trainer/model/limits.hpp"
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 namespace {
@@ -19,7 +19,7 @@ void requireInRange(const char* flag, int value, int least, int most) {
   if (value > most) throw UsageError("{} is {}; it must be at most {}", flag, value, most);
 }
 
-void checkWindow(Size window) {
+void requireValidWindow(Size window) {
   requireInRange("-w", window.width, shortestSide, longestSide);
   requireInRange("-h", window.height, shortestSide, longestSide);
   if (window.area() > maxWindowArea) {
@@ -28,9 +28,9 @@ void checkWindow(Size window) {
   }
 }
 
-void checkLimits(const ModelParams& params) {
+void requireTrainable(const ModelParams& params) {
   const Size window = params.features.window;
-  checkWindow(window);
+  requireValidWindow(window);
   if (const int64_t features = FeaturePool(params.features).size(); features > INT32_MAX) {
     throw UsageError("-w {} -h {} makes {} features; stage files can number {}", window.width, window.height,
                      features, INT32_MAX);

@@ -2,8 +2,8 @@
 
 #include <cfloat>
 
-#include "samples/io/files.hpp"
-#include "samples/io/text.hpp"
+#include "features/base/files.hpp"
+#include "features/base/text.hpp"
 #include "samples/io/xml_file.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/names.hpp"
@@ -125,7 +125,7 @@ Feature readFeature(const XmlElement& element, const FeatureParams& params) {
   return feature;
 }
 
-void checkWindowAt(const XmlElement& at, Size window) {
+void requireValidWindowAt(const XmlElement& at, Size window) {
   wholeNumber(at, "the width", window.width, 1, longestImageSide);
   wholeNumber(at, "the height", window.height, 1, longestImageSide);
 }
@@ -137,7 +137,7 @@ FinishedModel readNewFormat(const XmlElement& root) {
                              (root.text("featureType") != "HAAR" || root.child("featureParams").has("mode"));
   FinishedModel model{readParamsElement(root, knowsTraining), knowsTraining, {}, {}};
   const FeatureParams& params = model.params.features;
-  checkWindowAt(root, params.window);
+  requireValidWindowAt(root, params.window);
   for (const XmlElement& feature : root.child("features").children())
     model.features.push_back(readFeature(feature, params));
   bool stumpsOnly = true;
@@ -198,7 +198,7 @@ ModelParams readParams(const std::filesystem::path& path) {
   const XmlFile file(path);
   const ModelParams params = readParamsElement(file.storageRoot(), true);
   try {
-    checkLimits(params);
+    requireTrainable(params);
   } catch (const UsageError& error) {
     file.storageRoot().reject(error.what());
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "samples/io/errors.hpp"
+#include "features/base/errors.hpp"
 
 namespace cascade {
 namespace {
@@ -20,7 +20,7 @@ bool isPortable(Size window) {
 
 }  // namespace
 
-void checkPortableWindow(Size window) {
+void requirePortableWindow(Size window) {
   if (isPortable(window)) return;
   throw UsageError(
       "a window of {}x{} overflows OpenMV's arithmetic. With --portable it may have {} pixels, and {} a "
@@ -36,7 +36,7 @@ Size shrunkToPortable(Size window) {
   return shrunk;
 }
 
-void checkPortableParams(const ModelParams& params) {
+void requirePortableParams(const ModelParams& params) {
   const auto& [features, boosting] = params;
   if (features.type != FeatureType::haar) throw UsageError("--portable needs -featureType HAAR");
   if (features.hasTilted()) throw UsageError("--portable rules out -mode ALL, which has tilted features");

@@ -9,9 +9,9 @@ namespace cascade {
 inline constexpr int mostPortableStumps = 255;
 
 /// Throws a UsageError that names the flag, unless the options give a portable model.
-void checkPortableParams(const ModelParams& params);
+void requirePortableParams(const ModelParams& params);
 
-void checkPortableWindow(Size window);
+void requirePortableWindow(Size window);
 /// With much the same shape.
 Size shrunkToPortable(Size window);
 

@@ -12,7 +12,7 @@
 
 #include <type_traits>
 
-#include "features/processor.hpp"
+#include "features/base/processor.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
 HWY_BEFORE_NAMESPACE();

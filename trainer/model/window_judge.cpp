@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "features/window_tables.hpp"
+#include "features/cascade/window_tables.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/model/window_judge.cpp"

@@ -63,24 +63,24 @@ Section opinionSection(const Curve& cascade, const Curve& hog, const Reranking& 
   return section;
 }
 
-Section unlabelledSection(const std::vector<Exhibit>& boxes) {
+Section unlabelledSection(const std::vector<GalleryItem>& boxes) {
   Section section{"Are some false positives unlabelled objects?", {"HOG takes none of them for an object."}};
   if (boxes.empty()) return section;
   section.paragraphs = {fmt::format(
       "HOG takes {} of them for objects, away from any true box. The surest come first.", boxes.size())};
   section.table = {{"image", "x", "y", "width", "height", "score"}};
-  for (const Exhibit& exhibit : std::span(boxes).first(std::min(boxes.size(), mostListed))) {
-    TableRow& row = section.table.emplace_back(TableRow{exhibit.image});
-    for (const int number : {exhibit.box.x, exhibit.box.y, exhibit.box.width, exhibit.box.height})
+  for (const GalleryItem& item : std::span(boxes).first(std::min(boxes.size(), mostListed))) {
+    TableRow& row = section.table.emplace_back(TableRow{item.image});
+    for (const int number : {item.box.x, item.box.y, item.box.width, item.box.height})
       row.push_back(std::to_string(number));
-    row.push_back(fmt::format("{:.2f}", exhibit.rank));
+    row.push_back(fmt::format("{:.2f}", item.rank));
   }
   return section;
 }
 
 }  // namespace
 
-Section leakageSection(const Validation& validation, const Leakage& leakage) {
+Section leakageSection(const ValidationResults& validation, const Leakage& leakage) {
   Section section{"Are test images copies of training images?",
                   {fmt::format("{} of the {} test images match one of the {} training images.",
                                leakage.copies.empty() ? "None" : std::to_string(leakage.copies.size()),
@@ -116,7 +116,8 @@ Section leakageSection(const Validation& validation, const Leakage& leakage) {
   return section;
 }
 
-std::vector<Section> checkSections(const Validation& validation, const CheckResults& checks, size_t model) {
+std::vector<Section> checkSections(const ValidationResults& validation, const CheckResults& checks,
+                                   size_t model) {
   std::vector<Section> sections;
   if (!checks.robustness.empty())
     sections = {robustnessSection(checks.robustness[model]), sharpnessSection(checks.robustness[model])};

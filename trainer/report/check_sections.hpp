@@ -5,9 +5,10 @@
 
 namespace cascade {
 
-Section leakageSection(const Validation& validation, const Leakage& leakage);
+Section leakageSection(const ValidationResults& validation, const Leakage& leakage);
 
 /// Those of the checks that concern one model.
-std::vector<Section> checkSections(const Validation& validation, const CheckResults& checks, size_t model);
+std::vector<Section> checkSections(const ValidationResults& validation, const CheckResults& checks,
+                                   size_t model);
 
 }  // namespace cascade

@@ -25,7 +25,8 @@ struct ChartAxis {
   }
 };
 
-void drawChart(Markup parent, const Validation& validation, const ChartAxis& across, const ChartAxis& up) {
+void drawChart(Markup parent, const ValidationResults& validation, const ChartAxis& across,
+               const ChartAxis& up) {
   const cv::Rect2d plot(52, 12, 412, 280);
   const auto x = [&](double value) { return plot.x + plot.width * across.placeOf(value); };
   const auto y = [&](double value) { return plot.br().y - plot.height * up.placeOf(value); };
@@ -87,7 +88,7 @@ void drawFeature(Markup svg, const FlatNode& node, FeatureType type) {
 
 }  // namespace
 
-void drawCurves(Markup parent, const Validation& validation) {
+void drawCurves(Markup parent, const ValidationResults& validation) {
   const std::vector<double> shares{0, 0.2, 0.4, 0.6, 0.8, 1};
   const ChartAxis recall{"recall", &CurvePoint::recall, shares};
   Markup charts = parent.add("div").set("class", "charts");
@@ -121,7 +122,7 @@ void drawFeatures(Markup parent, const ModelFigures& figures, const std::string&
       .set("id", id)
       .set("width", cascade.window.width)
       .set("height", cascade.window.height)
-      .set("href", dataAddress(mean, "png"));
+      .set("href", dataUrl(mean, "png"));
   for (int number = 0; number < cascade.stageCount; ++number) {
     const FlatStage stage = cascade.stages[number];
     Markup details = parent.add("details");

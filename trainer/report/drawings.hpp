@@ -6,7 +6,7 @@
 namespace cascade {
 
 /// Precision against recall, and recall against false positives, with a line for each model.
-void drawCurves(Markup parent, const Validation& validation);
+void drawCurves(Markup parent, const ValidationResults& validation);
 
 /// Each stage's features over the mean object. `id` must be unique in the page.
 void drawFeatures(Markup parent, const ModelFigures& figures, const std::string& id);

@@ -62,23 +62,23 @@ void addSection(Markup parent, const Section& section) {
 void addFigure(Markup parent, const cv::Mat& thumbnail, const std::string& caption, const std::string& image,
                const std::string& title) {
   Markup figure = parent.add("figure").set("title", title);
-  figure.add("img").set("src", dataAddress(thumbnail, "jpeg")).set("alt", caption);
+  figure.add("img").set("src", dataUrl(thumbnail, "jpeg")).set("alt", caption);
   figure.add("figcaption", caption).add("span", std::filesystem::path(image).filename().string());
 }
 
 void addGallery(Markup parent, const char* title, const Gallery& gallery, size_t total) {
-  const size_t shown = gallery.exhibits().size();
+  const size_t shown = gallery.items().size();
   parent.add("h3", title);
   parent.add("p", total == 0 ? "There are none." : fmt::format("{} of {}.", shown, total))
       .set("class", "note");
   Markup figures = parent.add("div").set("class", "gallery");
-  for (const auto& [rank, image, caption, box, thumbnail] : gallery.exhibits()) {
+  for (const auto& [rank, image, caption, box, thumbnail] : gallery.items()) {
     addFigure(figures, thumbnail, caption, image,
               fmt::format("{} at {}, {}, {}x{}", image, box.x, box.y, box.width, box.height));
   }
 }
 
-void addLeakage(Markup body, const Validation& validation, const Leakage& leakage) {
+void addLeakage(Markup body, const ValidationResults& validation, const Leakage& leakage) {
   addSection(body, leakageSection(validation, leakage));
   Markup pairs = body.add("div").set("class", "gallery");
   for (const LeakedImage& copy :
@@ -92,7 +92,7 @@ void addLeakage(Markup body, const Validation& validation, const Leakage& leakag
   }
 }
 
-void addModel(Markup body, const Validation& validation, const CheckResults& checks, size_t number) {
+void addModel(Markup body, const ValidationResults& validation, const CheckResults& checks, size_t number) {
   const ModelFigures& figures = validation.models[number];
   body.add("h2", figures.model.name);
   const Markup columns = body.add("div").set("class", "columns");
@@ -111,7 +111,7 @@ void addModel(Markup body, const Validation& validation, const CheckResults& che
 
 }  // namespace
 
-std::string htmlReport(const Validation& validation, const CheckResults& checks) {
+std::string htmlReport(const ValidationResults& validation, const CheckResults& checks) {
   pugi::xml_document document;
   document.append_child(pugi::node_doctype).set_value("html");
   Markup html = Markup(document).add("html").set("lang", "en");

@@ -5,6 +5,6 @@
 namespace cascade {
 
 /// One page that loads nothing and has no script. The validation must have been made with pictures.
-std::string htmlReport(const Validation& validation, const CheckResults& checks);
+std::string htmlReport(const ValidationResults& validation, const CheckResults& checks);
 
 }  // namespace cascade

@@ -47,8 +47,8 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
   }
   constexpr std::array causes{"no_window", "flat", "rejected", "too_few_neighbors", "poor_box"};
   for (size_t i = 0; i < causes.size(); ++i) {
-    const auto found = figures.fates.find(static_cast<Fate>(i));
-    json["misses"][causes[i]] = found == figures.fates.end() ? 0 : found->second;
+    const auto found = figures.outcomes.find(static_cast<Outcome>(i));
+    json["misses"][causes[i]] = found == figures.outcomes.end() ? 0 : found->second;
   }
   for (const auto& [least, end, objects, found] : figures.sizes)
     json["sizes"].push_back(
@@ -88,7 +88,7 @@ ReportJson rerankingJson(const Reranking& reranking) {
   json["before"] = withPoint({{"min_neighbors", reranking.bestNeighbours}}, reranking.before);
   json["after"] = withPoint({{"score", reranking.after.score}}, reranking.after);
   json["likely_unlabelled"] = ReportJson::array();
-  for (const Exhibit& found : reranking.unlabelled) {
+  for (const GalleryItem& found : reranking.unlabelled) {
     json["likely_unlabelled"].push_back({{"image", found.image},
                                          {"x", found.box.x},
                                          {"y", found.box.y},
@@ -135,8 +135,8 @@ void addChecks(const CheckResults& checks, int minNeighbours, ReportJson& json) 
 
 }  // namespace
 
-std::string jsonReport(const Validation& validation, const CheckResults& checks) {
-  const ValidationOptions& options = validation.options;
+std::string jsonReport(const ValidationResults& validation, const CheckResults& checks) {
+  const ValidationSettings& options = validation.options;
   ReportJson json{{"images", validation.imageCount},
                   {"objects", validation.objectCount},
                   {"unreadable", validation.unreadable()},

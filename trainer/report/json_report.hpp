@@ -5,6 +5,6 @@
 namespace cascade {
 
 /// docs/validate-cascade.md lists the keys, which scripts rely on.
-std::string jsonReport(const Validation& validation, const CheckResults& checks);
+std::string jsonReport(const ValidationResults& validation, const CheckResults& checks);
 
 }  // namespace cascade

@@ -36,6 +36,6 @@ class Markup {
 };
 
 /// The image as an address that holds it. `format` is "png" or "jpeg".
-std::string dataAddress(const cv::Mat& image, const std::string& format);
+std::string dataUrl(const cv::Mat& image, const std::string& format);
 
 }  // namespace cascade

@@ -5,8 +5,8 @@
 namespace cascade {
 namespace {
 
-Section summarySection(const Validation& validation) {
-  const ValidationOptions& options = validation.options;
+Section summarySection(const ValidationResults& validation) {
+  const ValidationSettings& options = validation.options;
   Section section{
       "Summary",
       {fmt::format("{} objects in {} images, from {}.", validation.objectCount, validation.imageCount,
@@ -32,7 +32,7 @@ Section summarySection(const Validation& validation) {
   return section;
 }
 
-Section budgetSection(const Validation& validation) {
+Section budgetSection(const ValidationResults& validation) {
   Section section{"Recall at a budget of false positives per image", {}, {{"model"}}};
   for (const double budget : falsePositiveBudgets) section.table[0].push_back(fmt::format("{:g}", budget));
   section.table[0].emplace_back("mean recall");
@@ -45,7 +45,7 @@ Section budgetSection(const Validation& validation) {
   return section;
 }
 
-Section comparisonSection(const Validation& validation) {
+Section comparisonSection(const ValidationResults& validation) {
   Section section{"Is one model really better?", {}};
   for (auto [first, second, difference, interval] : validation.comparisons) {
     if (difference < 0) {
@@ -125,10 +125,10 @@ Section stageSection(const ModelFigures& figures) {
   return section;
 }
 
-Section fateSection(const ModelFigures& figures) {
+Section outcomeSection(const ModelFigures& figures) {
   Section section{"Where are objects lost?", {}, {{"outcome", "objects"}}};
-  for (const auto& [fate, count] : figures.fates)
-    section.table.push_back({describeFate(fate), std::to_string(count)});
+  for (const auto& [outcome, count] : figures.outcomes)
+    section.table.push_back({describeOutcome(outcome), std::to_string(count)});
   const auto worst = std::ranges::max_element(figures.stages, {}, &StageFigures::objectsLost);
   if (worst->objectsLost > 0) {
     section.paragraphs.push_back(fmt::format("Of the stages, number {} loses most: {}.",
@@ -171,19 +171,19 @@ std::string rateText(double value) {
   return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : 3);
 }
 
-std::vector<Section> overviewSections(const Validation& validation) {
+std::vector<Section> overviewSections(const ValidationResults& validation) {
   std::vector<Section> sections{summarySection(validation), budgetSection(validation)};
   if (!validation.comparisons.empty()) sections.push_back(comparisonSection(validation));
   return sections;
 }
 
-std::vector<Section> modelSections(const Validation& validation, const ModelFigures& figures) {
+std::vector<Section> modelSections(const ValidationResults& validation, const ModelFigures& figures) {
   std::vector<Section> sections;
   if (figures.framing)
     sections.push_back(framingSection(*figures.framing,
                                       figures.curve.atNeighbours(validation.options.minNeighbours).recall));
   sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures),
-                                   stageSection(figures), fateSection(figures), costSection(figures)});
+                                   stageSection(figures), outcomeSection(figures), costSection(figures)});
   return sections;
 }
 

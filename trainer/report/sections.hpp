@@ -19,7 +19,7 @@ std::string shareText(double value);
 std::string rateText(double value);
 
 /// The set, each model's main figures, and the comparisons.
-std::vector<Section> overviewSections(const Validation& validation);
-std::vector<Section> modelSections(const Validation& validation, const ModelFigures& figures);
+std::vector<Section> overviewSections(const ValidationResults& validation);
+std::vector<Section> modelSections(const ValidationResults& validation, const ModelFigures& figures);
 
 }  // namespace cascade

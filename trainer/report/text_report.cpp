@@ -30,7 +30,7 @@ void addSectionTexts(const std::vector<Section>& sections, std::vector<std::stri
 
 }  // namespace
 
-std::string textReport(const Validation& validation, const CheckResults& checks) {
+std::string textReport(const ValidationResults& validation, const CheckResults& checks) {
   std::vector<std::string> parts;
   addSectionTexts(overviewSections(validation), parts);
   if (checks.leakage) parts.push_back(sectionText(leakageSection(validation, *checks.leakage)));
@@ -42,7 +42,7 @@ std::string textReport(const Validation& validation, const CheckResults& checks)
   return fmt::format("{}", fmt::join(parts, "\n"));
 }
 
-std::string checksText(const Validation& validation, const CheckResults& checks) {
+std::string checksText(const ValidationResults& validation, const CheckResults& checks) {
   std::vector<std::string> parts;
   addSectionTexts(checkSections(validation, checks, 0), parts);
   if (checks.leakage) parts.push_back(sectionText(leakageSection(validation, *checks.leakage)));

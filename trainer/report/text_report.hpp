@@ -4,9 +4,9 @@
 
 namespace cascade {
 
-std::string textReport(const Validation& validation, const CheckResults& checks);
+std::string textReport(const ValidationResults& validation, const CheckResults& checks);
 
 /// Only what the checks found, for a validation of one model.
-std::string checksText(const Validation& validation, const CheckResults& checks);
+std::string checksText(const ValidationResults& validation, const CheckResults& checks);
 
 }  // namespace cascade

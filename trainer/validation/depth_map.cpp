@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "features/window_tables.hpp"
+#include "features/cascade/window_tables.hpp"
 #include "samples/windows/window_set.hpp"
 #include "trainer/model/placed_cascade.hpp"
 
@@ -89,7 +89,7 @@ ObjectWindows DepthMap::windowsOn(Rect object, double leastOverlap) const {
   return found;
 }
 
-std::vector<Detection> DepthMap::windowsPassing(int stages) const {
+std::vector<WindowGroup> DepthMap::windowsPassing(int stages) const {
   std::vector<WindowHit> hits;
   for (int number = 0; number < std::ssize(plan_.levels); ++number) {
     const ScanGrid& grid = plan_.levels[number].grid;

@@ -25,7 +25,7 @@ class DepthMap {
   std::vector<size_t> survivorCounts() const;
   ObjectWindows windowsOn(Rect object, double leastOverlap) const;
   /// As from `windowsOf`, with each one's depth for its margin.
-  std::vector<Detection> windowsPassing(int stages) const;
+  std::vector<WindowGroup> windowsPassing(int stages) const;
 
   struct Walks {
     size_t trees = 0;

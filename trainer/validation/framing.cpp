@@ -65,7 +65,7 @@ std::optional<Framing> findFraming(std::span<const ImageResult> images, int minN
 
   std::vector<ImageResult> reframed(images.begin(), images.end());
   for (ImageResult& image : reframed) {
-    for (Detection& detection : image.detections) detection.box = framing.corrected(detection.box);
+    for (WindowGroup& detection : image.detections) detection.box = framing.corrected(detection.box);
   }
   framing.recallAfter = curveOf(reframed, leastOverlap).atNeighbours(minNeighbours).recall;
   return framing;

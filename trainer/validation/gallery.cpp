@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -31,19 +31,19 @@ cv::Mat thumbnailOf(const cv::Mat& pixels, Rect box) {
 
 }  // namespace
 
-Gallery::Gallery(std::vector<Exhibit> exhibits, const cv::Mat& pixels) : exhibits_(std::move(exhibits)) {
+Gallery::Gallery(std::vector<GalleryItem> items, const cv::Mat& pixels) : items_(std::move(items)) {
   trim();
-  for (Exhibit& exhibit : exhibits_) exhibit.thumbnail = thumbnailOf(pixels, exhibit.box);
+  for (GalleryItem& item : items_) item.thumbnail = thumbnailOf(pixels, item.box);
 }
 
 void Gallery::add(const Gallery& other) {
-  exhibits_.insert(exhibits_.end(), other.exhibits_.begin(), other.exhibits_.end());
+  items_.insert(items_.end(), other.items_.begin(), other.items_.end());
   trim();
 }
 
 void Gallery::trim() {
-  std::ranges::stable_sort(exhibits_, std::greater(), &Exhibit::rank);
-  if (exhibits_.size() > capacity) exhibits_.resize(capacity);
+  std::ranges::stable_sort(items_, std::greater(), &GalleryItem::rank);
+  if (items_.size() > capacity) items_.resize(capacity);
 }
 
 void MeanImage::add(const cv::Mat& grey, Rect box, Size window) {

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "features/geometry.hpp"
+#include "features/base/geometry.hpp"
 
 namespace cascade {
 
-struct Exhibit {
+struct GalleryItem {
   double rank = 0;  ///< the highest are kept
   std::string image;
   std::string caption;
@@ -23,15 +23,15 @@ class Gallery {
 
   Gallery() = default;
   /// Cuts the thumbnails from `pixels`.
-  Gallery(std::vector<Exhibit> exhibits, const cv::Mat& pixels);
+  Gallery(std::vector<GalleryItem> items, const cv::Mat& pixels);
 
   void add(const Gallery& other);
-  const std::vector<Exhibit>& exhibits() const { return exhibits_; }
+  const std::vector<GalleryItem>& items() const { return items_; }
 
  private:
   void trim();
 
-  std::vector<Exhibit> exhibits_;
+  std::vector<GalleryItem> items_;
 };
 
 /// The mean of some boxes' pixels, each resized to the window.

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 #include "samples/dataset/boxes.hpp"
 
 namespace cascade {
@@ -47,11 +47,11 @@ bool isIgnored(Rect box, const Truth& truth, double leastOverlap) {
       truth.ignored, [&](Rect other) { return sharedPixels(box, other) >= leastOverlap * pixelsIn(box); });
 }
 
-std::vector<int> matchDetections(std::span<const Detection> detections, const Truth& truth,
+std::vector<int> matchDetections(std::span<const WindowGroup> detections, const Truth& truth,
                                  double leastOverlap) {
   std::vector<bool> taken(truth.objects.size());
   std::vector<int> matches;
-  for (const Detection& detection : detections) {
+  for (const WindowGroup& detection : detections) {
     int best = matchesNothing;
     double most = 0;
     for (int i = 0; i < std::ssize(truth.objects); ++i) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "samples/dataset/dataset.hpp"
+#include "samples/dataset/image_set.hpp"
 #include "trainer/detection/grouping.hpp"
 
 namespace cascade {
@@ -27,13 +27,13 @@ inline constexpr int matchesIgnored = -2;
 
 /// For each detection, the number of the object that it finds, or one of the values above. In their order,
 /// the detections take the free object that they overlap most.
-std::vector<int> matchDetections(std::span<const Detection> detections, const Truth& truth,
+std::vector<int> matchDetections(std::span<const WindowGroup> detections, const Truth& truth,
                                  double leastOverlap);
 
 /// All that is kept of an image.
 struct ImageResult {
   Truth truth;
-  std::vector<Detection> detections;  ///< at minNeighbors 1, the best first
+  std::vector<WindowGroup> detections;  ///< at minNeighbors 1, the best first
 };
 
 }  // namespace cascade

@@ -4,14 +4,14 @@
 
 #include <cmath>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
 
 /// The most that a reported box, which is no object's match, overlaps the object.
-double nearestFalsePositive(Rect object, std::span<const Detection> detections, std::span<const int> matches,
-                            int minNeighbours) {
+double nearestFalsePositive(Rect object, std::span<const WindowGroup> detections,
+                            std::span<const int> matches, int minNeighbours) {
   double most = 0;
   for (size_t i = 0; i < detections.size() && detections[i].windows > minNeighbours; ++i) {
     if (matches[i] == matchesNothing) most = std::max(most, overlap(detections[i].box, object));
@@ -19,16 +19,17 @@ double nearestFalsePositive(Rect object, std::span<const Detection> detections, 
   return most;
 }
 
-Fate fateOf(ObjectWindows windows, int stageCount, int groupSize, bool nearlyMatched, int minNeighbours) {
-  if (groupSize > minNeighbours) return Fate::found;
-  if (nearlyMatched) return Fate::poorBox;
-  if (groupSize > 0) return Fate::tooFewWindows;
-  if (windows.deepest < 0) return windows.deepest == flatWindow ? Fate::flat : Fate::noWindow;
-  if (windows.deepest < stageCount) return Fate::rejected;
-  return windows.passing <= minNeighbours ? Fate::tooFewWindows : Fate::poorBox;
+Outcome outcomeOf(ObjectWindows windows, int stageCount, int groupSize, bool nearlyMatched,
+                  int minNeighbours) {
+  if (groupSize > minNeighbours) return Outcome::found;
+  if (nearlyMatched) return Outcome::poorBox;
+  if (groupSize > 0) return Outcome::tooFewWindows;
+  if (windows.deepest < 0) return windows.deepest == flatWindow ? Outcome::flat : Outcome::noWindow;
+  if (windows.deepest < stageCount) return Outcome::rejected;
+  return windows.passing <= minNeighbours ? Outcome::tooFewWindows : Outcome::poorBox;
 }
 
-void countLength(int length, std::span<const Detection> detections, const Truth& truth, double leastOverlap,
+void countLength(int length, std::span<const WindowGroup> detections, const Truth& truth, double leastOverlap,
                  Measurements& measured) {
   const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
   auto& counts = measured.lengths[length];
@@ -46,15 +47,15 @@ void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, 
   int& shortest = measured.shortestLength = request.shortestLength;
   while (shortest < stageCount && measured.survivors[shortest] > mostGroupedWindows) ++shortest;
   if (shortest == stageCount) return;
-  std::vector<Detection> windows = depths.windowsPassing(shortest);
+  std::vector<WindowGroup> windows = depths.windowsPassing(shortest);
   for (int length = shortest; length < stageCount; ++length) {
     std::erase_if(windows,
-                  [&](const Detection& window) { return window.margin < static_cast<float>(length); });
+                  [&](const WindowGroup& window) { return window.margin < static_cast<float>(length); });
     countLength(length, groupWindows(windows, 1, image), truth, request.options.leastOverlap, measured);
   }
 }
 
-std::string describeFalsePositive(const Detection& found, const Truth& truth) {
+std::string describeFalsePositive(const WindowGroup& found, const Truth& truth) {
   double most = 0;
   for (const Rect object : truth.objects) most = std::max(most, overlap(found.box, object));
   if (most < 0.1) return fmt::format("{} windows", found.windows);
@@ -65,22 +66,23 @@ std::string describeFalsePositive(const Detection& found, const Truth& truth) {
 void addPictures(const MeasureRequest& request, const Picture& picture, const std::string& name,
                  std::span<const int> matches, Measurements& measured) {
   const auto& [truth, detections] = measured.images.front();
-  std::vector<Exhibit> wrong;
+  std::vector<GalleryItem> wrong;
   for (size_t i = 0; i < detections.size() && detections[i].windows > request.options.minNeighbours; ++i) {
-    const Detection& found = detections[i];
+    const WindowGroup& found = detections[i];
     if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.cascade.window);
     if (matches[i] == matchesNothing)
       wrong.push_back({found.score(), name, describeFalsePositive(found, truth), found.box});
   }
-  std::vector<Exhibit> missed;
+  std::vector<GalleryItem> missed;
   for (size_t i = 0; i < truth.objects.size(); ++i) {
     measured.meanObject.add(picture.grey, truth.objects[i], request.cascade.window);
-    const auto [height, fate, depth] = measured.objects[i];
-    if (fate == Fate::found) continue;
+    const auto [height, outcome, depth] = measured.objects[i];
+    if (outcome == Outcome::found) continue;
     // The largest are the clearest to look at, and the least excusable.
-    missed.push_back({static_cast<double>(height), name,
-                      fate == Fate::rejected ? fmt::format("lost at stage {}", depth) : describeFate(fate),
-                      truth.objects[i]});
+    missed.push_back(
+        {static_cast<double>(height), name,
+         outcome == Outcome::rejected ? fmt::format("lost at stage {}", depth) : describeOutcome(outcome),
+         truth.objects[i]});
   }
   measured.falsePositives = Gallery(std::move(wrong), picture.pixels);
   measured.misses = Gallery(std::move(missed), picture.pixels);
@@ -88,14 +90,14 @@ void addPictures(const MeasureRequest& request, const Picture& picture, const st
 
 }  // namespace
 
-std::string describeFate(Fate fate) {
-  switch (fate) {
-    case Fate::noWindow: return "no window of its size and shape";
-    case Fate::flat: return "too little contrast";
-    case Fate::rejected: return "rejected by a stage";
-    case Fate::tooFewWindows: return "too few neighbours";
-    case Fate::poorBox: return "the box does not fit";
-    case Fate::found: break;
+std::string describeOutcome(Outcome outcome) {
+  switch (outcome) {
+    case Outcome::noWindow: return "no window of its size and shape";
+    case Outcome::flat: return "too little contrast";
+    case Outcome::rejected: return "rejected by a stage";
+    case Outcome::tooFewWindows: return "too few neighbours";
+    case Outcome::poorBox: return "the box does not fit";
+    case Outcome::found: break;
   }
   return "found";
 }
@@ -124,7 +126,7 @@ void Measurements::add(Measurements later) {
 
 Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
                             const Truth& truth) {
-  const ValidationOptions& options = request.options;
+  const ValidationSettings& options = request.options;
   const CascadeView cascade = request.cascade;
   const ImageView image = asView(picture.grey);
   const DetectionPlan plan = detectionPlan(image.size, cascade.window, options.pyramid);
@@ -133,7 +135,7 @@ Measurements measurePicture(const MeasureRequest& request, const Picture& pictur
 
   Measurements measured;
   measured.images.push_back({truth, groupWindows(windowsOf(std::move(results.hits), plan), 1, image.size)});
-  const std::vector<Detection>& detections = measured.images.front().detections;
+  const std::vector<WindowGroup>& detections = measured.images.front().detections;
   measured.windowCount = plan.windowCount;
   measured.survivors = depths.survivorCounts();
   if (!std::ranges::all_of(std::span(cascade.stages, cascade.stageCount), &FlatStage::stumpsOnly))
@@ -152,7 +154,7 @@ Measurements measurePicture(const MeasureRequest& request, const Picture& pictur
                                                     options.minNeighbours) >= options.leastOverlap / 2;
     measured.objects.push_back(
         {truth.objects[i].height,
-         fateOf(windows, cascade.stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
+         outcomeOf(windows, cascade.stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
          windows.deepest});
   }
   if (request.withPictures) addPictures(request, picture, name, matches, measured);

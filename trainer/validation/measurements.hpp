@@ -12,14 +12,14 @@
 namespace cascade {
 
 /// What became of an object, in the order in which the detector can lose it.
-enum class Fate : uint8_t { noWindow, flat, rejected, tooFewWindows, poorBox, found };
+enum class Outcome : uint8_t { noWindow, flat, rejected, tooFewWindows, poorBox, found };
 
 /// Why it was missed, as a phrase.
-std::string describeFate(Fate fate);
+std::string describeOutcome(Outcome outcome);
 
 struct ObjectResult {
   int height = 0;
-  Fate fate = Fate::found;
+  Outcome outcome = Outcome::found;
   int depth = 0;  ///< the most stages that a window on it passes
 };
 
@@ -44,8 +44,8 @@ struct Measurements {
 
 struct MeasureRequest {
   CascadeView cascade;
-  Detector& detector;
-  const ValidationOptions& options;
+  WindowDetector& detector;
+  const ValidationSettings& options;
   int shortestLength = 1;  ///< shorter ones are already known to leave too many windows
   bool withPictures = false;
 };

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <bit>
 
-#include "features/opencv_view.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -19,7 +19,7 @@ std::vector<StageFigures> stageFigures(const ModelFigures& figures) {
         static_cast<double>(measured.survivors[stages.size()]) / static_cast<double>(measured.images.size());
   }
   for (const ObjectResult& object : measured.objects) {
-    if (object.fate == Fate::rejected) ++stages[object.depth].objectsLost;
+    if (object.outcome == Outcome::rejected) ++stages[object.depth].objectsLost;
   }
   for (const auto& [length, byWindows] : measured.lengths) {
     std::vector<ScoreCount> counts;
@@ -46,7 +46,7 @@ std::vector<SizeFigures> sizeFigures(const std::vector<ObjectResult>& objects, i
         windowHeight * static_cast<int>(std::bit_floor(static_cast<unsigned>(object.height / windowHeight)));
     SizeFigures& bin = bins[least];
     bin = {least, std::max(windowHeight, 2 * least), bin.objects + 1,
-           bin.found + (object.fate == Fate::found ? 1 : 0)};
+           bin.found + (object.outcome == Outcome::found ? 1 : 0)};
   }
   std::vector<SizeFigures> sizes;
   sizes.reserve(bins.size());
@@ -65,12 +65,12 @@ double featuresPerWindow(const ModelFigures& figures) {
   return trees * perTree / static_cast<double>(std::max<size_t>(1, measured.windowCount));
 }
 
-void deriveFigures(ModelFigures& figures, const ValidationOptions& options) {
+void deriveFigures(ModelFigures& figures, const ValidationSettings& options) {
   const Measurements& measured = figures.measured;
   figures.curve = curveOf(measured.images, options.leastOverlap);
   figures.stages = stageFigures(figures);
   figures.bestLength = bestLengthOf(figures.stages);
-  for (const ObjectResult& object : measured.objects) ++figures.fates[object.fate];
+  for (const ObjectResult& object : measured.objects) ++figures.outcomes[object.outcome];
   figures.sizes = sizeFigures(measured.objects, figures.model.cascade.view().window.height);
   figures.featuresPerWindow = featuresPerWindow(figures);
   figures.framing = findFraming(measured.images, options.minNeighbours, options.leastOverlap);
@@ -94,7 +94,7 @@ std::vector<Comparison> compareAll(const std::vector<ModelFigures>& models, doub
 
 }  // namespace
 
-std::vector<std::string> Validation::skippedBoxes() const {
+std::vector<std::string> ValidationResults::skippedBoxes() const {
   std::vector<std::string> places;
   for (const auto& [flaw, where] : findings) {
     if (flaw == Flaw::emptyBox || flaw == Flaw::outsideBox || flaw == Flaw::duplicate)
@@ -103,7 +103,7 @@ std::vector<std::string> Validation::skippedBoxes() const {
   return places;
 }
 
-std::string Validation::labelOf(const ModelFigures& figures) const {
+std::string ValidationResults::labelOf(const ModelFigures& figures) const {
   const auto fileName = [](const ModelFigures& each) {
     return std::filesystem::path(each.model.name).filename().string();
   };
@@ -113,13 +113,13 @@ std::string Validation::labelOf(const ModelFigures& figures) const {
   return tells ? name : figures.model.name;
 }
 
-Validation validate(const std::vector<NamedModel>& models, const ValidationSet& set,
-                    const ValidationOptions& options, const Backend& backend, bool withPictures,
-                    const std::stop_token& stop) {
-  Validation validation{options, set.images().form};
-  std::vector<std::unique_ptr<Detector>> detectors;
+ValidationResults validate(const std::vector<NamedModel>& models, const ValidationSet& set,
+                           const ValidationSettings& options, const CascadeEngines& engines,
+                           bool withPictures, const std::stop_token& stop) {
+  ValidationResults validation{options, set.images().form};
+  std::vector<std::unique_ptr<WindowDetector>> detectors;
   for (const NamedModel& model : models) {
-    detectors.push_back(backend.makeDetector(model.cascade));
+    detectors.push_back(engines.makeDetector(model.cascade));
     validation.models.push_back({model});
   }
   std::vector<std::atomic<int>> shortestLengths(models.size());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trainer/backend/backend.hpp"
+#include "trainer/backend/cascade_engines.hpp"
 #include "trainer/validation/comparison.hpp"
 #include "trainer/validation/framing.hpp"
 #include "trainer/validation/measurements.hpp"
@@ -38,7 +38,7 @@ struct ModelFigures {
   Curve curve = {};
   std::vector<StageFigures> stages = {};
   int bestLength = 0;  ///< by mean recall
-  std::map<Fate, size_t> fates = {};
+  std::map<Outcome, size_t> outcomes = {};
   std::vector<SizeFigures> sizes = {};
   double featuresPerWindow = 0;
   std::optional<Framing> framing = {};
@@ -53,8 +53,8 @@ struct Comparison {
   Interval interval;
 };
 
-struct Validation {
-  ValidationOptions options;
+struct ValidationResults {
+  ValidationSettings options;
   std::string source;
   size_t imageCount = 0;
   size_t objectCount = 0;
@@ -72,8 +72,8 @@ struct Validation {
 };
 
 /// One pass over the images serves all models. `withPictures` gathers what the HTML report shows.
-Validation validate(const std::vector<NamedModel>& models, const ValidationSet& set,
-                    const ValidationOptions& options, const Backend& backend, bool withPictures,
-                    const std::stop_token& stop = {});
+ValidationResults validate(const std::vector<NamedModel>& models, const ValidationSet& set,
+                           const ValidationSettings& options, const CascadeEngines& engines,
+                           bool withPictures, const std::stop_token& stop = {});
 
 }  // namespace cascade

@@ -2,13 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "samples/io/errors.hpp"
-#include "samples/io/files.hpp"
+#include "features/base/errors.hpp"
+#include "features/base/files.hpp"
 
 namespace cascade {
 
 ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
-                             const std::vector<std::filesystem::path>& negatives, ReadOptions reading)
+                             const std::vector<std::filesystem::path>& negatives, ReadSettings reading)
     : frameStep_(reading.frameStep) {
   reading.streamVideos = true;
   images_ = withBoxesJoined(readDatasets(truth, reading, Purpose::truth));
@@ -21,7 +21,7 @@ ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
         count);
   }
   if (negatives.empty()) return;
-  Dataset others = withBoxesJoined(readDatasets(negatives, reading, Purpose::backgrounds));
+  ImageSet others = withBoxesJoined(readDatasets(negatives, reading, Purpose::backgrounds));
   images_.form += "; negatives: " + others.form;
   std::ranges::move(others.entries, std::back_inserter(images_.entries));
   std::ranges::move(others.annotationFiles, std::back_inserter(images_.annotationFiles));

@@ -6,7 +6,7 @@
 
 namespace cascade {
 
-struct ValidationOptions {
+struct ValidationSettings {
   PyramidOptions pyramid;
   int minNeighbours = 3;
   double leastOverlap = 0.5;
@@ -16,9 +16,9 @@ struct ValidationOptions {
 class ValidationSet {
  public:
   ValidationSet(const std::vector<std::filesystem::path>& truth,
-                const std::vector<std::filesystem::path>& negatives, ReadOptions reading);
+                const std::vector<std::filesystem::path>& negatives, ReadSettings reading);
 
-  const Dataset& images() const { return images_; }
+  const ImageSet& images() const { return images_; }
 
   using Work = std::function<std::function<void()>(const Picture&, const Truth&)>;
 
@@ -26,7 +26,7 @@ class ValidationSet {
   Findings forEach(const Work& work, const std::stop_token& stop = {}) const;
 
  private:
-  Dataset images_;
+  ImageSet images_;
   size_t firstNegative_ = 0;
   int frameStep_;
 };

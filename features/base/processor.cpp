@@ -1,0 +1,20 @@
+#include "features/base/processor.hpp"
+
+#include <fmt/format.h>
+#include <hwy/targets.h>
+#include <tbb/global_control.h>
+
+namespace cascade {
+
+size_t allowedThreads() {
+  return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+}
+
+std::string cpuDescription() {
+  const size_t threads = allowedThreads();
+  const std::string name = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front());
+  return fmt::format("CPU, {} thread{}, {}", threads, threads == 1 ? "" : "s",
+                     name.starts_with("AVX3") ? "AVX-512" : name);
+}
+
+}  // namespace cascade

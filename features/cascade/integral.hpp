@@ -1,0 +1,114 @@
+#pragma once
+
+// Integral tables are unsigned 32-bit and may wrap: a box's sum is still right as long as it fits.
+
+#include <cstdint>
+
+#include "features/base/geometry.hpp"
+
+namespace cascade {
+
+/// The largest window whose sum of squares fits 32 bits and whose Haar sums are exact in f32.
+inline constexpr size_t maxWindowArea = 65536;
+
+/// The tables kept beside the plain sums.
+struct IntegralPlanes {
+  bool squares = false;
+  bool tilted = false;
+
+  HOST_DEVICE int count() const { return 1 + (squares ? 1 : 0) + (tilted ? 1 : 0); }
+};
+
+/// Distances between table entries. An image, its transpose and a block of interleaved samples differ only
+/// in these numbers, so one formula serves them all.
+struct IntegralLayout {
+  int x = 0;
+  int y = 0;
+  int squares = 0;  ///< from a sum to its sum of squares; 0 when there is no such table
+  int tilted = 0;   ///< likewise
+
+  HOST_DEVICE ptrdiff_t at(int column, int row) const {
+    return static_cast<ptrdiff_t>(column) * x + static_cast<ptrdiff_t>(row) * y;
+  }
+  HOST_DEVICE IntegralLayout transposed() const { return {y, x, squares, tilted}; }
+};
+
+/// Each row holds its planes one after another, `pitch` entries each, with entries `step` apart.
+HOST_DEVICE IntegralLayout rowLayout(int pitch, IntegralPlanes planes, int step = 1) {
+  const int plane = pitch * step;
+  return {step, plane * planes.count(), planes.squares ? plane : 0,
+          planes.tilted ? plane * (planes.count() - 1) : 0};
+}
+
+/// A dealt row of `pitch` entries has its even columns first and then its odd ones, so that windows two
+/// pixels apart start at consecutive entries.
+HOST_DEVICE int dealtColumn(int column, int pitch) { return column / 2 + column % 2 * divideUp(pitch, 2); }
+
+/// Where the four corners of a box are, from the window's first table entry.
+struct alignas(16) BoxCorners {
+  int origin = 0;
+  int alongWidth = 0;
+  int alongHeight = 0;
+  int opposite = 0;
+};
+
+HOST_DEVICE BoxCorners boxCorners(Rect box, bool tilted, IntegralLayout layout) {
+  const int origin = box.x * layout.x + box.y * layout.y + (tilted ? layout.tilted : 0);
+  const int width = box.width * (tilted ? layout.y + layout.x : layout.x);
+  const int height = box.height * (tilted ? layout.y - layout.x : layout.y);
+  return {origin, origin + width, origin + height, origin + width + height};
+}
+
+/// `table` is a pointer, or anything else that can be indexed.
+template <class Table>
+HOST_DEVICE uint32_t boxSum(Table table, BoxCorners box) {
+  return table[box.origin] - table[box.alongWidth] - table[box.alongHeight] + table[box.opposite];
+}
+
+/// Builds the tables of one image from running sums along its rows. The sweeps of one kind are independent of
+/// each other, and the kinds run in the order in which they stand here.
+struct IntegralSweeps {
+  uint32_t* table = nullptr;
+  IntegralLayout layout;
+  Size size;
+
+  HOST_DEVICE int diagonalCount() const { return size.width + size.height + 1; }
+
+  /// The tilted table is a sum along rising diagonals less one along falling diagonals. Both start from 0
+  /// at the border, unlike OpenCV's table, but what is constant along a diagonal cancels in every box.
+  HOST_DEVICE void risingDiagonal(int diagonal) const {
+    uint32_t sum = 0;
+    for (int y = diagonal > size.width ? diagonal - size.width : 0; y <= size.height && y <= diagonal; ++y) {
+      uint32_t* entry = table + layout.at(diagonal - y, y);
+      sum += *entry;
+      entry[layout.tilted] = sum;
+    }
+  }
+
+  HOST_DEVICE void fallingDiagonal(int diagonal) const {
+    const int shift = diagonal - size.height;
+    uint32_t sum = 0;
+    for (int y = shift < 1 ? 1 - shift : 0; y <= size.height && y + shift <= size.width; ++y) {
+      uint32_t* entry = table + layout.at(y + shift, y);
+      sum += entry[-layout.x];
+      entry[layout.tilted] -= sum;
+    }
+  }
+
+  /// `plane` is 0 or `layout.squares`.
+  HOST_DEVICE void column(int x, int plane) const {
+    // Several loads before the first store, or a GPU thread waits out the memory latency at every row.
+    constexpr int rowsAtOnce = 16;
+    uint32_t* top = table + layout.at(x, 0) + plane;
+    uint32_t sum = 0;
+    int y = 1;
+    for (; y + rowsAtOnce <= size.height + 1; y += rowsAtOnce) {
+      uint32_t rows[rowsAtOnce];
+      for (int i = 0; i < rowsAtOnce; ++i) rows[i] = top[layout.at(0, y + i)];
+      for (int i = 0; i < rowsAtOnce; ++i) top[layout.at(0, y + i)] = sum += rows[i];
+    }
+    for (; y <= size.height; ++y) top[layout.at(0, y)] = sum += top[layout.at(0, y)];
+  }
+};
+
+}  // namespace cascade

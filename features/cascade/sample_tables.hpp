@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "features/cascade/feature_pool.hpp"
+#include "features/cascade/value_bins.hpp"
+
+namespace cascade {
+
+/// The integral tables of a stage's samples, interleaved so that one feature of neighbouring samples is a
+/// vector load, or one coalesced load on a GPU. A block of 24×24 samples fits the second-level cache.
+class SampleTables {
+ public:
+  static constexpr int blockSize = 256;
+  /// The bins that `encode` sorts Haar values into.
+  static constexpr int haarBinCount = 128;
+
+  explicit SampleTables(const FeaturePool& pool);
+
+  /// `pixels` holds one window after another.
+  void load(std::span<const uint8_t> pixels);
+
+  /// From now on screens look at only these features of the pool, and know them by their place in this list.
+  void choose(std::vector<int32_t> features) { chosen_ = std::move(features); }
+  const std::vector<int32_t>& chosen() const { return chosen_; }
+  /// These two speak of the chosen features or, if none were chosen, of the whole pool.
+  size_t featureCount() const { return chosen_.empty() ? pool_.size() : chosen_.size(); }
+  void listFeatures(size_t first, std::span<FeatureShape> shapes) const;
+
+  const FeaturePool& pool() const { return pool_; }
+  size_t sampleCount() const { return sampleCount_; }
+  size_t blockCount() const { return divideUp<size_t>(sampleCount_, blockSize); }
+  size_t paddedCount() const { return blockCount() * blockSize; }
+  IntegralLayout layout() const { return layout_; }
+  size_t entriesPerBlock() const { return layout_.at(0, pool_.params().window.height + 1); }
+
+  /// These two hold one more block after the samples': the probes, which are drawn evenly from them.
+  std::span<const uint32_t> entries() const { return {block(0), (blockCount() + 1) * entriesPerBlock()}; }
+  std::span<const float> normalisers() const { return normalisers_; }
+
+  /// These two write `paddedCount()` results. Codes are LBP codes or Haar bins.
+  void haarValues(int32_t feature, float* values) const;
+  void codes(int32_t feature, uint8_t* codes) const;
+
+  /// A feature, ready to be evaluated.
+  struct Encoder {
+    HaarTaps haar;
+    BinScale scale;
+    LbpTaps lbp;
+  };
+
+  Encoder encoderOf(const FeatureShape& shape) const;
+  /// Writes one block's LBP codes or Haar bins.
+  void encode(const Encoder& encoder, size_t blockIndex, uint8_t* codes) const;
+
+ private:
+  const uint32_t* block(size_t index) const {
+    return storage_.data() + alignment_ + index * entriesPerBlock();
+  }
+  HaarTaps tapsOf(const FeatureShape& shape) const;
+
+  const FeaturePool& pool_;
+  std::vector<int32_t> chosen_;
+  IntegralLayout layout_;
+  size_t sampleCount_ = 0;
+  std::vector<uint32_t> storage_;
+  size_t alignment_ = 0;  ///< entries skipped to reach a cache line
+  std::vector<float> normalisers_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,15 @@
+#include "gpu/cascade/cuda_detector.cuh"
+#include "gpu/cascade/cuda_engines.hpp"
+#include "gpu/cascade/cuda_scanner.cuh"
+#include "gpu/cascade/cuda_screen.cuh"
+#include "gpu/runtime/cuda_support.cuh"
+
+namespace cascade {
+
+CascadeEngines makeCudaEngines(int device, CudaBudget budget) {
+  requireGpu(device);
+  return {describeGpu(device), makeCudaScanner(device, budget), makeCudaScreen(device, budget.features),
+          [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget, cascade); }, true};
+}
+
+}  // namespace cascade

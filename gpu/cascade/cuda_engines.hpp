@@ -1,0 +1,25 @@
+#pragma once
+
+#include "gpu/runtime/gpus.hpp"
+#include "trainer/backend/cascade_engines.hpp"
+
+namespace cascade {
+
+/// The most GPU memory that each cache takes, in bytes. What does not fit is uploaded or computed again.
+struct CudaBudget {
+  size_t images = 0;
+  size_t integrals = 0;
+  size_t features = 0;
+  size_t hits = SIZE_MAX;  ///< for the scanner's list, and as much for a detector's
+
+  /// Shares that leave room for a detector's tables.
+  static CudaBudget within(size_t bytes) {
+    constexpr size_t integralsThatFillAnyGpu = 512 << 20;
+    return {bytes / 6, std::min(bytes / 12, integralsThatFillAnyGpu), bytes / 16 * 9, bytes / 32};
+  }
+};
+
+/// Throws CudaError if this GPU cannot be used.
+CascadeEngines makeCudaEngines(int device, CudaBudget budget);
+
+}  // namespace cascade

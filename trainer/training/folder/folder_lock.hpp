@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "features/base/files.hpp"
+
+namespace cascade {
+
+/// Keeps other trainers out of a folder while it lives. The system releases it if the process dies.
+class FolderLock {
+ public:
+  /// Throws if another has it.
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  std::filesystem::path path_;
+  File file_;
+};
+
+}  // namespace cascade

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "samples/windows/window_set.hpp"
+#include "trainer/training/folder/checkpoint.hpp"
+#include "trainer/training/folder/manifest.hpp"
+#include "trainer/training/folder/recipe_record.hpp"
+
+namespace cascade {
+
+/// What an earlier run left.
+struct SavedRun {
+  Cascade cascade;
+  std::optional<Checkpoint> checkpoint;             ///< that of the last stage
+  std::vector<Stage> stagesInFolder = {};           ///< also those past the limit
+  std::optional<RecipeRecord> recipe = {};          ///< nothing for the classic method
+  std::optional<Fingerprint> latestPositives = {};  ///< of the folder's last stage, even past the limit
+};
+
+/// The names and bytes of some of a folder's files.
+using FileContents = std::map<std::filesystem::path, std::string>;
+
+/// For the three-band weight of a folder without checkpoints.
+struct WeightClues {
+  std::optional<int> given;
+  std::function<WindowSet(Size)> positives;  ///< may be empty; called only when the files do not tell
+};
+
+/// The files in `-data`. A stage counts as saved once its stageN.xml is there, so that is written last.
+class TrainingFolder {
+ public:
+  explicit TrainingFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  /// These two give nothing if there is no params.xml.
+  std::optional<ModelParams> params() const;
+  /// Stages load up to the first gap, or `stageLimit`. A last stage that is cut short is left out.
+  std::optional<SavedRun> load(size_t stageLimit, const WeightClues& clues = {}) const;
+  bool hasStage(size_t number) const;
+  bool hasModel() const;
+  /// Whether the manifest has `text` as one of its strings.
+  bool manifestHas(const std::string& text) const;
+  /// The file with the stages so far.
+  std::filesystem::path partialModel() const;
+  /// The stage files and checkpoints from that number on.
+  std::vector<std::filesystem::path> numberedFilesFrom(size_t first) const;
+  /// Not all of them need be there.
+  std::vector<std::filesystem::path> filesToResumeFrom() const;
+
+  /// Whether training writes a file of that name.
+  static bool usesNameOf(const std::filesystem::path& file);
+  /// The same for a file that is, or would be, in a folder with stages. Other programs may write its model
+  /// and its report.
+  static bool dependsOn(const std::filesystem::path& file);
+  /// Renames the files that have such a name, but are something else.
+  void keepForeignFiles() const;
+  /// Deletes the files that training wrote, and no others.
+  void clear() const;
+  /// Deletes the manifest and the report, unless they are those of cascade.xml as it is now.
+  void dropStaleRecords() const;
+
+  /// Leaves the folder with just the stages of `cascade`, and no cascade.xml, which would claim success.
+  /// Files that these stages cannot reproduce are renamed, not deleted.
+  void prepareToExtend(const Cascade& cascade) const;
+  /// What `prepareToExtend` removes, for `restoreModel` to put back.
+  FileContents modelFiles() const;
+  void restoreModel(const FileContents& files) const;
+  /// Renames a cascade.xml that is not the first stages of `cascade`.
+  void keepModelUnlessMadeOf(const Cascade& cascade) const;
+  /// Throws if training here would replace or delete `input`.
+  void requireNotItsOwn(const std::filesystem::path& input) const;
+  /// Before the stages that it is to train.
+  void saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const;
+  void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
+  std::filesystem::path saveModel(const Cascade& cascade, const Manifest& manifest) const;
+  /// The picture and the list of the strongest negatives.
+  std::filesystem::path strongestNegatives(std::string_view extension) const;
+  std::filesystem::path saveReport(const std::string& html) const;
+
+ private:
+  bool hasManifestOfModel() const;
+  std::vector<Stage> loadStages(const FeaturePool& pool) const;
+  std::optional<int> recordedWeight(const Cascade& cascade) const;
+  int findWeight(const Cascade& cascade, const WeightClues& clues) const;
+  std::filesystem::path numbered(const char* stem, size_t number) const;
+
+  std::filesystem::path path_;
+};
+
+}  // namespace cascade

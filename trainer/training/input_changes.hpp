@@ -1,0 +1,31 @@
+#pragma once
+
+#include "trainer/training/starting_point.hpp"
+
+namespace cascade {
+
+/// Compares a run's inputs and options with those that its folder records, so that an old model never passes
+/// for one of new inputs.
+class InputChanges {
+ public:
+  InputChanges(const StartingPoint& start, const TrainingFolder& folder) : start_(start), folder_(folder) {}
+
+  /// For a run that may add stages, which can learn from other inputs. It warns of what changed, and returns
+  /// that. Other positives are refused for a finished model, unless more stages are asked for.
+  Changes beforeTraining(const TrainingInputs& inputs) const;
+
+  /// For a run that adds none, and so refuses any change. It may do without inputs that are gone.
+  void beforeExport(const std::function<Positives&()>& readPositives, const HostBudget& budget,
+                    const std::stop_token& stop) const;
+
+  [[noreturn]] void refuse(const Changes& changes) const;
+
+ private:
+  Changes changedPositives(const Crops& positives, const SavedRun& saved) const;
+  Changes otherChanges(const TrainingInputs& inputs, const SavedRun& saved) const;
+
+  const StartingPoint& start_;
+  const TrainingFolder& folder_;
+};
+
+}  // namespace cascade

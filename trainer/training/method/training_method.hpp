@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "trainer/backend/cascade_engines.hpp"
+#include "trainer/training/folder/training_folder.hpp"
+#include "trainer/training/inputs/host_budget.hpp"
+#include "trainer/training/method/timings.hpp"
+
+namespace cascade {
+
+/// What a run lends to its method.
+struct TrainingContext {
+  const TrainingSettings& settings;
+  const TrainingFolder& folder;
+  const FeaturePool& pool;
+  const ImageStore& backgrounds;
+  const CascadeEngines& engines;
+  const HostBudget& budget;
+  const EventSink& emit;
+  Timings& timings;
+  std::stop_token stop;
+};
+
+/// Trains one stage after another: takes positives, mines negatives and boosts.
+class TrainingMethod {
+ public:
+  virtual ~TrainingMethod() = default;
+
+  /// Appends a stage to `cascade`, or says why there is none.
+  virtual std::optional<StopReason> addStage(Cascade& cascade) = 0;
+  /// Notes what a later run needs to go on from here, besides the stages.
+  virtual void record(Checkpoint& /*checkpoint*/) const {}
+  /// Measures the finished model, if the method does so.
+  virtual std::optional<Assessment> conclude(const Cascade& /*cascade*/, StopReason /*reason*/) {
+    return std::nullopt;
+  }
+  /// The share of background windows that passed when negatives were last mined.
+  virtual double lastRatio() const = 0;
+};
+
+}  // namespace cascade
