@@ -7,11 +7,13 @@
 namespace cascade {
 namespace {
 
+using SharedEngines = std::shared_ptr<CascadeEngines>;
+
 class EngineChain {
  public:
   explicit EngineChain(NextEngines next) : next_(std::move(next)) {}
 
-  std::shared_ptr<CascadeEngines> current() {
+  SharedEngines current() {
     const std::scoped_lock lock(mutex_);
     if (!current_) current_ = std::make_shared<CascadeEngines>(next_());
     return current_;
@@ -19,7 +21,7 @@ class EngineChain {
 
   auto run(const auto& work) {
     for (;;) {
-      const std::shared_ptr<CascadeEngines> engines = current();
+      const SharedEngines engines = current();
       try {
         return work(engines);
       } catch (const CudaOutOfMemory&) {
@@ -33,10 +35,8 @@ class EngineChain {
  private:
   NextEngines next_;
   std::mutex mutex_;
-  std::shared_ptr<CascadeEngines> current_;
+  SharedEngines current_;
 };
-
-using SharedEngines = std::shared_ptr<CascadeEngines>;
 
 class FallbackScanner final : public Scanner {
  public:
@@ -69,7 +69,7 @@ class FallbackScreen final : public FeatureScreen {
         [&](const SharedEngines& engines) { return loaded(engines, stop).survey(weights, range, stop); });
   }
 
-  /// It follows a survey at once, and takes no memory on the device.
+  /// Needs no fallback, since it follows a survey at once and allocates no GPU memory.
   std::vector<FeatureBound> shortlist(float floor) override {
     return chain_->current()->screen->shortlist(floor);
   }
@@ -100,7 +100,7 @@ class FallbackDetector final : public WindowDetector {
       try {
         return detectorOn(engines)->detect(image, plan, detail);
       } catch (const CudaOutOfMemory&) {
-        // Before the next back end looks at how much is free.
+        // Free the detector's memory before the next engines measure how much is free.
         const std::scoped_lock lock(mutex_);
         if (madeOn_.lock() == engines) detector_.reset();
         throw;

@@ -4,11 +4,11 @@
 
 namespace cascade {
 
-/// Gives the back ends to try, each with less memory than the one before. It throws when there is none left.
+/// Returns the next engines to try, each with less GPU memory than the last. Throws when none are left.
 using NextEngines = std::function<CascadeEngines()>;
 
-/// Whenever the device runs out of memory, it drops all that it has there, takes the next back end, and
-/// repeats the call. No back end can change a result, so nothing else need know.
+/// Returns engines that survive running out of GPU memory: they drop the current engines with all their
+/// caches, take the next, and repeat the call. Engines cannot change a result, so the caller need not know.
 CascadeEngines withFallbacks(NextEngines next);
 
 }  // namespace cascade

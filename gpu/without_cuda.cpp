@@ -8,14 +8,14 @@ int emptiestGpu() { return 0; }
 
 bool sharesHostMemory(int /*device*/) { return false; }
 
-size_t usableGpuBytes(int /*device*/, MemoryLimit /*limit*/) { throw CudaError("this build has no CUDA"); }
+size_t usableGpuBytes(int /*device*/, MemoryLimit /*limit*/) { throw NoGpu("this build has no CUDA"); }
 
 CascadeEngines makeCudaEngines(int /*device*/, CudaBudget /*budget*/) {
-  throw CudaError("this build has no CUDA");
+  throw NoGpu("this build has no CUDA");
 }
 
 std::shared_ptr<DeviceQueue> makeCudaQueue(int /*device*/, std::optional<CUstream_st*> /*stream*/) {
-  throw CudaError("this build has no CUDA");
+  throw NoGpu("this build has no CUDA");
 }
 
 }  // namespace cascade

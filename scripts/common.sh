@@ -23,7 +23,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ make cmake pkg-config libopencv-{core,imgproc,imgcodecs,flann,calib3d,objdetect,videoio}-dev \
-    libtbb-dev libcli11-dev libspdlog-dev libhwy-dev libxxhash-dev libpugixml-dev libyaml-cpp-dev liblinear-dev \
+    libtbb-dev libspdlog-dev libhwy-dev libxxhash-dev libpugixml-dev libyaml-cpp-dev liblinear-dev \
     nlohmann-json3-dev libcsv-dev libtiff-dev zlib1g-dev catch2
 }
 

@@ -14,13 +14,27 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzz_parsers.cpp$")
 add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv_detector
+target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv::xobjdetect
                       cascade_opencv::videoio PkgConfig::highway Catch2::Catch2)
-target_compile_definitions(cascade-tests PRIVATE CASCADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+batch_by_folder(cascade-tests)
 
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/main.cpp support/source_folder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/source_folder.cpp PROPERTIES
+                            COMPILE_DEFINITIONS CASCADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cascade-tests programs)
 
 include(Catch)
 catch_discover_tests(cascade-tests TEST_SPEC "~[long]~[.]" PROPERTIES SKIP_RETURN_CODE 77)
 catch_discover_tests(cascade-tests TEST_SPEC "[long]" PROPERTIES SKIP_RETURN_CODE 77 LABELS long)
+
+if(TARGET python-module)
+  add_dependencies(cascade-tests python-module)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
+  foreach(file ${python_tests})
+    cmake_path(GET file STEM name)
+    add_test(NAME "Python: ${name}" COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${file})
+    set_tests_properties("Python: ${name}" PROPERTIES ENVIRONMENT
+                         "PYTHONPATH=${PROJECT_BINARY_DIR}/python;CASCADE_PROGRAMS=${PROJECT_BINARY_DIR}/bin")
+  endforeach()
+endif()

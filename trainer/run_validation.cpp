@@ -1,39 +1,39 @@
 #include "trainer/run_validation.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/task_arena.h>
 
 #include "features/base/interruption.hpp"
-#include "trainer/checks/check_budget.hpp"
-#include "trainer/detection/detection_model.hpp"
-#include "trainer/report/html_report.hpp"
-#include "trainer/report/text_report.hpp"
+#include "trainer/checks/check_context.hpp"
+#include "trainer/report/reports.hpp"
+#include "trainer/training/folder/training_folder.hpp"
 #include "trainer/training/inputs/host_budget.hpp"
+#include "trainer/validate.hpp"
+#include "trainer/validation/measurements.hpp"
 
 namespace cascade {
 namespace {
 
 /// Decodes them all, and warns of their flaws.
-size_t largestPixelCountIn(const ValidationSet& set, const std::stop_token& stop) {
+size_t largestPixelCountIn(const ValidationSet& set, const Runtime& runtime) {
   size_t largest = 0;
   const auto measure = [&](const Picture& picture, const Truth&) {
     return [&, pixels = picture.grey.total()] { largest = std::max(largest, pixels); };
   };
-  warnOf(set.forEach(measure, stop));
+  warnOf(set.forEach(measure, runtime.stop), runtime.log);
   return largest;
 }
 
 }  // namespace
 
-RunValidation::RunValidation(const TrainingSettings& settings, std::stop_token stop)
-    : stop_(std::move(stop)),
-      folder_(settings.folder),
-      hasChecks_(settings.checks.any()),
-      set_(settings.validation, {}, settings.reading),
+RunValidation::RunValidation(const TrainingSettings& settings, Runtime& runtime)
+    : runtime_(runtime),
+      folder_(settings.given.folder),
+      hasChecks_(settings.given.checks.any()),
+      set_(settings.given.validate, {}, {runtime.log}),
       workers_(
-          CheckBudget(HostBudget(settings.memory).forChecks(), 0, largestPixelCountIn(set_, stop_)).workers),
-      checks_(settings, set_) {
-  if (!settings.recipe.baseModel.empty()) settings.guard->addInputs({modelFileAt(settings.recipe.baseModel)});
+          CheckBudget(HostBudget(runtime.memory).forChecks(), 0, largestPixelCountIn(set_, runtime)).workers),
+      checks_(settings, set_, runtime) {
+  if (!settings.given.extend.empty()) runtime.guard->addInputs({modelFileAt(settings.given.extend)});
 }
 
 void RunValidation::attempt(const std::function<void()>& work) {
@@ -44,26 +44,29 @@ void RunValidation::attempt(const std::function<void()>& work) {
     throw;
   } catch (const std::exception& error) {
     failure_ = error.what();
-    spdlog::warn("going on without validation: {}", failure_);
+    runtime_.log.warn("going on without validation: {}", failure_);
   }
 }
 
-void RunValidation::check(const FinishedModel& model, const CascadeEngines& engines, const EventSink& emit) {
+void RunValidation::measure(const FinishedModel& model, const EventSink& emit) {
   std::optional<StageValidated> figures;
-  attempt([&] { figures = measureStage(FlatCascade(model), set_, engines, stop_); });
+  attempt([&] { figures = measureStage(FlatCascade(model), set_, runtime_.engines(), runtime_.stop); });
   if (figures) emit(*figures);
 }
 
-void RunValidation::writeReport(const FinishedModel& model, const CascadeEngines& engines,
-                                const EventSink& emit) {
+std::optional<Validation> RunValidation::conclude(const FinishedModel& model, const EventSink& emit) {
+  std::optional<Validation> summary;
   attempt([&] {
-    const NamedModel named{(folder_ / "cascade.xml").string(), FlatCascade(model)};
-    const ValidationResults validation = validate({named}, set_, {}, engines, true, stop_);
-    const CheckResults results = checks_.run(validation, set_, engines, stop_);
+    const DetectionModel named((folder_ / "cascade.xml").string(), model);
+    const ValidationResults validation = measureModels({&named, 1}, set_, {}, runtime_, !folder_.empty());
+    const CheckResults results = checks_.run(validation, set_, runtime_);
     if (hasChecks_) emit(ModelChecked{checksText(validation, results)});
-    const auto path = TrainingFolder(folder_).saveReport(htmlReport(validation, results));
-    spdlog::info("the report is {}", path.string());
+    summary = summaryOf(validation, results);
+    if (folder_.empty()) return;
+    runtime_.log.info("the report is {}",
+                      TrainingFolder(folder_).saveReport(htmlReport(validation, results)).string());
   });
+  return summary;
 }
 
 }  // namespace cascade

@@ -1,45 +1,49 @@
 #include "trainer/train.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/processor.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/model/portable.hpp"
 #include "trainer/run_validation.hpp"
-#include "trainer/training/background_saver.hpp"
+#include "trainer/training/async_saver.hpp"
 #include "trainer/training/endings.hpp"
 #include "trainer/training/folder/folder_lock.hpp"
 #include "trainer/training/input_changes.hpp"
 #include "trainer/training/method/classic_trainer.hpp"
 #include "trainer/training/method/time_estimate.hpp"
+#include "trainer/training/options/option_values.hpp"
 #include "trainer/training/recipe/recipe_trainer.hpp"
 
 namespace cascade {
 namespace {
 
-class Run {
+/// One call of `train`. It starts afresh, or after the stages that its folder holds. If those are all that it
+/// asks for, it only exports them: it writes their cascade.xml and manifest. Otherwise it reads the inputs
+/// and adds stages, saving each, until the method gives a reason to stop.
+class TrainingRun {
  public:
-  Run(const TrainingSettings& settings, const std::function<CascadeEngines&()>& openEngines,
-      const EventSink& sink, std::stop_token stop)
-      : openBackend_(openEngines),
-        stop_(std::move(stop)),
+  TrainingRun(const TrainingSettings& settings, Runtime& runtime)
+      : runtime_(runtime),
         settings_(settings),
-        folder_(settings.folder),
-        lock_(isFolder(settings.folder) ? std::make_unique<FolderLock>(settings.folder) : nullptr),
-        start_(settings, folder_,
-               {settings.threeBandWeight, [this](Size window) { return positives(window).crops.windows; }}),
+        folder_(settings.given.folder.empty()
+                    ? nullptr
+                    : std::make_unique<TrainingFolder>(settings.given.folder, log_)),
+        lock_(isFolder(settings.given.folder) ? std::make_unique<FolderLock>(settings.given.folder, log_)
+                                              : nullptr),
+        start_(
+            settings,
+            {settings.given.threeBandWeight, [this](Size window) { return positives(window).crops.windows; }},
+            log_),
         cascade_(start_.cascade),
-        saver_(sink, timings_.saving) {
+        saver_(runtime.emit, timings_.saving) {
     settings_ = start_.settings;
-    if (!settings_.validation.empty()) validation_.emplace(settings_, stop_);
+    if (!settings.given.validate.empty()) validation_ = std::make_unique<RunValidation>(settings_, runtime);
   }
 
-  Timings execute() {
-    const Ending ending = start_.saved && needsOnlyExport() ? exportSaved(*start_.saved) : trainStages();
-    finish(ending);
-    return timings_;
+  TrainResult execute() {
+    return finish(start_.saved && needsOnlyExport() ? exportSaved(*start_.saved) : trainStages());
   }
 
  private:
@@ -54,19 +58,22 @@ class Run {
     const Changes changes = inputChanges_.beforeTraining(inputs);
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
-    takeFolder();
-    announce();
+    throwIfStopped(runtime_.stop);
+    if (folder_) takeFolder();
+    announce(device().description);
     const Checkpoint checkpoint = start_.checkpointFor(inputs);
-    const FileContents finished =
-        changes.empty() || !folder_.hasModel() ? FileContents() : folder_.modelFiles();
-    folder_.prepareToExtend(cascade_);
+    const FileContents earlierModel =
+        changes.empty() || !folder_->hasModel() ? FileContents() : folder_->modelFiles();
+    if (folder_) folder_->prepareToExtend(cascade_);
     const std::unique_ptr<TrainingMethod> method = methodFor(inputs, pool, checkpoint);
 
     const StopReason reason = addStages(*method, checkpoint);
-    if (!changes.empty() && (!finished.empty() || reason != StopReason::noPositives) &&
+    // With changed inputs and no new stage, the model would pass for one of the new inputs. Only an
+    // unfinished folder that has run out of positives is left to fail with that better reason.
+    if (!changes.empty() && (!earlierModel.empty() || reason != StopReason::noPositives) &&
         cascade_.stages.size() == start_.cascade.stages.size()) {
-      if (!finished.empty()) folder_.restoreModel(finished);
-      spdlog::info("no stage was added, because {}", explain(reason, settings_, method->lastRatio()));
+      if (!earlierModel.empty()) folder_->restoreModel(earlierModel);
+      log_.info("no stage was added, because {}", explain(reason, settings_, method->lastRatio()));
       inputChanges_.refuse(changes);
     }
     const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
@@ -80,15 +87,15 @@ class Run {
   }
 
   StopReason addStages(TrainingMethod& method, const Checkpoint& checkpoint) {
-    if (validation_ && cascade_.base) validation_->check(*cascade_.base, device(), emit_);
+    if (validation_ && cascade_.base) validation_->measure(*cascade_.base, emit_);
     std::optional<StopReason> reason;
     try {
       while (!isComplete() && !(reason = method.addStage(cascade_))) {
-        if (settings_.recipe.portable) fitPortableRange(cascade_.stages.back());
-        saveStage(method, checkpoint);
+        if (settings_.given.portable) fitPortableRange(cascade_.stages.back());
+        folder_ ? saveStage(method, checkpoint) : emit_(StageSaved{watch_.elapsed()});
         if (!validation_) continue;
         saver_.wait();
-        validation_->check(finishedModel(cascade_), device(), emit_);
+        validation_->measure(finishedModel(cascade_), emit_);
       }
     } catch (...) {
       saver_.wait();
@@ -99,13 +106,12 @@ class Run {
   }
 
   void saveStage(const TrainingMethod& method, Checkpoint checkpoint) {
-    if (!settings_.recipe.isClassic() && cascade_.stages.size() == start_.cascade.stages.size() + 1)
-      folder_.saveRecipe(recordOf(settings_), cascade_);
+    if (cascade_.stages.size() == start_.cascade.stages.size() + 1) method.describeIn(*folder_, cascade_);
     method.record(checkpoint);
     checkpoint.acceptanceRatio = method.lastRatio();
     checkpoint.leaves = leavesOf(cascade_.stages.back());
     saver_.start([this, cascade = cascade_, checkpoint] {
-      folder_.saveLastStage(cascade, checkpoint);
+      folder_->saveLastStage(cascade, checkpoint);
       return StageSaved{watch_.elapsed()};
     });
   }
@@ -113,31 +119,29 @@ class Run {
   /// Read at the first call, since an export may need none.
   Positives& positives(std::optional<Size> window) {
     if (positives_) return *positives_;
-    Positives& read = positives_.emplace(readPositives(settings_, window, stop_));
-    warnOf(read.crops.findings);
+    Positives& read = positives_.emplace(readPositives(settings_, window, runtime_));
+    warnOf(read.crops.findings, log_);
     return read;
   }
 
   TrainingInputs readInputs() {
-    TrainingInputs inputs(settings_, std::move(positives(start_.fixedWindow())), budget_, stop_);
+    TrainingInputs inputs(settings_, std::move(positives(start_.fixedWindow())), budget_, runtime_);
     settings_ = inputs.settings;
     cascade_.params = settings_.params;
     return inputs;
   }
 
-  CascadeEngines& device() {
-    if (engines_ == nullptr) {
-      engines_ = &openBackend_();
-      spdlog::info("device: {}", engines_->description);
-    }
-    return *engines_;
+  const CascadeEngines& device() {
+    const CascadeEngines& engines = runtime_.engines();
+    if (!std::exchange(namedDevice_, true)) log_.info("device: {}", engines.description);
+    return engines;
   }
 
   /// Gives the features what memory is left, and speaks up if the run will be long.
   void plan(const TrainingInputs& inputs) {
     const CascadeEngines& engines = device();
     const size_t offered = inputs.positives.windows.size();
-    const size_t codeBytes = budget_.forCodes(StageSize(settings_, offered), engines.sharedBytes);
+    const size_t codeBytes = budget_.forCodes(StageSize(settings_, offered), engines.sharedBytes, log_);
     engines.screen->limitHostMemory(codeBytes);
     resources_ = {engines.isGpu,
                   allowedThreads(),
@@ -146,57 +150,63 @@ class Run {
                   inputs.negatives.backgrounds.pixelCount(),
                   cascade_.stages.size()};
     const std::string advice = adviceOnLongRun(settings_, resources_);
-    if (!advice.empty()) spdlog::info("{}", advice);
+    if (!advice.empty()) log_.info("{}", advice);
   }
 
   /// A new folder is made only now, so that wrong inputs leave nothing behind.
   void takeFolder() {
-    throwIfStopped(stop_);
-    makeWritableFolder(settings_.folder);
+    makeWritableFolder(settings_.given.folder);
     if (!lock_) {
-      lock_ = std::make_unique<FolderLock>(settings_.folder);
-      if (folder_.hasStage(0))
+      lock_ = std::make_unique<FolderLock>(settings_.given.folder, log_);
+      if (folder_->hasStage(0))
         throw Error("another train-cascade has trained in {} since this one started",
-                    settings_.folder.string());
+                    settings_.given.folder.string());
     }
-    folder_.keepForeignFiles();
-    if (settings_.restart) folder_.clear();
+    folder_->setAsideForeignFiles();
+    if (settings_.given.restart) folder_->clear();
   }
 
-  void announce() const {
-    emit_(RunStarted{settings_, cascade_.params, start_.saved.has_value(),
+  void announce(const std::string& deviceName) const {
+    emit_(RunStarted{settings_.given.folder, modelValues(settings_), deviceName, start_.saved.has_value(),
                      FeaturePool(cascade_.params.features).size(), cascade_.stages.size()});
   }
 
   std::unique_ptr<TrainingMethod> methodFor(TrainingInputs& inputs, const FeaturePool& pool,
                                             const Checkpoint& start) {
     auto& [backgrounds, hard] = inputs.negatives;
-    TrainingContext context{settings_, folder_, pool, backgrounds, device(), budget_, emit_, timings_, stop_};
-    if (settings_.recipe.isClassic())
-      return std::make_unique<ClassicTrainer>(std::move(context), std::move(inputs.positives.windows), start);
-    return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
-                                           hard ? &*hard : nullptr, cascade_, resources_);
+    TrainingContext context{settings_, pool,     backgrounds,   device(), budget_,
+                            emit_,     timings_, runtime_.stop, log_};
+    if (!settings_.isClassic()) {
+      return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
+                                             hard ? &*hard : nullptr, cascade_, resources_);
+    }
+    if (start_.saved && !start_.saved->checkpoint && !cascade_.stages.empty()) {
+      log_.warn(
+          "stage {} has no checkpoint, so negatives are drawn from the start again, as opencv_traincascade "
+          "does",
+          cascade_.stages.size() - 1);
+    }
+    return std::make_unique<ClassicTrainer>(std::move(context), std::move(inputs.positives.windows), start);
   }
 
   bool isComplete() const { return std::cmp_equal(cascade_.stages.size(), settings_.stageCount); }
 
-  /// A recipe's model that was found to be of no use must not pass at the second asking.
-  bool needsOnlyExport() const {
-    return isComplete() && (settings_.recipe.isClassic() || settings_.givenFlags.contains("-numStages") ||
-                            folder_.hasModel());
-  }
+  /// A recipe whose model was of no use leaves its stages but no cascade.xml. The same command must then
+  /// assess them again, and not export them.
+  bool needsOnlyExport() const { return isComplete() && (!settings_.choosesLength || folder_->hasModel()); }
 
-  /// Its manifest goes by what the folder records.
+  /// The manifest takes the counts and the inputs' hashes from the folder's records, not from this run's
+  /// options.
   Ending exportSaved(const SavedRun& saved) {
-    inputChanges_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_,
-                               stop_);
-    announce();
-    folder_.keepForeignFiles();
-    folder_.keepModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
+    inputChanges_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_);
+    announce("");
+    folder_->setAsideForeignFiles();
+    folder_->setAsideModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
     // Paths that are not there were not compared, so they are not known to be those of the model.
-    for (std::vector<std::filesystem::path>* paths : {&settings_.positives, &settings_.negatives})
+    for (std::vector<std::filesystem::path>* paths :
+         {&settings_.positives.paths, &settings_.given.negatives.paths})
       std::erase_if(*paths, std::not_fn(isThere));
-    for (std::filesystem::path* path : {&settings_.vecFile, &settings_.backgroundList}) {
+    for (std::filesystem::path* path : {&settings_.given.vec, &settings_.given.bg}) {
       if (!isThere(*path)) path->clear();
     }
     Manifest manifest{.settings = settings_, .base = cascade_.base.get()};
@@ -211,7 +221,7 @@ class Run {
     return {StopReason::allStages, 0, manifest};
   }
 
-  void finish(const Ending& ending) {
+  TrainResult finish(const Ending& ending) {
     const auto& [reason, ratio, manifest] = ending;
     const size_t stages = cascade_.stages.size();
     emit_(RunStopped{reason, stages});
@@ -228,52 +238,69 @@ class Run {
     if (manifest.assessment) {
       emit_(*manifest.assessment);
       try {
-        requireUsable(*manifest.assessment, folder_.partialModel(), settings_, reason, why);
+        requireUsable(*manifest.assessment, folder_ ? folder_->partialModel() : "", settings_, reason, why,
+                      log_);
       } catch (const GateFailure&) {
-        writeReport();
+        validateModel();
         throw;
       }
     }
-    const auto model = timed(timings_.saving, [&] { return folder_.saveModel(cascade_, ending.manifest); });
-    writeReport();
-    logSuccess(model, cascade_, start_.saved ? start_.saved->stagesInFolder.size() : 0, reason, why);
-    if (validation_ && !validation_->failure().empty())
-      throw Error("{} is written, but its validation failed: {}", model.string(), validation_->failure());
+    const std::filesystem::path file =
+        folder_ ? timed(timings_.saving, [&] { return folder_->saveModel(cascade_, ending.manifest); }) : "";
+    const std::optional<Validation> validation = validateModel();
+    logSuccess(file, cascade_, start_.saved ? start_.saved->stagesInFolder.size() : 0, reason, why, log_);
+    if (validation_ && !validation_->failure().empty() && folder_)
+      throw Error("{} is written, but its validation failed: {}", file.string(), validation_->failure());
+    return {trainedModel(manifest, file), reason, manifest.assessment, validation, timings_};
   }
 
-  void writeReport() {
-    if (!validation_) return;
-    RunValidation& validation = *validation_;
+  Model trainedModel(const Manifest& manifest, const std::filesystem::path& file) const {
+    DetectionModel model(folder_ ? file.string() : "the trained model", finishedModel(cascade_));
+    model.file = file;
+    model.manifest = folder_ ? folder_->manifestOfModel() : manifest.json(cascadeXml(*model.stored), "");
+    model.label = Manifest::labelIn(model.manifest).value_or(model.label);
+    return Model(model);
+  }
+
+  std::optional<Validation> validateModel() {
+    if (!validation_) return std::nullopt;
     if (device().dropCaches) device().dropCaches();
     returnFreedMemory();
-    validation.writeReport(finishedModel(cascade_), device(), emit_);
+    return validation_->conclude(finishedModel(cascade_), emit_);
   }
 
-  const std::function<CascadeEngines&()>& openBackend_;
-  CascadeEngines* engines_ = nullptr;
-  std::stop_token stop_;
+  Runtime& runtime_;
+  const Log& log_ = runtime_.log;
+  bool namedDevice_ = false;
   Stopwatch watch_;
   Timings timings_;
   TrainingSettings settings_;
-  HostBudget budget_{settings_.memory};
+  HostBudget budget_{runtime_.memory};
   RunResources resources_;
-  TrainingFolder folder_;
+  std::unique_ptr<TrainingFolder> folder_;  ///< null for a run that keeps nothing
   std::unique_ptr<FolderLock> lock_;
   std::optional<Positives> positives_;
   StartingPoint start_;
-  InputChanges inputChanges_{start_, folder_};
+  InputChanges inputChanges_{start_, runtime_};
   Cascade cascade_;
-  std::optional<RunValidation> validation_;
-  BackgroundSaver saver_;
+  std::unique_ptr<RunValidation> validation_;
+  AsyncSaver saver_;
   EventSink emit_ = [this](const Event& event) { saver_.emit(event); };
 };
 
 }  // namespace
 
-Timings train(const TrainingSettings& settings, const std::function<CascadeEngines&()>& engines,
-              const EventSink& emit, const std::stop_token& stop) {
-  checkOptions(settings);
-  return Run(settings, engines, emit, stop).execute();
+void reserveFolder(const std::filesystem::path& folder, OutputGuard& guard) {
+  if (folder.empty()) return;
+  guard.reserve([place = resolvedPath(folder / "x").parent_path()](const std::filesystem::path& file) {
+    return file.parent_path() == place && TrainingFolder::usesNameOf(file);
+  });
+}
+
+TrainResult trainWith(const TrainingSettings& settings, Runtime& runtime) {
+  reserveFolder(settings.given.folder, *runtime.guard);
+  runtime.startEngines();
+  return TrainingRun(settings, runtime).execute();
 }
 
 }  // namespace cascade

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <stop_token>
-
-#include "trainer/backend/cascade_engines.hpp"
-#include "trainer/training/method/timings.hpp"
+#include "trainer/backend/runtime.hpp"
+#include "trainer/model.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
-/// Trains or resumes the cascade in `options.folder`. It returns once cascade.xml is written, and throws
-/// otherwise. `backend` is asked for after the inputs are read, so that a device can start meanwhile.
-Timings train(const TrainingSettings& settings, const std::function<CascadeEngines&()>& engines,
-              const EventSink& emit, const std::stop_token& stop = {});
+/// The work of the public `train`. With a folder, it returns once cascade.xml is written there.
+TrainResult trainWith(const TrainingSettings& settings, Runtime& runtime);
+
+/// Keeps the call's other outputs from the names that training uses in `folder`, which may be empty.
+void reserveFolder(const std::filesystem::path& folder, OutputGuard& guard);
 
 }  // namespace cascade

@@ -1,13 +1,13 @@
-#include "apps/cascade_bench/feature_bench.hpp"
+#include "apps/cascade_bench/benchmarks.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
+#include "features/base/opencv_objdetect.hpp"
 #include "samples/dataset/picture_stream.hpp"
 #include "samples/formats/read_dataset.hpp"
 #include "samples/io/image_file.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade {
 namespace {
@@ -53,11 +53,13 @@ cv::Mat benchNoise(cv::Size size, int type) {
 }  // namespace
 
 void benchHog(const std::string& picture, const Device& device) {
-  HogModel model = daimlerPeopleDetector();
+  HogModel model = Model::load("hog:daimler").data().hog;
   model.levels = 15;
   const HogSearch search{.hitThreshold = 1.5, .stride = {8, 8}, .scale = 1.1};
   Hog hog(model, device);
-  const OpenCvHog openCv(model);
+  cv::HOGDescriptor openCv(model.window, model.block, model.blockStride, model.cell, model.bins, 1,
+                           model.sigma, cv::HOGDescriptor::L2Hys, model.clip, model.gamma, model.levels);
+  openCv.setSVMDetector(model.weights);
   cv::Mat frame;
   cv::resize(firstFrameOf(picture), frame, {1024, 414});
   printTableHead({"HOG, ms", "device", "frames", "median", "99th percentile", "maximum", "OpenCV",
@@ -69,11 +71,15 @@ void benchHog(const std::string& picture, const Device& device) {
     const cv::Mat& image = named.second;
     const std::vector images{image};
     std::vector<HogDetection> ours;
-    std::vector<HogDetection> theirs;
+    std::vector<cv::Rect> theirs;
     const RunTimes times([&] { ours = hog.detect(images, search).front(); }, Seconds(20), 10'000);
-    const double openCvTime = RunTimes([&] { theirs = openCv.detect(image, search); }).median();
-    if (!std::ranges::is_permutation(ours, theirs, {}, &HogDetection::box, &HogDetection::box))
-      throw Error("OpenCV's HOG finds other boxes");
+    const double openCvTime =
+        RunTimes([&] {
+          openCv.detectMultiScale(image, theirs, search.hitThreshold, search.stride, {}, search.scale);
+        }).median();
+    std::vector<cv::Rect> boxes(ours.size());
+    std::ranges::transform(ours, boxes.begin(), &HogDetection::box);
+    if (!std::ranges::is_permutation(boxes, theirs)) throw Error("OpenCV's HOG finds other boxes");
     printNow(fmt::format("| {} | {} | {} | {:.3f} | {:.3f} | {:.3f} | {:.1f} | {} | {:.1f}× | {} |\n",
                          named.first, device.description(), times.count(), times.median(),
                          times.percentile99(), times.longest(), openCvTime, cv::getNumThreads(),
@@ -83,12 +89,12 @@ void benchHog(const std::string& picture, const Device& device) {
 
 void benchSurf(const std::string& list, const Device& device) {
   std::vector<cv::Mat> images;
-  const Findings findings = forEachPicture(readDatasets({list}, {.listFolderFirst = true}, Purpose::pictures),
-                                           1, [&](const Picture& picture) {
-                                             cv::Mat resized;
-                                             cv::resize(picture.grey, resized, {800, 600});
-                                             return [&, resized] { images.push_back(resized); };
-                                           });
+  const ImageSet set = readDataset({{list}}, Purpose::pictures, {.listFolderFirst = true});
+  const Findings findings = forEachPicture(set, [&](const Picture& picture) {
+    cv::Mat resized;
+    cv::resize(picture.grey, resized, {800, 600});
+    return [&, resized] { images.push_back(resized); };
+  });
   if (images.empty()) failWith("there is no image", findings);
   printTableHead({"SURF on", "batch", "images", "images a second", "keypoints an image"});
   std::vector devices{device};

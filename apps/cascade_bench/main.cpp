@@ -1,15 +1,9 @@
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
-#include <CLI/CLI.hpp>
-#include <opencv2/core/utility.hpp>
-#include <regex>
+#include <nlohmann/json.hpp>
 
-#include "apps/cascade_bench/detection_bench.hpp"
-#include "apps/cascade_bench/feature_bench.hpp"
+#include "apps/cascade_bench/benchmarks.hpp"
 #include "apps/cascade_bench/measuring.hpp"
-#include "apps/cascade_bench/scan_bench.hpp"
-#include "apps/cascade_bench/suite_bench.hpp"
 #include "apps/common/child_process.hpp"
 #include "apps/common/program.hpp"
 #include "features/base/errors.hpp"
@@ -30,17 +24,60 @@ std::map<std::string, Words> workloads() {
           {"best", {"--recipe", "best"}}};
 }
 
-struct BenchOptions {
-  std::string data;
-  Words workloads{"quick-lbp", "quick-haar", "faces-lbp", "faces-haar"};
-  std::string device = "auto";
-  int threads = -1;
+/// A field that collects any of `names`.
+Field namesField(const std::string& name, Words& target, const std::vector<std::string_view>& names,
+                 const std::string& help) {
+  return {
+      name, "NAME...", fmt::format("{}: {}", help, fmt::join(names, ", ")),
+      [=, &target](const std::string& text) { target.emplace_back(names[parseChoice(name, text, names)]); },
+      Field::repeats};
+}
+
+struct BenchOptions : Command {
+  explicit BenchOptions(const Words& words) {
+    const Fields own{
+        field("data", data, "Folder with positives.vec (24x24) and bg.txt").reads("DIR"),
+        namesField("workload", workloads,
+                   {"quick-lbp", "quick-haar", "faces-lbp", "faces-haar", "fast", "balanced", "best"},
+                   "The first four by default"),
+        field("runs", runs, "Runs of each, of which the median is shown", {1, 1000}),
+        field("peer", original, "opencv_traincascade, to run once beside each").reads("FILE"),
+        field("frame", frame, "Image or video to detect in").reads("FILE"),
+        field("detect", models, "Instead, time detection in --frame with these models, in milliseconds"),
+        field("scan", scanned, "Instead, time a dense scan of --data's backgrounds with these models"),
+        namesField("features", features, {"hog", "surf", "filter"},
+                   "Instead, time HOG on --frame, SURF on --data, or filters"),
+        field("suite", suite.folder,
+              "Instead, train and score each folder in this that has a train.dat and a test.dat")
+            .reads("DIR"),
+        namesField("recipe", suite.recipes, {"fast", "balanced", "best"}, "For --suite; balanced by default"),
+        field("seeds", suite.seeds, "For --suite: so many seeds, from 0", {1, 1000}),
+        field("every", suite.pictureStep, "For --suite: take every N-th training picture", {1}),
+        {"flags", "TEXT", "For --suite: flags of train-cascade, as in --flags='-w 20 --shift 1'",
+         [this](const std::string& text) {
+           for (const std::string_view word : splitWords(text)) suite.trainerFlags.emplace_back(word);
+         },
+         Field::repeats}};
+    parse({"cascade-bench",
+           "Times whole runs of train-cascade, and prints a Markdown table. Times are in seconds.", own,
+           "device threads", true},
+          words);
+    if (!operands.empty()) throw UsageError("{} belongs to no option", operands.front().string());
+    const auto needs = [&](bool asked, const std::string& what, const char* name) {
+      if (asked && !given.contains(name)) throw UsageError("{} needs --{}", what, name);
+    };
+    needs(!models.empty() || std::ranges::count(features, "hog") > 0, "this benchmark", "frame");
+    needs(!scanned.empty() || std::ranges::count(features, "surf") > 0, "this benchmark", "data");
+    for (const char* name : {"recipe", "seeds", "every", "flags"})
+      needs(given.contains(name), "--" + std::string(name), "suite");
+    if (workloads.empty()) workloads = {"quick-lbp", "quick-haar", "faces-lbp", "faces-haar"};
+    if (suite.recipes.empty()) suite.recipes = {"balanced"};
+  }
+
+  std::string data, original, frame;
+  Words workloads, features;
   int runs = 3;
-  std::string peer;
-  Words models;
-  Words scanned;
-  std::string frame;
-  Words features;
+  std::vector<fs::path> models, scanned;
   SuiteOptions suite;
 };
 
@@ -50,7 +87,8 @@ ProcessResult trainOnce(const std::string& program, const BenchOptions& options,
   Words command{program, "-data", folder.path().string(), "-vec", "positives.vec", "-bg", "bg.txt"};
   for (const Words& words : {workloads().at(workload), extra})
     command.insert(command.end(), words.begin(), words.end());
-  if (options.threads > 0) command.insert(command.end(), {"-numThreads", std::to_string(options.threads)});
+  if (options.context.threads > 0)
+    command.insert(command.end(), {"-numThreads", std::to_string(options.context.threads)});
   ProcessResult result = ChildProcess(command, options.data).wait();
   if (result.exitCode != 0 || !fs::exists(folder / "cascade.xml")) {
     throw Error("{} left no model for {} (exit code {}):\n{}", program, workload, result.exitCode,
@@ -59,132 +97,81 @@ ProcessResult trainOnce(const std::string& program, const BenchOptions& options,
   return result;
 }
 
-std::string capture(const std::string& log, const std::string& pattern) {
-  std::smatch match;
-  if (!std::regex_search(log, match, std::regex(pattern)))
-    throw Error("train-cascade logged no \"{}\"", pattern);
-  return match[1];
+/// The first event of each kind in a JSON log.
+std::map<std::string, nlohmann::json> eventsIn(const fs::path& log) {
+  std::map<std::string, nlohmann::json> events;
+  for (const TextLine& line : readTextLines(log)) {
+    const nlohmann::json event = nlohmann::json::parse(line.text);
+    events.emplace(event.at("event"), event);
+  }
+  return events;
 }
 
 /// The median run's row of the table.
 std::string measure(const BenchOptions& options, const std::string& workload) {
   const std::string trainer = programBeside("train-cascade");
-  std::vector<ProcessResult> runs(options.runs);
-  for (ProcessResult& run : runs)
-    run = trainOnce(trainer, options, workload, {"--device", options.device, "--log-level", "debug"});
-  std::ranges::sort(runs, {}, &ProcessResult::wallTime);
-  const ProcessResult& median = runs[runs.size() / 2];
+  const ScratchFolder logs;
+  std::vector<std::pair<ProcessResult, fs::path>> runs(options.runs);
+  for (int number = 0; auto& [result, log] : runs) {
+    log = logs / std::to_string(number++);
+    result = trainOnce(trainer, options, workload,
+                       {"--device", options.context.device, "--log-json", log.string()});
+  }
+  std::ranges::sort(runs, {}, [](const auto& run) { return run.first.wallTime; });
+  const ProcessResult& median = runs[runs.size() / 2].first;
+  const auto events = eventsIn(runs[runs.size() / 2].second);
+  const std::string device = events.at("start").at("device");
   const double total = median.wallTime.count();
 
   std::vector<double> parts{total};
   for (const char* part : {"decoding", "mining", "evaluation", "search", "saving"}) {
-    parts.push_back(std::stod(capture(median.errors, fmt::format("seconds:.* {} ([0-9.]+)", part))));
+    parts.push_back(events.at("timings").at(part));
     parts.front() -= parts.back();
   }
-  std::string peer = "| ";
-  if (!options.peer.empty() && workloads().at(workload).front() != "--recipe") {
-    // Caches that hold every feature, with which the peer is at its fastest.
+  std::string comparison = "| ";
+  if (!options.original.empty() && workloads().at(workload).front() != "--recipe") {
+    // Caches that hold every feature, with which opencv_traincascade is at its fastest.
     const Words caches{"-precalcValBufSize", "5200", "-precalcIdxBufSize", "2600"};
     const double seconds =
-        trainOnce(fs::absolute(options.peer).string(), options, workload, caches).wallTime.count();
-    peer = fmt::format("{:.1f} | {:.0f}× ", seconds, seconds / total);
+        trainOnce(fs::absolute(options.original).string(), options, workload, caches).wallTime.count();
+    comparison = fmt::format("{:.1f} | {:.0f}× ", seconds, seconds / total);
   }
   return fmt::format("| {} | {} | {:.2f} | {:.2f}–{:.2f} | {:.2f} | {} | {}|", workload,
-                     capture(median.errors, "device: ([^(\n]*[^(\n ])"), total, runs.front().wallTime.count(),
-                     runs.back().wallTime.count(), fmt::join(parts, " | "), median.peakBytes >> 20, peer);
+                     device.substr(0, device.find(" (")), total, runs.front().first.wallTime.count(),
+                     runs.back().first.wallTime.count(), fmt::join(parts, " | "), median.peakBytes >> 20,
+                     comparison);
 }
 
 void benchInProcess(const BenchOptions& options) {
-  const std::optional<DeviceChoice> device = parseDevice(options.device);
-  if (!device) throw UsageError("--device cannot be {}", options.device);
-  const auto asked = [&](const char* name) { return std::ranges::count(options.features, name) > 0; };
-  if (asked("hog") && options.frame.empty()) throw UsageError("--features hog needs --frame");
-  if (asked("surf") && options.data.empty()) throw UsageError("--features surf needs --data");
-  const auto threads = limitThreads(options.threads);
-  cv::setNumThreads(options.threads);
-  if (!options.models.empty()) benchDetection(options.models, options.frame, *device);
+  const Context& context = options.context;
+  const Runtime runtime = openRuntime(context);
+  if (!options.models.empty()) benchDetection(options.models, options.frame, context);
   const std::string backgrounds = (fs::path(options.data) / "bg.txt").string();
-  if (!options.scanned.empty()) benchScan(options.scanned, backgrounds, *device, options.runs);
+  if (!options.scanned.empty()) benchScan(options.scanned, backgrounds, context, options.runs);
   for (const std::string& name : options.features) {
     printNow("\n");
-    if (name == "hog") benchHog(options.frame, openDevice(*device));
-    if (name == "surf") benchSurf(backgrounds, openDevice(*device));
-    if (name == "filter") benchFilters(openDevice(*device), Device(options.device == "cpu" ? "cpu" : "auto"));
+    if (name == "hog") benchHog(options.frame, runtime.openDevice());
+    if (name == "surf") benchSurf(backgrounds, runtime.openDevice());
+    if (name == "filter")
+      benchFilters(runtime.openDevice(), Device(options.context.device == "cpu" ? "cpu" : "auto"));
   }
 }
 
-void run(int argc, char** argv) {
-  BenchOptions options;
-  CLI::App app("Times whole runs of train-cascade, and prints a Markdown table. Times are in seconds.",
-               "cascade-bench");
-  app.set_version_flag("--version", "cascade-bench " CASCADE_VERSION);
-  CLI::Option* data = app.add_option("--data", options.data, "Folder with positives.vec (24x24) and bg.txt")
-                          ->check(CLI::ExistingDirectory);
-  CLI::Option* frame = app.add_option("--frame", options.frame, "Image or video to detect in");
-  app.add_option("--detect", options.models, "Time detection with these models instead, in milliseconds")
-      ->needs(frame)
-      ->excludes(data);
-  app.add_option("--scan", options.scanned,
-                 "Time a dense scan of --data's backgrounds with these models instead")
-      ->needs(data);
-  app.add_option("--features", options.features,
-                 "Time these instead: hog, on --frame; surf, on --data; filter")
-      ->check(CLI::IsMember({"hog", "surf", "filter"}));
-  SuiteOptions& suite = options.suite;
-  CLI::Option* sets =
-      app.add_option("--suite", suite.folder,
-                     "Instead, train and score each folder in this that has a train.dat and a test.dat")
-          ->check(CLI::ExistingDirectory)
-          ->excludes(data, frame);
-  app.add_option("--recipe", suite.recipes, "With these recipes; balanced by default")
-      ->check(CLI::IsMember({"fast", "balanced", "best"}))
-      ->needs(sets);
-  app.add_option("--seeds", suite.seeds, "With so many seeds, from 0")
-      ->check(CLI::Range(1, 1000))
-      ->needs(sets);
-  app.add_option("--every", suite.pictureStep, "On every N-th training picture")
-      ->check(CLI::PositiveNumber)
-      ->needs(sets);
-  app.add_option("--flags", suite.trainerFlags,
-                 "With these flags of train-cascade, as in --flags='-w 20 --shift 1'")
-      ->delimiter(' ')
-      ->needs(sets);
-  app.add_option("--workload", options.workloads, "Which to run; all but the recipes by default")
-      ->check(CLI::IsMember(workloads()));
-  app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N");
-  app.add_option("--threads", options.threads, "CPU threads; all cores by default")
-      ->check(CLI::PositiveNumber);
-  app.add_option("--runs", options.runs, "Runs of each, of which the median is shown; 3 by default")
-      ->check(CLI::Range(1, 1000));
-  app.add_option("--peer", options.peer, "opencv_traincascade, to run once beside each")
-      ->check(CLI::ExistingFile);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-    return;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError("{}", error.what());
-  }
-  if (!suite.folder.empty()) {
-    suite.device = options.device;
-    suite.threads = options.threads;
-    return benchSuite(suite);
-  }
+void run(const Words& words) {
+  BenchOptions options(words);
+  if (!startProgram(options)) return;
+  if (!options.suite.folder.empty()) return benchSuite(options.suite, options.context);
   if (!options.models.empty() || !options.scanned.empty() || !options.features.empty())
     return benchInProcess(options);
   if (options.data.empty()) throw UsageError("--data is required, or --suite, --detect or --features");
   printTableHead({"workload", "device", "total", "range", "start-up and exit", "decoding", "mining",
-                  "feature evaluation", "search", "saving", "peak MiB", "peer", "ratio"});
-  for (const std::string& workload : options.workloads) {
-    fmt::print("{}\n", measure(options, workload));
-    std::fflush(stdout);
-  }
+                  "feature evaluation", "search", "saving", "peak MiB", "opencv_traincascade", "ratio"});
+  for (const std::string& workload : options.workloads) printNow(measure(options, workload) + "\n");
 }
 
 }  // namespace
 }  // namespace cascade
 
 int main(int argc, char** argv) {
-  return cascade::runProgram("cascade-bench", [&] { cascade::run(argc, argv); });
+  return cascade::runProgram("cascade-bench", [&] { cascade::run({argv + 1, argv + argc}); });
 }

@@ -15,7 +15,7 @@ std::string programBeside(const std::string& name) {
 cv::Mat firstFrameOf(const std::string& picture) {
   Findings findings;
   const ImageEntry entry{picture, picture};
-  cv::Mat first = kindOf(picture) == FileKind::video ? VideoReader(entry, 1).next(findings)
+  cv::Mat first = kindOf(picture) == FileKind::video ? VideoReader(entry).next(findings)
                                                      : decodeEntry(entry, findings, Channels::asStored);
   if (first.empty()) failWith("there is no frame", findings);
   return first;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "trainer/training/method/timings.hpp"
+#include "trainer/backend/stopwatch.hpp"
 
 namespace cascade {
 

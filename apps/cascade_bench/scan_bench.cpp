@@ -1,4 +1,4 @@
-#include "apps/cascade_bench/scan_bench.hpp"
+#include "apps/cascade_bench/benchmarks.hpp"
 
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
@@ -22,14 +22,14 @@ ScanPlan densePlan(Size image, Size window) {
 
 }  // namespace
 
-void benchScan(const std::vector<std::string>& models, const std::string& backgroundList, DeviceChoice device,
-               int runs) {
+void benchScan(const std::vector<std::filesystem::path>& models, const std::string& backgroundList,
+               const Context& context, int runs) {
   printTableHead({"model", "device", "million windows", "accepted", "seconds", "billion windows a second"});
-  for (const std::string& path : models) {
-    const CascadeEngines engines = openEngines(device);
-    const FlatCascade model = readDetectionModel(path);
+  for (const std::string path : models) {
+    const CascadeEngines engines = openRuntime(context).openEngines();
+    const FlatCascade model(readRunnableModel(path));
     const Size window = model.view().window;
-    const ImageStore images(readDatasets({backgroundList}, {}, Purpose::backgrounds), {window});
+    const ImageStore images(readDataset({{backgroundList}}, Purpose::backgrounds), {window});
     std::vector<ScanPlan> plans(images.backgrounds().size());
     std::vector<ScanJob> jobs;
     double windows = 0;

@@ -1,4 +1,4 @@
-#include "apps/cascade_bench/suite_bench.hpp"
+#include "apps/cascade_bench/benchmarks.hpp"
 
 #include <fmt/ranges.h>
 
@@ -33,17 +33,18 @@ std::vector<fs::path> setsIn(const fs::path& folder) {
 }
 
 /// Runs one of the project's programs in the scratch folder. It may end with the code of a poor result.
-ProcessResult runBeside(std::vector<std::string> command, const SuiteOptions& options,
+ProcessResult runBeside(std::vector<std::string> command, const Context& context,
                         const ScratchFolder& scratch) {
   command.front() = programBeside(command.front());
-  command.insert(command.end(), {"--device", options.device});
+  command.insert(command.end(), {"--device", context.device});
   ProcessResult result = ChildProcess(command, scratch.path()).wait();
   if (result.exitCode != 0 && result.exitCode != poorResultExitCode)
     throw Error("{} ended with exit code {}:\n{}", fmt::join(command, " "), result.exitCode, result.errors);
   return result;
 }
 
-SetResult measureSet(const fs::path& set, const std::string& recipe, int seed, const SuiteOptions& options) {
+SetResult measureSet(const fs::path& set, const std::string& recipe, int seed, const SuiteOptions& options,
+                     const Context& context) {
   const ScratchFolder scratch;
   fs::path list = set / "train.dat";
   if (options.pictureStep > 1) {
@@ -55,13 +56,13 @@ SetResult measureSet(const fs::path& set, const std::string& recipe, int seed, c
   std::vector<std::string> command{
       "train-cascade", "--positives", list.string(), "--image-root", set.string(),        "-data",
       "model",         "--recipe",    recipe,        "--seed",       std::to_string(seed)};
-  if (options.threads > 0) command.insert(command.end(), {"-numThreads", std::to_string(options.threads)});
+  if (context.threads > 0) command.insert(command.end(), {"-numThreads", std::to_string(context.threads)});
   command.insert(command.end(), options.trainerFlags.begin(), options.trainerFlags.end());
-  const ProcessResult trained = runBeside(command, options, scratch);
+  const ProcessResult trained = runBeside(command, context, scratch);
   const bool refused = trained.exitCode != 0;
   runBeside({"validate-cascade", "--model", refused ? "model/cascade-partial.xml" : "model/cascade.xml",
              "--truth", (set / "test.dat").string(), "--json", "figures.json"},
-            options, scratch);
+            context, scratch);
   const nlohmann::json figures = nlohmann::json::parse(readFile(scratch / "figures.json")).at("models").at(0);
   return {figures.at("average_precision"), figures.at("features_per_window"), trained.wallTime.count(),
           refused};
@@ -89,7 +90,7 @@ void printRow(const std::string& recipe, const std::string& name, const std::vec
 
 }  // namespace
 
-void benchSuite(const SuiteOptions& options) {
+void benchSuite(const SuiteOptions& options, const Context& context) {
   const std::vector<fs::path> sets = setsIn(options.folder);
   printTableHead({"recipe", "set", "average precision", "features per window", "seconds"});
   for (const std::string& recipe : options.recipes) {
@@ -97,12 +98,12 @@ void benchSuite(const SuiteOptions& options) {
     for (const fs::path& set : sets) {
       std::vector<SetResult> ofSet;
       for (int seed = 0; seed < options.seeds; ++seed)
-        bySeed[seed].push_back(ofSet.emplace_back(measureSet(set, recipe, seed, options)));
+        bySeed[seed].push_back(ofSet.emplace_back(measureSet(set, recipe, seed, options, context)));
       printRow(recipe, set.filename().string(), ofSet);
     }
-    std::vector<SetResult> resources(options.seeds);
-    std::ranges::transform(bySeed, resources.begin(), meanOf);
-    printRow(recipe, "mean", resources);
+    std::vector<SetResult> means(options.seeds);
+    std::ranges::transform(bySeed, means.begin(), meanOf);
+    printRow(recipe, "mean", means);
   }
 }
 

@@ -2,29 +2,21 @@
 
 // What every program does around its work: diagnostics on standard error, and an exit code.
 
-#include <spdlog/common.h>
-#include <tbb/global_control.h>
-
-#include <filesystem>
-#include <functional>
-
-#include "features/base/errors.hpp"
+#include "apps/common/command_line.hpp"
 
 namespace cascade {
-
-struct LogOptions {
-  spdlog::level::level_enum level = spdlog::level::info;
-  bool quiet = false;          ///< standard error gets only warnings and errors
-  std::filesystem::path file;  ///< appended to; `quiet` does not apply
-};
 
 /// To standard output, flushed, since scripts read it live.
 void printNow(const std::string& text);
 /// The same for text that is the program's result, so it throws if that cannot be written.
 void printResult(const std::string& text);
 
-/// While the result lives. Negative means all the cores that the process may use.
-tbb::global_control limitThreads(int count);
+/// Prints the reply and returns false. Or it sets up the log, for the library's messages too, gives the
+/// warnings, limits the threads and returns true.
+bool startProgram(Command& command);
+
+/// For the whole process, OpenCV's too. 0 means all the cores that it may use.
+void limitThreads(int count);
 
 /// For a GateFailure.
 inline constexpr int poorResultExitCode = 3;

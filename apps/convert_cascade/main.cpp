@@ -1,9 +1,8 @@
 #include <spdlog/spdlog.h>
 
-#include "apps/common/option_table.hpp"
+#include "apps/common/program.hpp"
 #include "features/base/files.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/training/folder/training_folder.hpp"
 #include "trainer/training/inputs/training_inputs.hpp"
 
@@ -12,12 +11,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-FinishedModel readFolderOrModel(const fs::path& path, const TrainingSettings& clues) {
+FinishedModel readFolderOrModel(const fs::path& path, const TrainingSettings& clues, const Runtime& runtime) {
   if (!isFolder(path)) return readModel(path);
-  WeightClues weight{clues.threeBandWeight, {}};
+  WeightClues weight{clues.given.threeBandWeight, {}};
   if (!clues.positives.empty())
-    weight.positives = [&](Size window) { return readPositives(clues, window).crops.windows; };
-  const std::optional<SavedRun> saved = TrainingFolder(path).load(SIZE_MAX, weight);
+    weight.positives = [&](Size window) { return readPositives(clues, window, runtime).crops.windows; };
+  const std::optional<SavedRun> saved = TrainingFolder(path, runtime.log).load(SIZE_MAX, weight);
   if (!saved) throw Error("{} is not a training folder: it has no params.xml", path.string());
   if (saved->cascade.stages.empty()) throw Error("{} has no finished stage", path.string());
   const size_t count = saved->cascade.stages.size();
@@ -30,33 +29,31 @@ FinishedModel readFolderOrModel(const fs::path& path, const TrainingSettings& cl
 
 void run(const std::vector<std::string>& words) {
   bool oldFormat = false;
-  int stageCount = 0;
+  std::optional<int> stages;
   TrainingSettings clues;
-  std::vector<std::string> files;
-  OptionTable table(
-      "convert-cascade",
-      "convert-cascade IN OUT writes a training folder, or a cascade in either format, as a cascade.");
-  table.add("--format", "NAME=new", "new, or old (Haar only)", [&](const std::string& text) {
-    Warnings ignored;
-    oldFormat = parseName("--format", text, std::array<std::string_view, 2>{"new", "old"}, ignored) == 1;
-  });
-  table.addInteger("--stages", stageCount, "Only the first N stages", 1);
-  table.addThreeBandWeight(clues.threeBandWeight);
-  repeatable(table.add("--positives", "PATH",
-                       "The samples that a folder was trained on, which can show that weight",
-                       [&](const std::string& text) { clues.positives.emplace_back(text); }));
-  table.addFinding(clues.reading);
-  const ParsedWords parsed = table.parse(words, {.operands = &files});
-  if (!startProgram(parsed)) return;
-  const auto threads = limitThreads(-1);
+  const Fields own{choice("format", oldFormat, {"new", "old"}, {false, true}, "The old one holds only Haar"),
+                   field("stages", stages, "Only the first N stages", {1}),
+                   field("three_band_weight", clues.given.threeBandWeight,
+                         "3 for Haar stages of OpenCV 3.4.6 or earlier, else 2", {2, 3}),
+                   field("positives", clues.positives,
+                         "The samples that a folder was trained on, which can show that weight")
+                       .reads("PATH")};
+  Command command;
+  command.parse(
+      {"convert-cascade",
+       "convert-cascade IN OUT writes a training folder, or a cascade in either format, as a cascade.",
+       own + pictureFields(clues.positives.reading), "", true},
+      words);
+  if (!startProgram(command)) return;
+  const std::vector<std::string> files(command.operands.begin(), command.operands.end());
   if (files.size() != 2) throw UsageError("give two paths, IN and OUT, not {}", files.size());
 
-  OutputGuard& guard = *parsed.guard;
+  OutputGuard& guard = command.guard();
   guard.addInputs({files[0]});
-  guard.addInputs(clues.positives);
   if (isFolder(files[0])) guard.addInputs(TrainingFolder(files[0]).filesToResumeFrom());
 
-  FinishedModel model = readFolderOrModel(files[0], clues);
+  FinishedModel model = readFolderOrModel(files[0], clues, openRuntime(command.context));
+  const int stageCount = stages.value_or(0);
   if (std::cmp_greater(stageCount, model.stages.size()))
     throw Error("--stages is {}, but {} has {}", stageCount, files[0], model.stages.size());
   if (stageCount > 0) model = firstStages(model, stageCount);
@@ -70,7 +67,7 @@ void run(const std::vector<std::string>& words) {
   const OutputFile output = guard.open(files[1], outputs::convertedCascade);
   output.write(oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
   if (const fs::path file = fs::canonical(output.path()); file.filename() == "cascade.xml")
-    TrainingFolder(file.parent_path()).dropStaleRecords();
+    TrainingFolder(file.parent_path()).replaceRecords("");
   spdlog::info("{} has {} stages", files[1], model.stages.size());
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "apps/common/parsed_words.hpp"
+#include "apps/common/command_line.hpp"
 #include "samples/distortion/sample_maker.hpp"
-#include "samples/formats/read_dataset.hpp"
 
 namespace cascade {
 
-struct SamplesCommand {
+struct SamplesCommand : Command {
+  /// Throws UsageError.
+  explicit SamplesCommand(const std::vector<std::string>& words);
+
   std::filesystem::path info;
   std::vector<std::filesystem::path> objects;
   std::filesystem::path vec;
@@ -17,13 +19,10 @@ struct SamplesCommand {
   ScaleRange scales;
   bool show = false;
   double showScale = 4;
-  ReadSettings reading;
+  ReadOptions reading;
   int maxImageSize = 0;
-  ParsedWords words;
+  std::vector<int> objectWidths;  ///< the least and the most, if given
 };
-
-/// Throws UsageError.
-SamplesCommand parseSamplesCommand(const std::vector<std::string>& words);
 
 /// The lines with which opencv_createsamples starts.
 std::string classicHeader(const SamplesCommand& command);

@@ -1,13 +1,14 @@
 #include <spdlog/spdlog.h>
 
+#include "apps/common/program.hpp"
 #include "apps/create_samples/command_line.hpp"
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
 #include "samples/formats/file_tree.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "samples/windows/contact_sheet.hpp"
 #include "samples/windows/crops.hpp"
 #include "samples/windows/vec_file.hpp"
-#include "samples/windows/vec_tools.hpp"
 #include "samples/windows/window_choice.hpp"
 
 namespace cascade {
@@ -34,7 +35,7 @@ size_t boxCountOf(const ImageSet& set) {
 
 class SampleTool {
  public:
-  explicit SampleTool(SamplesCommand command) : command_(std::move(command)) {}
+  explicit SampleTool(const SamplesCommand& command) : command_(command) {}
 
   /// The first mode whose flags are there, in opencv_createsamples's order.
   void run() const {
@@ -54,7 +55,7 @@ class SampleTool {
 
  private:
   void say(const std::string& text) const {
-    if (!command_.words.log.quiet) printNow(text);
+    if (!command_.quiet) printNow(text);
   }
 
   /// The flags of the mode that runs.
@@ -67,7 +68,9 @@ class SampleTool {
 
   void warnOfUnusedFlags() const {
     for (const std::string_view flag : splitWords("-img -bg -info --merge --unpack")) {
-      if (!command_.words.given.contains(std::string(flag)) || isAmong(flag, flagsInUse())) continue;
+      if (!command_.given.contains(std::string(flag.substr(flag.rfind('-') + 1))) ||
+          isAmong(flag, flagsInUse()))
+        continue;
       spdlog::warn("{} is ignored {}", flag,
                    command_.vec.empty()
                        ? "without -vec"
@@ -76,23 +79,21 @@ class SampleTool {
   }
 
   ImageSet read(const std::vector<std::filesystem::path>& paths, Purpose purpose) const {
-    ImageSet set = readDatasets(paths, command_.reading, purpose);
-    guard().addInputs(paths);
-    guard().addInputs(filesOf(set));
+    ImageSet set = readDataset({paths, command_.reading}, purpose, {.log = log_, .listFolderFirst = true});
+    command_.guard().addInputs(paths);
+    command_.guard().addInputs(filesOf(set));
     if (purpose == Purpose::objects) requireItsPictures(set);
     return set;
   }
 
-  OutputGuard& guard() const { return *command_.words.guard; }
-
   OutputFile open(const std::filesystem::path& file, const OutputKind& kind) const {
-    OutputFile output = guard().open(file, kind);
+    OutputFile output = command_.guard().open(file, kind);
     output.requireReplaceable();
     return output;
   }
 
   std::vector<Cutout> objects() const {
-    return makeCutouts(read(command_.objects, Purpose::objects), command_.request.distortion);
+    return makeCutouts(read(command_.objects, Purpose::objects), command_.request.distortion, log_);
   }
 
   Backdrops backdrops() const {
@@ -110,16 +111,16 @@ class SampleTool {
 
   void save(const WindowSet& samples, const OutputKind& kind = outputs::samples) const {
     if (samples.size() == 0) spdlog::warn("-num is 0, so {} has no samples", command_.vec.string());
-    writeVec(guard().open(command_.vec, kind), samples);
+    writeVec(command_.guard().open(command_.vec, kind), samples);
     if (command_.show) writeSheet(command_.vec, samples);
   }
 
   /// A .vec does not say its shape, so where the flags do not fit it is guessed.
   WindowSet inLikelyShape(WindowSet rows) const {
     const Size asked = command_.request.window;
-    const bool wasAsked = command_.words.given.contains("-w") || command_.words.given.contains("-h");
+    const bool wasAsked = command_.given.contains("width") || command_.given.contains("height");
     if (rows.size() == 0 || (wasAsked && rows.window().area() == asked.area()))
-      return shapedAs(std::move(rows), asked, command_.vec);
+      return shapedAs(std::move(rows), asked, command_.vec, log_);
     rows.reshape(likeliestShape(rows));
     if (rows.window() != asked) {
       spdlog::warn("the samples in {} are not {}x{}; taking them as {}x{}", command_.vec.string(),
@@ -136,7 +137,7 @@ class SampleTool {
     if (!command_.backgrounds.empty()) backgrounds.emplace(backdrops());
     const WindowSet samples =
         makeDistortedSamples(cutouts, backgrounds ? &*backgrounds : nullptr, command_.request);
-    if (backgrounds) warnOf(backgrounds->findings());
+    if (backgrounds) warnOf(backgrounds->findings(), log_);
     save(samples);
     say("Done\n");
   }
@@ -147,12 +148,12 @@ class SampleTool {
     Backdrops backgrounds = backdrops();
     const size_t count = makeTestPictures(cutouts, backgrounds, command_.request, command_.scales,
                                           open(command_.info, outputs::sampleList));
-    warnOf(backgrounds.findings());
+    warnOf(backgrounds.findings(), log_);
     if (count == 0) spdlog::warn("-num is 0, so {} lists no pictures", command_.info.string());
     if (std::cmp_less(count, command_.request.count))
       spdlog::info("made {} pictures, as many as there are backgrounds", count);
     if (command_.show && count > 0) {
-      writeSheet(command_.info, cutCrops(readDatasets({command_.info}, {}, Purpose::objects),
+      writeSheet(command_.info, cutCrops(readDataset({{command_.info}}, Purpose::objects),
                                          command_.request.window, Fit::squash)
                                     .windows);
     }
@@ -165,10 +166,10 @@ class SampleTool {
     const Crops crops = cutCrops(set, command_.request.window, Fit::squash, command_.request.count);
     if (crops.windows.size() == 0 && command_.request.count > 0)
       failWith(fmt::format("{} gives no sample", set.form), crops.findings);
-    warnOf(crops.findings);
+    warnOf(crops.findings, log_);
     if (const size_t boxes = boxCountOf(set);
         std::cmp_equal(crops.windows.size(), command_.request.count) && boxes > crops.windows.size()) {
-      const bool wasAsked = command_.words.given.contains("-num");
+      const bool wasAsked = command_.given.contains("num");
       spdlog::log(wasAsked ? spdlog::level::info : spdlog::level::warn,
                   "taking only the first {0} of the {1} boxes, since -num is {0}{2}. Give -num {1} for all",
                   crops.windows.size(), boxes, wasAsked ? "" : " by default");
@@ -179,12 +180,12 @@ class SampleTool {
 
   void view() const {
     say("View samples from vec file (press ESC to exit)...\n");
-    writeSheet(command_.vec, inLikelyShape(readVecRows(command_.vec)));
+    writeSheet(command_.vec, inLikelyShape(readVecRows(command_.vec, log_)));
     say("Done\n");
   }
 
   void merge() const {
-    WindowSet rows = mergeVecs(command_.merged, command_.vec, command_.request.seed);
+    WindowSet rows = mergeVecs(command_.merged, command_.vec, command_.request.seed, log_);
     if (command_.show) rows = inLikelyShape(std::move(rows));
     // A folder's files are merged but for the output, so that must not be one of the parts.
     const auto holdsOutput = [&](const std::filesystem::path& part) {
@@ -196,12 +197,13 @@ class SampleTool {
   }
 
   void unpack() const {
-    const WindowSet samples = inLikelyShape(readVecRows(command_.vec));
+    const WindowSet samples = inLikelyShape(readVecRows(command_.vec, log_));
     unpackSamples(samples, command_.unpackInto);
     say(fmt::format("Done. Unpacked {} samples\n", samples.size()));
   }
 
-  SamplesCommand command_;
+  const SamplesCommand& command_;
+  Log log_{command_.context.onEvent};
 };
 
 }  // namespace
@@ -209,8 +211,7 @@ class SampleTool {
 
 int main(int argc, char** argv) {
   return cascade::runProgram("create-samples", [&] {
-    cascade::SamplesCommand command = cascade::parseSamplesCommand({argv + 1, argv + argc});
-    const auto threads = cascade::limitThreads(-1);
-    if (cascade::startProgram(command.words)) cascade::SampleTool(std::move(command)).run();
+    cascade::SamplesCommand command({argv + 1, argv + argc});
+    if (cascade::startProgram(command)) cascade::SampleTool(command).run();
   });
 }

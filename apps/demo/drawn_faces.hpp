@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <opencv2/core.hpp>
-#include <vector>
 
 #include "samples/windows/window_set.hpp"
 

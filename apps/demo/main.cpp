@@ -5,9 +5,9 @@
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
 #include "features/base/opencv_geometry.hpp"
+#include "features/base/opencv_objdetect.hpp"
 #include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade {
 namespace {
@@ -42,11 +42,13 @@ void writeTestSet(const std::filesystem::path& folder) {
 void drawDetections(const std::string& model, const std::string& picture) {
   cv::RNG random(2);
   const Scene scene = drawScene(random);
-  const std::vector<Rect> boxes = detectWithOpenCv(model, asView(scene.image));
+  std::vector<cv::Rect> detected;
+  cv::CascadeClassifier(model).detectMultiScale(scene.image, detected);
+  std::vector<Rect> boxes(detected.size());
+  std::ranges::transform(detected, boxes.begin(), asRect);
   cv::Mat colour;
   cv::cvtColor(scene.image, colour, cv::COLOR_GRAY2BGR);
-  for (const Rect box : boxes)
-    cv::rectangle(colour, cv::Rect(box.x, box.y, box.width, box.height), {0, 255, 0}, 2);
+  for (const cv::Rect& box : detected) cv::rectangle(colour, box, {0, 255, 0}, 2);
   saveImage(picture, colour);
   const size_t found = countFound(scene.faces, boxes);
   fmt::print("OpenCV found {} of {} faces, and drew {} boxes in all: {}\n", found, scene.faces.size(),

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "samples/dataset/picture_stream.hpp"
-#include "trainer/detection/grouping.hpp"
+#include "trainer/interface/results.hpp"
 
 namespace cascade {
 
@@ -17,14 +18,14 @@ class DetectionList {
   DetectionList(ListFormat format, const ImageSet& set, std::filesystem::path folder);
 
   std::string opening() const;
-  std::string entry(const Picture& picture, std::span<const WindowGroup> detections) const;
+  std::string entry(const Picture& picture, std::span<const Detection> detections) const;
   /// What stands before the entry, if it is not the first.
   std::string separator() const;
   std::string closing() const;
 
  private:
-  std::string jsonEntry(const Picture& picture, std::span<const WindowGroup> detections) const;
-  std::string infoEntry(const Picture& picture, std::span<const WindowGroup> detections) const;
+  std::string jsonEntry(const Picture& picture, std::span<const Detection> detections) const;
+  std::string infoEntry(const Picture& picture, std::span<const Detection> detections) const;
 
   ListFormat format_;
   const ImageSet& set_;

@@ -2,26 +2,15 @@
 
 #include <future>
 
+#include "apps/common/program.hpp"
 #include "apps/detect_objects/detection_list.hpp"
-#include "apps/detect_objects/object_finder.hpp"
 #include "apps/detect_objects/picture_saver.hpp"
+#include "samples/formats/read_dataset.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct DetectCommand {
-  FinderOptions finder;
-  std::vector<fs::path> inputs;
-  ReadSettings reading{.streamVideos = true};
-  ListFormat format = ListFormat::csv;
-  fs::path output;
-  fs::path cropFolder;
-  fs::path drawFolder;
-  int threadCount = -1;
-  ParsedWords words;
-};
 
 ListFormat formatNamedBy(const fs::path& output) {
   if (!output.has_extension() || hasExtension(output, ".csv .txt")) return ListFormat::csv;
@@ -29,64 +18,67 @@ ListFormat formatNamedBy(const fs::path& output) {
   if (hasExtension(output, ".dat .info")) return ListFormat::info;
   throw UsageError(
       "--output {} has the ending of no format. Use .csv, .json, or .dat for an info list, or give --format "
-      "csv, "
-      "json or info",
+      "csv, json or info",
       output.string());
 }
 
-DetectCommand parseCommand(const std::vector<std::string>& words) {
-  DetectCommand command;
-  OptionTable table("detect-objects",
-                    "detect-objects --model M IMAGE|FOLDER|LIST|VIDEO... lists the boxes that OpenCV's "
-                    "detectMultiScale finds.");
-  command.finder.declare(table);
-  table.add("--format", "NAME", "csv, json or info; by default as --output ends, or csv",
-            [&](const std::string& text) {
-              Warnings ignored;
-              command.format = static_cast<ListFormat>(parseName(
-                  "--format", text, std::array<std::string_view, 3>{"csv", "json", "info"}, ignored));
-            });
-  table.addOutput("--output", "FILE", command.output, "Write the list here, not to standard output");
-  table.addOutput("--crops", "DIR", command.cropFolder, "Save each detection as an image");
-  table.addOutput("--draw", "DIR", command.drawFolder, "Save each picture with its boxes drawn");
-  table.addFinding(command.reading);
-  table.addDevice(command.finder.device);
-  table.addThreads(command.threadCount);
-  std::vector<std::string> operands;
-  command.words = table.parse(words, {.operands = &operands});
-  if (!command.words.reply.empty()) return command;
-  if (command.finder.model.empty()) throw UsageError("--model is required");
-  if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
-  requireValidPyramid(command.finder.pyramid);
-  if (command.output == "-") command.output.clear();
-  if (!command.words.given.contains("--format")) command.format = formatNamedBy(command.output);
-  command.inputs.assign(operands.begin(), operands.end());
-  command.words.guard->addInputs(command.inputs);
-  return command;
-}
+struct DetectCommand : Command {
+  explicit DetectCommand(const std::vector<std::string>& words) {
+    using enum ListFormat;
+    const Fields own{
+        field("model", model, "A cascade or its training folder, a HOG file, hog:people or hog:daimler")
+            .reads("FILE"),
+        choice("format", format, {"csv", "json", "info"}, {csv, json, info},
+               "By default as --output ends, or csv"),
+        field("output", output, "Write the list here, not to standard output").writes("FILE"),
+        field("crops", cropFolder, "Save each detection as an image").writes("DIR"),
+        field("draw", drawFolder, "Save each picture with its boxes drawn").writes("DIR")};
+    parse({"detect-objects",
+           "detect-objects --model M IMAGE|FOLDER|LIST|VIDEO... lists the boxes that OpenCV's "
+           "detectMultiScale finds.",
+           own + fieldsOf(options) + pictureFields(reading), "device threads", true},
+          words);
+    if (!reply.empty()) return;
+    if (model.empty()) throw UsageError("--model is required");
+    if (operands.empty()) throw UsageError("name an image, a folder, a list or a video");
+    if (output == "-") output.clear();
+    if (!given.contains("format")) format = formatNamedBy(output);
+    guard().addInputs(operands);
+  }
+
+  fs::path model, output, cropFolder, drawFolder;
+  DetectOptions options;
+  ReadOptions reading;
+  ListFormat format = ListFormat::csv;
+};
 
 void detectAll(const DetectCommand& command) {
-  std::future<ObjectFinder> opening =
-      std::async(std::launch::async, openFinder, command.finder, command.words.given);
-  const ImageSet set = withBoxesJoined(readDatasets(command.inputs, command.reading, Purpose::pictures));
-  const ObjectFinder finder = opening.get();
-  OutputGuard& guard = *command.words.guard;
+  const Model model = Model::load(command.model);
+  detectSettings(command.options, {&model.data(), 1});  // so that a wrong option shows before any output
+  std::future<Detector> opening =
+      std::async(std::launch::async, [&] { return Detector(model, command.context); });
+  const ImageSet set = withBoxesJoined(
+      readDataset({command.operands, command.reading}, Purpose::pictures, {{command.context.onEvent}, true}));
+  const Detector detector = opening.get();
+  detector.expectImages(set.entries.size());
+  OutputGuard& guard = command.guard();
   guard.addInputs(filesOf(set));
-  guard.addInputs({finder.file});
+  guard.addInputs({model.data().file});
   std::optional<OutputFile> output;
   if (!command.output.empty())
     output.emplace(guard.open(command.output, outputs::detections)).requireReplaceable();
   const DetectionList list(command.format, set, output ? fs::absolute(command.output).parent_path() : "");
   const PictureSaver saver(set, command.cropFolder, command.drawFolder, guard);
-  spdlog::info("device: {}", finder.device);
+  spdlog::info("device: {}", withFlags(detector.device()));
 
   std::string kept;
   const auto put = [&](const std::string& text) { output ? void(kept += text) : printResult(text); };
   size_t pictureCount = 0;
   size_t detectionCount = 0;
   put(list.opening());
-  const Findings findings = forEachPicture(set, command.reading.frameStep, [&](const Picture& picture) {
-    const std::vector<WindowGroup> found = finder.find(picture, set);
+  const Findings findings = forEachPicture(set, [&](const Picture& picture) {
+    const std::vector<Detection> found =
+        detector.detect(model.stageCount() > 0 ? picture.grey : picture.pixels, command.options);
     saver.save(picture, found);
     return [&, text = list.entry(picture, found), count = found.size()] {
       put(pictureCount++ == 0 ? text : list.separator() + text);
@@ -107,9 +99,7 @@ void detectAll(const DetectCommand& command) {
 
 int main(int argc, char** argv) {
   return cascade::runProgram("detect-objects", [&] {
-    const cascade::DetectCommand command = cascade::parseCommand({argv + 1, argv + argc});
-    if (!startProgram(command.words)) return;
-    const auto threads = cascade::limitThreads(command.threadCount);
-    detectAll(command);
+    cascade::DetectCommand command({argv + 1, argv + argc});
+    if (startProgram(command)) detectAll(command);
   });
 }

@@ -3,7 +3,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/base/errors.hpp"
-#include "features/base/opencv_view.hpp"
 #include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
 
@@ -12,12 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-cv::Mat marked(const cv::Mat& pixels, std::span<const WindowGroup> detections) {
+cv::Mat marked(const cv::Mat& pixels, std::span<const Detection> detections) {
   cv::Mat colour;
   pixels.channels() == 1 ? cv::cvtColor(pixels, colour, cv::COLOR_GRAY2BGR) : pixels.copyTo(colour);
   const int thickness = std::max(1, std::min(colour.cols, colour.rows) / 300);
-  for (const WindowGroup& found : detections)
-    cv::rectangle(colour, asCvRect(found.box), {0, 255, 0}, thickness);
+  for (const Detection& found : detections) cv::rectangle(colour, found.box, {0, 255, 0}, thickness);
   return colour;
 }
 
@@ -37,10 +35,10 @@ void PictureSaver::write(const fs::path& file, const OutputKind& kind, const cv:
   writeImage(guard_.openAmongMany(file, kind), image);
 }
 
-void PictureSaver::save(const Picture& picture, std::span<const WindowGroup> detections) const {
+void PictureSaver::save(const Picture& picture, std::span<const Detection> detections) const {
   for (size_t i = 0; !cropFolder_.empty() && i < detections.size(); ++i)
     write(cropFolder_ / fmt::format("{}-{}.png", names_.stemOf(picture), i + 1), outputs::crop,
-          picture.pixels(asCvRect(detections[i].box)));
+          picture.pixels(detections[i].box));
   if (drawFolder_.empty()) return;
   const bool lossy =
       picture.frame || lowerCase(set_.entries[picture.entry].file.extension().string()).starts_with(".j");

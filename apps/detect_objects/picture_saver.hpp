@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 #include "apps/common/output_names.hpp"
 #include "samples/io/output_guard.hpp"
-#include "trainer/detection/grouping.hpp"
+#include "trainer/interface/results.hpp"
 
 namespace cascade {
 
@@ -16,7 +17,7 @@ class PictureSaver {
                const OutputGuard& guard);
 
   /// Safe to call from several threads.
-  void save(const Picture& picture, std::span<const WindowGroup> detections) const;
+  void save(const Picture& picture, std::span<const Detection> detections) const;
 
  private:
   void write(const std::filesystem::path& file, const OutputKind& kind, const cv::Mat& image) const;

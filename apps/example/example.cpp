@@ -1,8 +1,9 @@
-// Blurs an image and describes it with HOG, on the GPU if there is one.
+// Blurs an image, describes it with HOG and looks for people in it, on the GPU if there is one.
 
 #include <iostream>
 #include <opencv2/core.hpp>
 #include <train-cascade/image_features.hpp>
+#include <train-cascade/train_cascade.hpp>
 
 int main() try {
   cv::Mat1b image(160, 96);
@@ -17,6 +18,9 @@ int main() try {
   const cv::Mat descriptors = hog.compute(blurred).front();
   std::cout << descriptors.rows << " windows of " << descriptors.cols << " values, on "
             << device.description() << '\n';
+
+  const cascade::Detector people(cascade::Model::load("hog:people"));
+  std::cout << people.detect(image).size() << " people\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,10 +1,6 @@
-#include "apps/image_features/kernel_text.hpp"
+#include "apps/image_features/operations.hpp"
 
 #include <regex>
-
-#include "features/base/errors.hpp"
-#include "features/base/files.hpp"
-#include "features/base/text.hpp"
 
 namespace cascade {
 namespace {
@@ -21,27 +17,27 @@ bool mayHaveDecimalComma(std::string_view word) {
   return std::regex_match(word.begin(), word.end(), number);
 }
 
-/// Throws a `Failure` that starts with `origin`.
-template <class Failure>
+/// Throws a `Refusal` that starts with `origin`.
+template <class Refusal>
 void addKernelRow(std::string_view text, const std::string& origin, cv::Mat1d& kernel) {
   static const std::regex emptyCell(R"([,;] ?[,;] ?[^,;\s])");
   for (const std::string_view word : splitWords(text, " \t\r;[]\"")) {
     if (mayHaveDecimalComma(word))
-      throw Failure(
+      throw Refusal(
           "{}: {} could be one number or two; write decimals with a point, or a space after the comma",
           origin, word);
   }
   if (std::regex_search(text.begin(), text.end(), emptyCell))
-    throw Failure("{}: a cell is empty; write 0", origin);
+    throw Refusal("{}: a cell is empty; write 0", origin);
   std::vector<double> row;
   for (const std::string_view word : splitWords(text, " \t\r;[]\",")) {
     const std::optional<double> value = kernelNumber(word);
-    if (!value) throw Failure("{}: \"{}\" is not a number", origin, shortened(word));
+    if (!value) throw Refusal("{}: \"{}\" is not a number", origin, shortened(word));
     row.push_back(*value);
   }
   if (row.empty()) return;
   if (!kernel.empty() && std::ssize(row) != kernel.cols)
-    throw Failure("{}: this row has {} numbers, and the first has {}", origin, row.size(), kernel.cols);
+    throw Refusal("{}: this row has {} numbers, and the first has {}", origin, row.size(), kernel.cols);
   kernel.push_back(cv::Mat(row).reshape(1, 1));
 }
 

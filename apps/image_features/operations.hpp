@@ -1,6 +1,9 @@
 #pragma once
 
-#include "apps/common/option_table.hpp"
+#include <opencv2/core/mat.hpp>
+#include <string>
+
+#include "apps/common/command_line.hpp"
 #include "features/base/basic_features.hpp"
 
 namespace cascade {
@@ -13,9 +16,9 @@ class Operation {
 
   virtual ~Operation() = default;
 
-  virtual void declare(OptionTable& table) = 0;
-  /// After parsing: reads what the options name, and returns those files.
-  virtual std::vector<std::filesystem::path> prepare(const ParsedWords& words) = 0;
+  virtual Fields fields() = 0;
+  /// After parsing: reads what the options name.
+  virtual void prepare(const Command& command) = 0;
   virtual Worker makeWorker(const BasicDevice& device) const = 0;
   virtual bool givesImages() const { return false; }
   /// False where reading and writing the files takes longer than the work on the CPU.
@@ -24,5 +27,9 @@ class Operation {
 
 /// Null unless `name` is hog, surf or filter.
 std::unique_ptr<Operation> operationNamed(std::string_view name);
+
+/// `text` is numbers such as "1 0 -1; 2 0 -2; 1 0 -1", or names a file with a row on each line. A number may
+/// be a fraction, such as 1/9.
+cv::Mat parseKernel(const std::string& flag, const std::string& text);
 
 }  // namespace cascade

@@ -1,10 +1,9 @@
 #include "apps/image_features/result_files.hpp"
 
 #include <array>
+#include <bit>
 
-#include "apps/image_features/npy_file.hpp"
 #include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/base/text.hpp"
 #include "samples/io/image_file.hpp"
 
@@ -24,9 +23,8 @@ constexpr std::array<ImageFormat, 4> imageFormats{{{".png .tif .tiff", "134", tr
                                                    {".ppm", "3", true}}};
 
 const ImageFormat* imageFormatOf(const std::string& extension) {
-  const auto* found = std::ranges::find_if(imageFormats, [&](const ImageFormat& format) {
-    return std::ranges::count(splitWords(format.extensions, " "), extension) > 0;
-  });
+  const auto* found = std::ranges::find_if(
+      imageFormats, [&](const ImageFormat& format) { return isAmong(extension, format.extensions); });
   return found == imageFormats.end() ? nullptr : found;
 }
 
@@ -42,6 +40,25 @@ bool namesFile(const std::filesystem::path& output, const std::string& ending) {
          (kindOf(output) != FileKind::other || isAmong(ending, ".json .yaml") ||
           (ending.size() == 4 &&
            ending.find_first_not_of(".abcdefghijklmnopqrstuvwxyz") == std::string::npos));
+}
+
+/// Writes NumPy's format, with the channels as a third dimension if there are several.
+void writeNpy(const OutputFile& file, const cv::Mat& values) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::string_view kindOfDepth = "uiuiiff";
+  const std::string fields =
+      fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}, {}{})}}",
+                  kindOfDepth.at(values.depth()), values.elemSize1(), values.rows, values.cols,
+                  values.channels() > 1 ? fmt::format(", {}", values.channels()) : "");
+  // Version 1.0, with 118 bytes of text, so that the data starts at 128.
+  const std::string header = fmt::format("{}{:117}\n", std::string_view("\x93NUMPY\1\0\x76\0", 10), fields);
+  int row = -1;
+  const auto nextPiece = [&]() -> std::string_view {
+    if (row++ < 0) return header;
+    return row > values.rows ? ""
+                             : std::string_view(values.ptr<char>(row - 1), values.cols * values.elemSize());
+  };
+  file.write(nextPiece, Durability::unsynced);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <opencv2/core/mat.hpp>
+
 #include "apps/common/output_names.hpp"
 #include "samples/io/output_guard.hpp"
 

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "trainer/model/names.hpp"
+#include "trainer/training/folder/assessment_text.hpp"
+#include "trainer/training/options/option_values.hpp"
 
 namespace cascade {
 namespace {
@@ -17,9 +18,7 @@ std::string resumeBanner() {
 }
 
 std::string listed(const std::vector<std::filesystem::path>& paths) {
-  std::string text;
-  for (const std::filesystem::path& path : paths) text += (text.empty() ? "" : ", ") + path.string();
-  return text;
+  return fmt::to_string(fmt::join(std::vector<std::string>(paths.begin(), paths.end()), ", "));
 }
 
 std::string loadedStages(size_t count) {
@@ -29,43 +28,48 @@ std::string loadedStages(size_t count) {
 
 /// The flags can be pasted into a command.
 std::string recipeLines(const RunStarted& run) {
-  const Size window = run.params.features.window;
-  std::string text =
-      fmt::format("RECIPE {}:\n  -w {} -h {}", nameOf(run.settings.recipe.name), window.width, window.height);
+  const std::vector<std::string> flags = asFlags(run.options);
+  std::string text = fmt::format("RECIPE {}:\n ", run.options[0].second);
   constexpr size_t lineLength = 100;
-  for (const std::string& flag : recipeFlags(run.settings))
-    text += (text.size() - text.rfind('\n') + flag.size() > lineLength ? " \\\n  " : " ") + flag;
-  return text + "\n" + loadedStages(run.loadedStages);
+  for (size_t i = 1; run.options[i].first != "acceptance_ratio_break_value"; ++i)
+    text += (text.size() - text.rfind('\n') + flags[i].size() > lineLength ? " \\\n  " : " ") + flags[i];
+  return text + "\n";
+}
+
+std::string parameterLines(const RunStarted& run, const TrainCommand& command) {
+  std::map<std::string, std::string> values(run.options.begin(), run.options.end());
+  values.emplace("weight_trim_rate", asText(BoostParams().weightTrimRate));
+  const auto line = [&](const char* label, const char* name) {
+    return fmt::format("{}: {}\n", label, values[name]);
+  };
+  const auto rate = [&](const char* label, const char* name) {
+    return fmt::format("{}: {:g}\n", label, parsed<double>(name, values[name]));
+  };
+  return fmt::format("PARAMETERS:\ncascadeDirName: {}\nvecFileName: {}\nbgFileName: {}\n",
+                     run.folder.string(), listed(command.settings.positivePaths()),
+                     listed(command.settings.negatives().paths)) +
+         line("numPos", "num_pos") + line("numNeg", "num_neg") + line("numStages", "num_stages") +
+         fmt::format("precalcValBufSize[Mb] : {}\nprecalcIdxBufSize[Mb] : {}\n", command.valueBufferMiB,
+                     command.indexBufferMiB) +
+         rate("acceptanceRatioBreakValue ", "acceptance_ratio_break_value") + "stageType: BOOST\n" +
+         line("featureType", "feature_type") + line("sampleWidth", "width") + line("sampleHeight", "height") +
+         line("boostType", "boost_type") + rate("minHitRate", "min_hit_rate") +
+         rate("maxFalseAlarmRate", "max_false_alarm_rate") + rate("weightTrimRate", "weight_trim_rate") +
+         line("maxDepth", "max_depth") + line("maxWeakCount", "max_weak_count") +
+         (values["feature_type"] == "HAAR" ? line("mode", "mode") : "") +
+         fmt::format("Number of unique features given windowSize [{},{}] : {}\n", values["width"],
+                     values["height"], run.featureCount);
 }
 
 struct Lines {
-  BufferHints buffers;
+  const TrainCommand& command;
 
+  std::string operator()(const Message& /*message*/) const { return ""; }
   std::string operator()(const RunStarted& run) const {
-    const TrainingSettings& options = run.settings;
-    const auto& [features, boosting] = run.params;
-    std::string text = run.paramsFromFolder ? resumeBanner() : "";
-    if (!options.recipe.isClassic()) return text + recipeLines(run);
-    text +=
-        fmt::format("PARAMETERS:\ncascadeDirName: {}\nvecFileName: {}\nbgFileName: {}\n",
-                    options.folder.string(), listed(options.allPositives()), listed(options.allNegatives()));
-    text += fmt::format("numPos: {}\nnumNeg: {}\nnumStages: {}\n", options.positiveCount,
-                        options.negativeCount, options.stageCount);
-    text += fmt::format(
-        "precalcValBufSize[Mb] : {}\nprecalcIdxBufSize[Mb] : {}\nacceptanceRatioBreakValue : {:g}\n",
-        buffers.valuesMiB, buffers.indicesMiB, options.acceptanceRatioBreak);
-    text += fmt::format("stageType: BOOST\nfeatureType: {}\nsampleWidth: {}\nsampleHeight: {}\n",
-                        nameOf(features.type), features.window.width, features.window.height);
-    text += fmt::format("boostType: {}\nminHitRate: {:g}\nmaxFalseAlarmRate: {:g}\n", nameOf(boosting.type),
-                        boosting.minHitRate, boosting.maxFalseAlarmRate);
-    text += fmt::format("weightTrimRate: {:g}\nmaxDepth: {}\nmaxWeakCount: {}\n", boosting.weightTrimRate,
-                        boosting.maxDepth, boosting.maxWeakCount);
-    if (features.type == FeatureType::haar) text += fmt::format("mode: {}\n", nameOf(features.mode));
-    text += fmt::format("Number of unique features given windowSize [{},{}] : {}\n", features.window.width,
-                        features.window.height, run.featureCount);
-    return text + loadedStages(run.loadedStages);
+    return (run.paramsFromFolder ? resumeBanner() : "") +
+           (command.settings.isClassic() ? parameterLines(run, command) : recipeLines(run)) +
+           loadedStages(run.loadedStages);
   }
-
   std::string operator()(StageStarted started) const {
     return fmt::format("\n===== TRAINING {}-stage =====\n<BEGIN\n", started.stage);
   }
@@ -102,7 +106,9 @@ struct Lines {
   }
 
   std::string operator()(TimeLeft /*left*/) const { return ""; }
-  std::string operator()(const Assessment& assessment) const { return "\n" + assessment.text(); }
+  std::string operator()(const Assessment& assessment) const {
+    return "\n" + withFlags(assessmentText(assessment));
+  }
   std::string operator()(const ModelChecked& checked) const { return "\n" + checked.text; }
 
   std::string operator()(RunStopped stopped) const {
@@ -133,8 +139,8 @@ struct Lines {
 
 }  // namespace
 
-std::string classicReport(const Event& event, BufferHints buffers) {
-  return std::visit(Lines{buffers}, event);
+std::string classicReport(const Event& event, const TrainCommand& command) {
+  return std::visit(Lines{command}, event);
 }
 
 }  // namespace cascade

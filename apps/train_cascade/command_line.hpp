@@ -1,32 +1,25 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "apps/common/parsed_words.hpp"
-#include "gpu/device.hpp"
-#include "trainer/training/options/settings.hpp"
+#include "apps/common/command_line.hpp"
 
 namespace cascade {
 
-/// Only printed: `--memory` is the budget.
-struct BufferHints {
-  int valuesMiB = 1024;
-  int indicesMiB = 1024;
-};
+struct TrainCommand : Command {
+  /// Throws UsageError.
+  explicit TrainCommand(const std::vector<std::string>& words);
 
-struct TrainCommand {
-  TrainingSettings training;
-  BufferHints buffers;
-  int threadCount = -1;  ///< all cores when negative
-  DeviceChoice device;
-  bool checkOnly = false;
-  bool hashOnly = false;
+  Dataset positives;
+  TrainOptions options;
+  TrainingSettings settings;  ///< of those two
+  int valueBufferMiB = 1024;  ///< these two are only printed: --memory is the budget
+  int indexBufferMiB = 1024;
+  bool reportsInputs = false;
+  bool hashesInputs = false;
   std::filesystem::path jsonLog;
-  ParsedWords words;
-};
 
-/// Throws UsageError.
-TrainCommand parseTrainCommand(const std::vector<std::string>& words);
+ private:
+  int threadCount_ = -1;
+  bool isBoost_ = true;
+};
 
 }  // namespace cascade

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "trainer/training/method/timings.hpp"
+#include "trainer/report/event_json.hpp"
 
 namespace cascade {
 
@@ -21,7 +21,7 @@ class JsonLog {
  private:
   class Lines;
   std::shared_ptr<Lines> lines_;
-  int64_t stage_ = 0;
+  EventJson asJson_;
 };
 
 }  // namespace cascade

@@ -2,7 +2,7 @@
 
 #include <spdlog/logger.h>
 
-#include "trainer/training/method/timings.hpp"
+#include "trainer/backend/stopwatch.hpp"
 
 namespace cascade {
 

@@ -83,6 +83,7 @@ struct HogSearch {
   int groupThreshold = 2;  ///< a group needs more windows than this; 0 lists the windows ungrouped
   cv::Size minSize = {};   ///< levels with smaller boxes are left out
   cv::Size maxSize = {};   ///< and those with larger ones, unless this is 0×0
+  int levels = 0;          ///< if above 0, in place of the model's
 };
 
 struct HogDetection {

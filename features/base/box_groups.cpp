@@ -119,11 +119,8 @@ std::vector<BoxGroup> withoutInnerBoxes(std::vector<BoxGroup> groups) {
         swallowed[*next] = true;
     }
   }
-  std::vector<BoxGroup> kept;
-  for (size_t i = 0; i < groups.size(); ++i) {
-    if (!swallowed[i]) kept.push_back(std::move(groups[i]));
-  }
-  return kept;
+  std::erase_if(groups, [&](const BoxGroup& group) { return swallowed[&group - groups.data()]; });
+  return groups;
 }
 
 }  // namespace

@@ -2,17 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
 #include <utility>
+
+#include "features/base/diagnostics.hpp"
 
 namespace cascade {
 
-/// A failure whose message is meant for the user.
-class Error : public std::runtime_error {
+/// A Failure with a formatted message.
+class Error : public Failure {
  public:
   template <class... Args>
   explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : Failure(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
 /// Input past one of the stated limits.
@@ -21,16 +22,17 @@ class PastLimit : public Error {
   using Error::Error;
 };
 
-/// A flag, or a combination of flags, that cannot be used.
 class UsageError : public Error {
  public:
   using Error::Error;
+  Kind kind() const override { return Kind::usage; }
 };
 
 /// The work was done, and its result is not good enough.
 class GateFailure : public Error {
  public:
   using Error::Error;
+  Kind kind() const override { return Kind::poorResult; }
 };
 
 /// Where the library's arguments are a program's options.

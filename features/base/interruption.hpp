@@ -1,13 +1,15 @@
 #pragma once
 
-#include <stdexcept>
 #include <stop_token>
+
+#include "features/base/diagnostics.hpp"
 
 namespace cascade {
 
-class Interrupted : public std::runtime_error {
+class Interrupted : public Failure {
  public:
-  Interrupted() : std::runtime_error("interrupted") {}
+  Interrupted() : Failure("interrupted") {}
+  Kind kind() const override { return Kind::interrupted; }
 };
 
 inline void throwIfStopped(const std::stop_token& stop) {

@@ -16,6 +16,7 @@ inline ImageView asView(const cv::Mat& image) { return {image.data, {image.cols,
 
 inline cv::Rect asCvRect(Rect box) { return {box.x, box.y, box.width, box.height}; }
 inline Rect asRect(cv::Rect box) { return {box.x, box.y, box.width, box.height}; }
+inline cv::Size asCvSize(Size size) { return {size.width, size.height}; }
 inline Size asSize(cv::Size size) { return {size.width, size.height}; }
 
 inline Raster asRaster(const cv::Mat& image) {

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <hwy/targets.h>
 #include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 namespace cascade {
 
 size_t allowedThreads() {
-  return tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min<size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
+                          tbb::this_task_arena::max_concurrency());
 }
 
 std::string cpuDescription() {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
 #include "features/base/resize.hpp"
 
 namespace cascade {

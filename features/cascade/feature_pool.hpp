@@ -1,15 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "features/cascade/feature_shape.hpp"
+#include "features/cascade/feature_types.hpp"
 
 namespace cascade {
-
-enum class FeatureType : uint8_t { haar, lbp };
-enum class HaarMode : uint8_t { basic, core, all };
 
 struct FeatureParams {
   FeatureType type = FeatureType::haar;
@@ -22,8 +19,8 @@ struct FeatureParams {
   bool operator==(const FeatureParams&) const = default;
 };
 
-/// Every feature that fits the window, numbered as opencv_traincascade numbers them. Large windows have
-/// tens of millions, so features are worked out from their numbers and never stored.
+/// All candidate Haar or LBP features for a window, numbered as opencv_traincascade numbers them. Large
+/// windows have tens of millions, so features are worked out from their numbers and never stored.
 class FeaturePool {
  public:
   explicit FeaturePool(const FeatureParams& params);

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstdint>
-
 #include "features/cascade/haar.hpp"
 #include "features/cascade/lbp.hpp"
 
 namespace cascade {
 
-/// In the order in which OpenCV numbers features of one place and size.
+/// The kinds of Haar and LBP feature, in the order in which OpenCV numbers those of one place and size.
 enum class Pattern : uint8_t {
   twoAcross,
   twoDown,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 
 #include "features/cascade/integral.hpp"
 
@@ -15,7 +14,7 @@ struct HaarFeature {
   HOST_DEVICE int boxCount() const { return weights[2] == 0 ? 2 : 3; }
 };
 
-/// A Haar feature placed in an integral layout.
+/// A Haar feature with its corners as offsets into an integral image.
 struct HaarTaps {
   BoxCorners boxes[3];
   float weights[3] = {};
@@ -62,8 +61,8 @@ HOST_DEVICE double windowContrast(const uint8_t* pixels, Size window) {
   return contrast(box, sum, squares);
 }
 
-/// How opencv_traincascade turns a Haar sum into a decision. OpenCV's detector differs in each of these
-/// points, so the stage evaluator takes them as a rule set.
+/// How opencv_traincascade normalises a Haar sum by the window's variance and compares it with a threshold.
+/// OpenCV's detector differs in each step, so the stage evaluator takes either set of rules as a parameter.
 struct TrainingRules {
   /// Infinite for a flat window, which makes all its values 0 without a branch.
   HOST_DEVICE static float normaliser(double contrast) {
@@ -80,8 +79,8 @@ struct DetectionRules {
   HOST_DEVICE static float value(float sum, float normaliser) { return sum * normaliser; }
   HOST_DEVICE static bool goesLeft(float value, float threshold) { return value < threshold; }
 
-  /// The least normaliser of a window that is rejected unseen, for a deviation of at most 10 grey levels.
-  static float flatFrom(Size window) {
+  /// The least normaliser of a flat window (a deviation of at most 10 grey levels), which OpenCV rejects.
+  static float flatNormaliser(Size window) {
     const double area = contrastBox(window).width * contrastBox(window).height;
     const auto nearest = static_cast<float>(0.1 / area);
     return area * nearest < 0.1 ? std::nextafter(nearest, 1.F) : nearest;

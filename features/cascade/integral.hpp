@@ -1,6 +1,6 @@
 #pragma once
 
-// Integral tables are unsigned 32-bit and may wrap: a box's sum is still right as long as it fits.
+// Integral images, also called tables here. Entries are 32-bit and may wrap: a box's sum is right if it fits.
 
 #include <cstdint>
 
@@ -11,7 +11,7 @@ namespace cascade {
 /// The largest window whose sum of squares fits 32 bits and whose Haar sums are exact in f32.
 inline constexpr size_t maxWindowArea = 65536;
 
-/// The tables kept beside the plain sums.
+/// Which planes an integral image has beside the plain sums: sums of squares, and sums tilted by 45°.
 struct IntegralPlanes {
   bool squares = false;
   bool tilted = false;
@@ -19,8 +19,8 @@ struct IntegralPlanes {
   HOST_DEVICE int count() const { return 1 + (squares ? 1 : 0) + (tilted ? 1 : 0); }
 };
 
-/// Distances between table entries. An image, its transpose and a block of interleaved samples differ only
-/// in these numbers, so one formula serves them all.
+/// The strides of an integral image, in entries. An image, its transpose and a block of interleaved samples
+/// differ only in these numbers, so one formula serves them all.
 struct IntegralLayout {
   int x = 0;
   int y = 0;
@@ -40,8 +40,8 @@ HOST_DEVICE IntegralLayout rowLayout(int pitch, IntegralPlanes planes, int step 
           planes.tilted ? plane * (planes.count() - 1) : 0};
 }
 
-/// A dealt row of `pitch` entries has its even columns first and then its odd ones, so that windows two
-/// pixels apart start at consecutive entries.
+/// Where a column lies in a "dealt" row of `pitch` entries, which is de-interleaved: even columns first, then
+/// odd ones. Windows two pixels apart then start at consecutive entries, as vector loads need.
 HOST_DEVICE int dealtColumn(int column, int pitch) { return column / 2 + column % 2 * divideUp(pitch, 2); }
 
 /// Where the four corners of a box are, from the window's first table entry.
@@ -65,9 +65,9 @@ HOST_DEVICE uint32_t boxSum(Table table, BoxCorners box) {
   return table[box.origin] - table[box.alongWidth] - table[box.alongHeight] + table[box.opposite];
 }
 
-/// Builds the tables of one image from running sums along its rows. The sweeps of one kind are independent of
-/// each other, and the kinds run in the order in which they stand here.
-struct IntegralSweeps {
+/// Completes an integral image from the running sums along its rows. A sweep sums one diagonal or column. The
+/// sweeps of one kind can run in parallel, and the kinds must run in the order in which they stand here.
+struct IntegralPasses {
   uint32_t* table = nullptr;
   IntegralLayout layout;
   Size size;

@@ -1,6 +1,5 @@
 #include "features/cascade/integral_band.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "features/base/processor.hpp"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "features/base/resize.hpp"
@@ -14,8 +13,8 @@ struct BandOptions {
   bool dealt = false;  ///< see `dealtColumn`
 };
 
-/// Resizes an image and integrates it from the top down, keeping only a band of rows. The band stays in the
-/// cache, and its memory does not grow with the image's height.
+/// Builds the integral image of one pyramid level on the CPU, from the top down, and keeps only a band of its
+/// rows. The band stays in the cache, and its memory does not grow with the image's height.
 class IntegralBand {
  public:
   /// Starts on `source` resized to `level`, for windows of `windowRows` rows.
@@ -41,7 +40,7 @@ class IntegralBand {
 
  private:
   uint32_t* row(int y) { return table_.data() + origin_ + layout_.at(0, y - topRow_); }
-  /// Where row `y` is computed.
+  /// Where row `y` is computed, before its columns are dealt.
   uint32_t* plainRow(int y) {
     return dealtPitch_ == 0 ? row(y) : table_.data() + origin_ + layout_.at(0, capacityRows_ + y % 2);
   }
@@ -58,7 +57,7 @@ class IntegralBand {
   int lastRow_ = 0;
   std::vector<uint32_t> table_;
   size_t origin_ = 0;
-  std::vector<uint32_t> risingSums_;  ///< per diagonal, as in IntegralSweeps
+  std::vector<uint32_t> risingSums_;  ///< per diagonal, as in IntegralPasses
   std::vector<uint32_t> fallingSums_;
 };
 

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <cstdint>
-
 #include "features/cascade/integral.hpp"
 
 namespace cascade {
 
 inline constexpr int lbpCodeCount = 256;
 
-/// A grid of 3×3 cells, given by its top-left one.
+/// A multi-block local binary pattern: a grid of 3×3 cells, given by the top-left cell.
 struct LbpFeature {
   Rect cell;
 };
 
-/// An LBP feature placed in an integral layout.
+/// An LBP feature with its position and cell size as offsets into an integral image.
 struct LbpTaps {
   int origin = 0;
   int cellWidth = 0;
@@ -43,7 +41,6 @@ HOST_DEVICE int lbpCode(const Taps& taps, Table table) {
          bit(0, 2, 2) | bit(0, 1, 1);
 }
 
-/// A set of LBP codes.
 struct CodeSet {
   static constexpr int wordCount = lbpCodeCount / 32;
   uint32_t words[wordCount] = {};

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "features/cascade/feature_pool.hpp"
 #include "features/cascade/value_bins.hpp"
 
 namespace cascade {
 
-/// The integral tables of a stage's samples, interleaved so that one feature of neighbouring samples is a
-/// vector load, or one coalesced load on a GPU. A block of 24×24 samples fits the second-level cache.
+/// The integral images of a stage's training samples, interleaved so that one entry of neighbouring samples
+/// is a vector load, or one coalesced load on a GPU. A block of 24×24 samples fits the second-level cache.
 class SampleTables {
  public:
   static constexpr int blockSize = 256;
@@ -22,10 +18,10 @@ class SampleTables {
   /// `pixels` holds one window after another.
   void load(std::span<const uint8_t> pixels);
 
-  /// From now on screens look at only these features of the pool, and know them by their place in this list.
+  /// Restricts the split search to these features of the pool, which a screen numbers by their index here.
   void choose(std::vector<int32_t> features) { chosen_ = std::move(features); }
   const std::vector<int32_t>& chosen() const { return chosen_; }
-  /// These two speak of the chosen features or, if none were chosen, of the whole pool.
+  /// These two refer to the chosen features or, if none were chosen, to the whole pool.
   size_t featureCount() const { return chosen_.empty() ? pool_.size() : chosen_.size(); }
   void listFeatures(size_t first, std::span<FeatureShape> shapes) const;
 
@@ -36,7 +32,7 @@ class SampleTables {
   IntegralLayout layout() const { return layout_; }
   size_t entriesPerBlock() const { return layout_.at(0, pool_.params().window.height + 1); }
 
-  /// These two hold one more block after the samples': the probes, which are drawn evenly from them.
+  /// These two end with an extra block of probes: samples, evenly drawn, whose values place the Haar bins.
   std::span<const uint32_t> entries() const { return {block(0), (blockCount() + 1) * entriesPerBlock()}; }
   std::span<const float> normalisers() const { return normalisers_; }
 

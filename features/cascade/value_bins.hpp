@@ -1,7 +1,7 @@
 #pragma once
 
-// Sorts a Haar feature's values into bins of roughly equal count. Only one property is exact, and only it
-// matters to the model: a greater value never gets a lower bin.
+// Quantises a Haar feature's values into histogram bins of roughly equal count. The model depends on only one
+// property, which holds exactly: a greater value never gets a lower bin.
 
 #include <cmath>
 
@@ -9,7 +9,7 @@
 
 namespace cascade {
 
-/// How many values are looked at to place the bins: a power of 3.
+/// How many samples, the probes, are evaluated to place the bins. It must be a power of 3.
 inline constexpr int probeCount = 81;
 
 struct BinScale {
@@ -32,7 +32,7 @@ HOST_DEVICE float roughMedian(const float* values) {
   return medians[0];
 }
 
-/// Overwrites the probes.
+/// Estimates the median of the values and their median absolute deviation. Overwrites `probes`.
 HOST_DEVICE BinScale binScale(float* probes) {
   const float centre = roughMedian(probes);
   for (int i = 0; i < probeCount; ++i) probes[i] = std::fabs(probes[i] - centre);
@@ -41,7 +41,7 @@ HOST_DEVICE BinScale binScale(float* probes) {
   return {centre, 1 / (spread > 1e-9F ? spread : spreadOfEqualValues)};
 }
 
-/// Follows the distribution function of a bell with heavy tails. Every step is monotone, rounding included.
+/// Bins by the distribution function of a heavy-tailed bell curve. Every step is monotone, rounding included.
 template <int binCount>
 HOST_DEVICE int binOf(float value, BinScale scale) {
   constexpr int half = binCount / 2;

@@ -9,7 +9,7 @@
 
 namespace cascade {
 
-/// The integral tables of as many windows as a vector has lanes, interleaved.
+/// The integral images of `maxLanes` windows, interleaved so that each vector lane reads one window.
 class WindowTables {
  public:
   using Windows = std::array<const uint8_t*, maxLanes>;
@@ -17,7 +17,7 @@ class WindowTables {
   WindowTables(Size window, IntegralPlanes planes);
 
   void load(const Windows& windows);
-  /// Of windows that lie one after another, from number `first` on. Past the last, that one is repeated.
+  /// Loads consecutive windows of `pixels`, from number `first` on. The last window fills any spare lanes.
   void load(std::span<const uint8_t> pixels, size_t first);
 
   IntegralLayout layout() const { return layout_; }

@@ -1,6 +1,6 @@
 #pragma once
 
-// cv::filter2D and cv::sepFilter2D in their order of rounding. The GPU runs this; the CPU calls OpenCV.
+// The arithmetic of cv::filter2D and cv::sepFilter2D for the GPU, rounded as theirs. The CPU calls OpenCV.
 
 #include "features/base/raster.hpp"
 
@@ -68,7 +68,7 @@ struct FilterJob {
   }
 };
 
-/// In each of these, `at` gives the sample under a place of the kernel.
+/// A filter's kernel. In each method, `at` returns the sample under a position of the kernel.
 struct FilterWeights {
   const float* values = nullptr;  ///< row by row or, if separable, the row and then the column
   Size size;

@@ -6,7 +6,7 @@
 
 namespace cascade {
 
-/// A filter as a correlation, with its defaults filled in. The constructors throw std::invalid_argument.
+/// A validated filter, as a correlation with defaults filled in. Constructors throw std::invalid_argument.
 struct FilterPlan {
   FilterPlan(const cv::Mat& kernel, const FilterOptions& given);
   FilterPlan(const cv::Mat& kernelX, const cv::Mat& kernelY, const FilterOptions& given);
@@ -17,7 +17,7 @@ struct FilterPlan {
   Surrounded sourceOf(const cv::Mat& image) const;
   /// `source` and `result` may be copies elsewhere; `corner` is as from `sourceOf`.
   FilterJob jobOf(const cv::Mat& source, cv::Point corner, const cv::Mat& result) const;
-  /// `valuesAt` are `values`, wherever they lie.
+  /// The weights, reading from `valuesAt`, which is a copy of `values` on the host or the GPU.
   FilterWeights weights(const float* valuesAt) const;
 
   std::vector<float> values;  ///< as FilterWeights has them
@@ -37,7 +37,7 @@ class FilterEngine {
   virtual void applyAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& results) = 0;
 };
 
-/// `plan` must outlive it.
+/// `plan` must outlive the engine.
 std::unique_ptr<FilterEngine> makeCpuFilter(const FilterPlan& plan);
 
 inline bool sharesMemory(const cv::Mat& first, const cv::Mat& second) {

@@ -1,14 +1,12 @@
-#include "features/hog/block_tile.hpp"
+#include "features/hog/hog_rows.hpp"
 
 #include <array>
 #include <opencv2/core.hpp>
 
-#include "features/hog/hog_rows.hpp"
-
 namespace cascade {
 namespace {
 
-/// The votes of a strip of the field's region, from the top down.
+/// Computes the orientation votes of the pixels in a strip of the field's region, from the top down.
 class VoteStream {
  public:
   VoteStream(const HogRules& rules, const HogField& field, const cv::Mat& level, int left, int top, int width)
@@ -51,9 +49,9 @@ class VoteStream {
   VoteArrays votes_;
 };
 
-/// The last rows' votes, with a zero for each bin that a pixel does not vote for. A row is dealt by its
-/// columns' remainders, and then by bin. So one pixel of every block, in every bin, is one run of floats, and
-/// adding that run gives the bits of adding two votes a block.
+/// The latest rows of votes, laid out so that vectors can sum many blocks' histograms at once. A pixel has a
+/// value in every bin, 0 in all but two. A row is ordered by column modulo the step, then by bin, so the same
+/// pixel of every block is one run of floats. Adding it gives the same bits as adding two votes a block.
 class DenseVotes {
  public:
   DenseVotes(const HogModel& model, int step, int width)

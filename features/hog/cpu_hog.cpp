@@ -5,7 +5,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/base/opencv_view.hpp"
-#include "features/hog/block_tile.hpp"
 #include "features/hog/hog_engine.hpp"
 #include "features/hog/hog_rows.hpp"
 
@@ -70,7 +69,7 @@ class CpuHog final : public HogEngine {
       cv::resize(image, level, {field.level.width, field.level.height}, 0, 0, cv::INTER_LINEAR_EXACT);
     }
     cv::Mat1f blocks(static_cast<int>(field.blocks.area()), plan_.rules.blockValues);
-    // A row of a tile's blocks has its votes in the cache, and few of its pixels are also the next tile's.
+    // A tile is small enough for a row of blocks' votes to stay in the cache, yet overlaps the next little.
     constexpr Size tilePixels{256, 256};
     const int across = divideUp(field.blocks.width, divideUp(tilePixels.width, field.step.width));
     const int down = divideUp(field.blocks.height, divideUp(tilePixels.height, field.step.height));

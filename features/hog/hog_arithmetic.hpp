@@ -1,7 +1,7 @@
 #pragma once
 
-// cv::HOGDescriptor's arithmetic, in its order of rounding. A histogram's values lie `stride` apart, so that
-// the GPU can interleave those of neighbouring blocks.
+// The HOG arithmetic that the CPU and the GPU share, in cv::HOGDescriptor's order of rounding. A histogram's
+// values lie `stride` apart, so that the GPU can interleave those of neighbouring blocks.
 
 #include "features/base/angle.hpp"
 #include "features/base/raster.hpp"
@@ -15,13 +15,13 @@ struct Gradient {
   HOST_DEVICE float strength() const { return x * x + y * y; }
 };
 
-/// Where OpenCV's scalar code does the work of its vector code, and gives other results.
+/// The pixels for which OpenCV runs scalar code in place of its vector code, with slightly different results.
 struct ScalarPart {
   int firstColumn = 0;  ///< from here on, a tie between channels goes to the later one
   bool isShortRow = false;
 };
 
-/// Between a pixel's channels.
+/// The stronger of the gradients in two colour channels of a pixel.
 HOST_DEVICE Gradient stronger(Gradient earlier, Gradient later, bool laterWinsTies) {
   const int order =
       (later.strength() > earlier.strength() ? 1 : 0) - (later.strength() < earlier.strength() ? 1 : 0);
@@ -29,7 +29,7 @@ HOST_DEVICE Gradient stronger(Gradient earlier, Gradient later, bool laterWinsTi
   return {wins ? later.x : earlier.x, wins ? later.y : earlier.y};
 }
 
-/// A gradient's magnitude, shared between a bin and the next.
+/// A pixel's vote: its gradient's magnitude, shared between an orientation bin and the next.
 struct Vote {
   float first = 0;
   float second = 0;

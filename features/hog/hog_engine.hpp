@@ -4,19 +4,19 @@
 
 namespace cascade {
 
-/// Every device gives the same bits.
+/// Computes HOG descriptors and SVM scores on one device. Every device gives the same bits.
 class HogEngine {
  public:
   virtual ~HogEngine() = default;
 
-  /// `descriptors` has one for each image, of the right size.
+  /// `descriptors` has a matrix of the right size for each image.
   virtual void describeAsync(const HogBatch& batch, const std::vector<cv::Mat>& descriptors) = 0;
   virtual void scoreAsync(const HogBatch& batch, double threshold) = 0;
-  /// Waits. In any order.
+  /// Waits for `scoreAsync`, and returns its hits in any order.
   virtual std::vector<HogHit> takeHits() = 0;
 };
 
-/// `plan` must outlive it.
+/// `plan` must outlive the engine.
 std::unique_ptr<HogEngine> makeCpuHog(const HogPlan& plan);
 
 }  // namespace cascade

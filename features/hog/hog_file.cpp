@@ -4,7 +4,6 @@
 
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
-#include "features/base/model_text.hpp"
 #include "features/base/text.hpp"
 #include "features/hog/hog_plan.hpp"
 

@@ -1,6 +1,5 @@
 #include "features/hog/hog_plan.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "features/base/arguments.hpp"
@@ -213,7 +212,8 @@ void HogPlan::addPyramid(const cv::Mat& image, const HogSearch& search, HogBatch
   const WindowGrid grid(model, search.stride, model.blockStride, search.padding);
   batch.images.push_back(image);
   double scale = 1;
-  for (int number = 0; number == 0 || (number < model.levels && search.scale > 1); ++number) {
+  const int levels = search.levels > 0 ? search.levels : model.levels;
+  for (int number = 0; number == 0 || (number < levels && search.scale > 1); ++number) {
     const cv::Size level(cvRound(image.cols / scale), cvRound(image.rows / scale));
     if (number > 0 && !asSize(level).holds(asSize(model.window))) break;
     const Size box{cvRound(model.window.width * scale), cvRound(model.window.height * scale)};

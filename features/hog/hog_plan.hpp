@@ -1,13 +1,13 @@
 #pragma once
 
-// Which pixels, blocks and windows cv::HOGDescriptor looks at.
+// Plans a HOG batch on the host: which pixels, blocks and windows cv::HOGDescriptor would use.
 
 #include "features/base/basic_features.hpp"
 #include "features/hog/hog_arithmetic.hpp"
 
 namespace cascade {
 
-/// Throws std::invalid_argument unless OpenCV could run it, and it is within our limits.
+/// Throws std::invalid_argument unless OpenCV could run the model, and it is within this library's limits.
 void requireValidHog(const HogModel& model);
 void requireValidHogGrid(cv::Size stride, cv::Size padding);
 
@@ -25,7 +25,7 @@ struct HogPlan {
   int addWindows(const cv::Mat& image, const HogWindows& windows, HogBatch& batch) const;
   void addPyramid(const cv::Mat& image, const HogSearch& search, HogBatch& batch) const;
 
-  /// `weights` are the model's, wherever they lie.
+  /// `weights` is a copy of the model's weights, on the host or the GPU.
   WindowScorer scorer(const float* weights) const;
 
   HogModel model;

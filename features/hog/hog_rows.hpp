@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "features/base/processor.hpp"
-#include "features/hog/hog_arithmetic.hpp"
+#include "features/hog/hog_plan.hpp"
 
 namespace cascade {
 
@@ -43,5 +43,10 @@ void sumRuns(std::span<const WeightedRun> runs, size_t length, float* sums);
 
 /// `blocks` are the field's, one after another.
 double scoreWindow(const WindowScorer& scorer, const HogField& field, int window, const float* blocks);
+
+/// Computes the normalised HOG blocks in `tile`, a part of the field's grid of blocks. `blocks` has a row for
+/// each block of the whole grid.
+void fillBlockTile(const HogPlan& plan, const HogField& field, const cv::Mat& level, Rect tile,
+                   cv::Mat1f& blocks);
 
 }  // namespace cascade

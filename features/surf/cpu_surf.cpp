@@ -11,7 +11,7 @@
 namespace cascade {
 namespace {
 
-/// Owns what a SummedImage shows.
+/// Owns the grey image and the integral image that a SummedImage points to.
 class GreySums {
  public:
   explicit GreySums(const cv::Mat& image) : grey_(image.size()) {

@@ -21,7 +21,7 @@ SurfOptions checked(const SurfOptions& options) {
   return options;
 }
 
-/// It sums to 1. That of OpenCV 4.6's cv::getGaussianKernel is too narrow when the count is even.
+/// A Gaussian that sums to 1. OpenCV 4.6's cv::getGaussianKernel is too narrow when the count is even.
 std::vector<float> gaussianWeights(int count, double sigma) {
   std::vector<float> weights(count);
   for (int i = 0; i < count; ++i)
@@ -31,7 +31,7 @@ std::vector<float> gaussianWeights(int count, double sigma) {
   return weights;
 }
 
-/// Detected keypoints always can, since their filter lies in the image.
+/// For keypoints that the caller gives. Detected ones always can be, since their filter lies in the image.
 bool canBeDescribed(const cv::KeyPoint& keypoint, Size image, bool upright) {
   // Below this size OpenCV's wavelets have no pixels, and past the other limit positions overflow.
   constexpr float leastSize = 2;

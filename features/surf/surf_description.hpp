@@ -1,6 +1,6 @@
 #pragma once
 
-// A SURF keypoint's angle and descriptor, in pieces that threads can share without changing a bit.
+// A SURF keypoint's orientation and descriptor, in pieces that threads can share without changing a bit.
 
 #include "features/base/angle.hpp"
 #include "features/surf/surf_detection.hpp"
@@ -13,7 +13,7 @@ inline constexpr int patchSide = 21;
 inline constexpr int regionCount = 16;
 inline constexpr float uprightAngle = 270;
 
-/// Made on the host, since they need exp.
+/// The Gaussian weights for the orientation and the descriptor. The host computes them, since they need exp.
 struct SurfTables {
   struct Offset {
     int x = 0;
@@ -68,7 +68,7 @@ HOST_DEVICE Wavelet waveletOf(const SummedImage& image, const SurfPoint& point, 
   return {right, up, nearestInt(degreesOf(up, right, Fusing::polynomial))};
 }
 
-/// Of the first among the strongest sectors.
+/// The keypoint's orientation: the direction of the strongest sector, or of the first among equals.
 HOST_DEVICE float angleOfSectors(const Wavelet* sectors) {
   Wavelet best{0, 0, 0};
   for (int i = 0; i < sectorCount; ++i) {
@@ -82,7 +82,7 @@ HOST_DEVICE uint32_t asQuad(uint32_t topLeft, uint32_t topRight, uint32_t bottom
   return topLeft | topRight << 8 | bottomLeft << 16 | bottomRight << 24;
 }
 
-/// The square of bytes around a keypoint, turned by its angle.
+/// Samples the square around a keypoint, rotated by its orientation. The square is then resized to the patch.
 class TurnedWindow {
  public:
   TurnedWindow() = default;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The keypoints of cv::xfeatures2d::SURF, in its order of rounding (Bay, Tuytelaars and Van Gool, 2006).
+// SURF keypoint detection (Bay, Tuytelaars and Van Gool, 2006), rounded as in cv::xfeatures2d::SURF.
 
 #include "features/base/raster.hpp"
 #include "features/cascade/integral.hpp"
@@ -18,7 +18,7 @@ struct SurfPoint {
   int sign = 0;  ///< of the Laplacian
 };
 
-/// OpenCV's order. Points that it cannot tell apart are ordered by their sign.
+/// The order in which OpenCV sorts keypoints. Points that tie there are ordered by their sign.
 HOST_DEVICE bool isStronger(const SurfPoint& a, const SurfPoint& b) {
   if (a.response != b.response) return a.response > b.response;
   if (a.size != b.size) return a.size > b.size;
@@ -32,7 +32,7 @@ HOST_DEVICE uint8_t greyOf(const uint8_t* pixel, int channels) {
   return channels == 1 ? pixel[0] : (3735 * pixel[0] + 19235 * pixel[1] + 9798 * pixel[2] + 16384) >> 15;
 }
 
-/// An image with its integral table, whose rows have one entry more.
+/// A grey image with its integral image, whose rows have one entry more.
 struct SummedImage {
   Raster pixels;
   const uint32_t* sums = nullptr;

@@ -6,7 +6,7 @@ namespace cascade {
 
 struct SurfTables;
 
-/// The arguments have been checked, and given keypoints can all be described.
+/// Detects and describes SURF keypoints on one device. The caller has validated the arguments and keypoints.
 class SurfEngine {
  public:
   virtual ~SurfEngine() = default;

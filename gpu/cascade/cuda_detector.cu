@@ -1,10 +1,9 @@
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <condition_variable>
 #include <mutex>
 
-#include "gpu/cascade/cuda_detector.cuh"
+#include "gpu/cascade/cuda_engines.hpp"
 #include "gpu/cascade/detection_kernels.cuh"
 #include "gpu/cascade/tile_batch.cuh"
 
@@ -13,14 +12,14 @@ namespace {
 
 float flatFromOf(const TiledCascade& cascade) {
   const PlacedView& view = cascade.shapes[0].cascade;
-  return view.type == FeatureType::haar ? DetectionRules::flatFrom(view.window) : INFINITY;
+  return view.type == FeatureType::haar ? DetectionRules::flatNormaliser(view.window) : INFINITY;
 }
 
 size_t wordsOf(const ScanGrid& grid) {
   return static_cast<size_t>(divideUp(grid.x.count, tileColumns)) * grid.y.count;
 }
 
-/// The stream and the memory for one image at a time.
+/// The CUDA stream and the GPU memory with which one image at a time is searched.
 class Workspace {
  public:
   Workspace(int device, const TiledCascade& cascade, size_t integralBytes, size_t hitBytes)
@@ -72,7 +71,7 @@ class Workspace {
     job.share = share;
     batch_.clear();
     size_t firstWord = 0;
-    // The coarsest first: their tiles take longest, and would otherwise be left running alone.
+    // The coarsest levels go first: their tiles take longest, and would otherwise be left running alone.
     for (int number = static_cast<int>(plan.levels.size()) - 1; number >= 0; --number) {
       const DetectionLevel& level = plan.levels[number];
       const ScanGrid& grid = level.grid;

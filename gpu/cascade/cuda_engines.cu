@@ -1,7 +1,4 @@
-#include "gpu/cascade/cuda_detector.cuh"
 #include "gpu/cascade/cuda_engines.hpp"
-#include "gpu/cascade/cuda_scanner.cuh"
-#include "gpu/cascade/cuda_screen.cuh"
 #include "gpu/runtime/cuda_support.cuh"
 
 namespace cascade {

@@ -1,8 +1,6 @@
-#include <algorithm>
-#include <bit>
 
 #include "features/base/interruption.hpp"
-#include "gpu/cascade/cuda_scanner.cuh"
+#include "gpu/cascade/cuda_engines.hpp"
 #include "gpu/cascade/device_images.cuh"
 #include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_batch.cuh"
@@ -10,7 +8,7 @@
 namespace cascade {
 namespace {
 
-/// Tiles cover every position of a level, and the windows of its grids enter.
+/// The tile kernel's Job for mining. Tiles cover all of a level, and only the windows of its grids enter.
 struct Scanning {
   using Rules = TrainingRules;
   static constexpr int largestStep = 1;
@@ -29,7 +27,7 @@ struct Scanning {
   size_t capacity = 0;
   HitShare share = {};
 
-  /// Each warp notes the columns that some of the grids have in each row.
+  /// Each warp takes some of the level's grids, and marks the columns that they have in each row of the tile.
   __device__ void prepare(const auto& tile, auto& wanted) const {
     uint32_t inRow = 0;
     for (uint32_t i = tile.level().firstGrid + tile.warp(); i < tile.level().endGrid; i += warpsPerTile) {
@@ -111,7 +109,7 @@ class CudaScanner final : public Scanner {
     return {deviceGrids_.data(), hits_.data(), hitCount_.data(), mostHits};
   }
 
-  /// Neighbouring jobs with one plan share them. Returns how many windows the jobs have.
+  /// Neighbouring jobs with the same plan share their grids. Returns how many windows the jobs have.
   size_t uploadGrids(std::span<const ScanJob> jobs) {
     grids_.clear();
     firstGrids_.clear();

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "features/base/interruption.hpp"
-#include "gpu/cascade/cuda_screen.cuh"
+#include "gpu/cascade/cuda_engines.hpp"
 #include "gpu/cascade/screen_kernels.cuh"
-#include "gpu/runtime/copy_stage.cuh"
+#include "gpu/runtime/staged_copier.cuh"
 
 namespace cascade {
 namespace {
@@ -24,19 +24,19 @@ class CudaScreen final : public FeatureScreen {
                 static_cast<uint32_t>(tables.paddedCount()),
                 params_->threeBandWeight};
 
-    // When not all tiles fit, an eighth of the room is left for those that pass through.
+    // If not all tiles of codes fit, an eighth of the room is left for those encoded anew in each survey.
     const size_t tiles = divideUp(featureCount_, tileFeatures());
     const size_t others =
         tables.entries().size_bytes() +
         featureCount_ * (sizeof(FeatureShape) + sizeof(BinScale) + sizeof(float) + 2 * sizeof(FeatureBound));
     const size_t forCodes = std::max(budgetBytes_ - std::min(budgetBytes_, others), budgetBytes_ / 8);
     const size_t room = std::clamp<size_t>(forCodes / (tileWords() * sizeof(uint32_t)), 1, tiles);
-    const size_t passingTiles = room < tiles ? divideUp<size_t>(room, 8) : 0;
-    keptFeatures_ = std::min<size_t>(featureCount_, (room - passingTiles) * tileFeatures());
-    passingFeatures_ = passingTiles * tileFeatures();
+    const size_t uncachedTiles = room < tiles ? divideUp<size_t>(room, 8) : 0;
+    keptFeatures_ = std::min<size_t>(featureCount_, (room - uncachedTiles) * tileFeatures());
+    uncachedFeatures_ = uncachedTiles * tileFeatures();
     codes_.reserve(room * tileWords());
     if (isHaar())
-      stream_.launch(placeBins, divideUp<uint32_t>(featureCount_, screenThreads), screenThreads, samples_,
+      stream_.launch(chooseBins, divideUp<uint32_t>(featureCount_, screenThreads), screenThreads, samples_,
                      runOf(0, featureCount_));
     encodeAsync(runOf(0, keptFeatures_));
     stream_.wait();
@@ -57,9 +57,9 @@ class CudaScreen final : public FeatureScreen {
     const auto end = static_cast<uint32_t>(std::min<size_t>(range.end, featureCount_));
     const uint32_t keptEnd = std::clamp(keptFeatures_, start, end);
     surveyAsync(runOf(start, keptEnd));
-    for (uint32_t first = keptEnd; first < end; first += passingFeatures_) {
+    for (uint32_t first = keptEnd; first < end; first += uncachedFeatures_) {
       throwIfStopped(stop);
-      const FeatureRun run = runOf(first, std::min(first + passingFeatures_, end));
+      const FeatureRun run = runOf(first, std::min(first + uncachedFeatures_, end));
       encodeAsync(run);
       surveyAsync(run);
     }
@@ -133,13 +133,13 @@ class CudaScreen final : public FeatureScreen {
   }
 
   CudaStream stream_;
-  CopyStage stage_{stream_};
+  StagedCopier stage_{stream_};
   size_t budgetBytes_;
   std::optional<FeatureParams> params_;
   std::vector<int32_t> chosen_;
   uint32_t featureCount_ = 0;
   uint32_t keptFeatures_ = 0;
-  uint32_t passingFeatures_ = 0;
+  uint32_t uncachedFeatures_ = 0;
   DeviceSamples samples_;
   DeviceBuffer<FeatureShape> shapes_;
   DeviceBuffer<BinScale> scales_;

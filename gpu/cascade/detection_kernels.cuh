@@ -1,6 +1,7 @@
 #pragma once
 
-// What OpenCV's detector adds to the tile kernel: it skips the window after one that the first stage rejects.
+// The tile kernel's Job for detection. OpenCV's detector skips the window after one that the first stage
+// rejects. Here that stage runs on all windows, and the skips are then derived from its rejections.
 
 #include "gpu/cascade/hit_list.cuh"
 #include "gpu/cascade/tile_kernel.cuh"
@@ -8,7 +9,7 @@
 
 namespace cascade {
 
-/// A window that passes, and may yet prove to be skipped.
+/// A window that passes the cascade, but that OpenCV may turn out to skip.
 struct Candidate {
   WindowHit hit;
   size_t word = 0;
@@ -25,13 +26,13 @@ struct Detecting {
     size_t firstWord = 0;
   };
 
-  /// A bit a window: those that the first stage rejects, and later the skipped ones.
+  /// A bit for each window: whether the first stage rejects it or, after `findSkips`, whether it is skipped.
   uint32_t* words = nullptr;
   Depth* depths = nullptr;  ///< may be null
   Candidate* candidates = nullptr;
   Counter* counts = nullptr;  ///< of candidates, which goes on past the capacity, and of hits
   size_t capacity = 0;
-  float flatFrom = 0;
+  float flatNormaliser = 0;
   HitShare share = {};
 
   __device__ void prepare(const auto& /*tile*/, auto& /*wanted*/) const {}
@@ -39,7 +40,7 @@ struct Detecting {
   __device__ Verdict admit(const auto& tile, const auto& /*wanted*/, int place,
                            const PlacedStage& first) const {
     const bool inLevel = tile.isInLevel(place);
-    const bool judged = tile.normalise(place) < flatFrom && inLevel;
+    const bool judged = tile.normalise(place) < flatNormaliser && inLevel;
     const Verdict verdict = judged ? tile.judge(place, first) : Verdict();
     const uint32_t rejected = tile.columnsWhere(judged && !verdict.passes, tile.rowOf(place));
     if (tile.lane() == 0) words[wordOf(tile, place)] = rejected;

@@ -1,26 +1,25 @@
 #pragma once
 
 #include <unordered_map>
-#include <vector>
 
 #include "features/base/opencv_view.hpp"
-#include "gpu/runtime/copy_stage.cuh"
+#include "gpu/runtime/staged_copier.cuh"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {
 
-/// Keeps images on the GPU as far as the budget allows. The others are uploaded for each scan.
+/// Caches background images on the GPU as far as the budget allows. The others are uploaded for each scan.
 class DeviceImages {
  public:
   DeviceImages(size_t budgetBytes, const CudaStream& stream)
-      : stage_(stream), passingBytes_(budgetBytes / 8), bytesLeft_(budgetBytes - passingBytes_) {}
+      : stage_(stream), uncachedBytes_(budgetBytes / 8), bytesLeft_(budgetBytes - uncachedBytes_) {}
 
   /// How many of the jobs one upload can take.
   size_t countThatFits(std::span<const ScanJob> jobs) const {
     size_t count = 0;
     for (size_t bytes = 0; count < jobs.size(); ++count) {
       bytes += missingBytes(jobs[count]);
-      if (count > 0 && bytes > std::max(bytesLeft_, passingBytes_)) break;
+      if (count > 0 && bytes > std::max(bytesLeft_, uncachedBytes_)) break;
     }
     return count;
   }
@@ -55,8 +54,8 @@ class DeviceImages {
     return kept_.contains(job.imageId) ? 0 : roundUp(job.image.size.area(), copyAlignment);
   }
 
-  CopyStage stage_;
-  size_t passingBytes_;
+  StagedCopier stage_;
+  size_t uncachedBytes_;
   size_t bytesLeft_;
   std::vector<DeviceBuffer<uint8_t>> buffers_;
   std::unordered_map<uint32_t, const uint8_t*> kept_;

@@ -1,7 +1,7 @@
 #pragma once
 
-// A list of hits on the GPU has a budget. Where there are more hits, the scan is repeated, and each pass
-// keeps a share of them.
+// The GPU's list of hits has a fixed capacity. If a scan finds more, it is repeated in several passes, and
+// each pass keeps one share of the hits, chosen by a hash of their position.
 
 #include <bit>
 #include <cstdint>
@@ -21,13 +21,13 @@ struct HitShare {
   }
 };
 
-/// The largest power of two of such items that fit, though never so few that passes abound.
+/// The largest power of two of such items that fits the budget, but at least 1,024, to keep the passes few.
 inline size_t hitCapacity(size_t budgetBytes, size_t itemBytes) {
   return std::bit_floor(std::max<size_t>(budgetBytes / itemBytes, 1024));
 }
 
-/// After a pass has found `total` hits, too many for the list. `pass` collects one share, and returns whether
-/// that fitted; `restart` forgets what was collected.
+/// Repeats a scan whose `total` hits overflowed the list. `pass` collects one share, and returns whether the
+/// share fitted; `restart` discards what was collected.
 template <class Pass, class Restart>
 void collectInShares(size_t total, size_t capacity, const Pass& pass, const Restart& restart) {
   for (auto count = static_cast<uint32_t>(std::bit_ceil(total / capacity * 5 / 4 + 2));; count *= 2) {

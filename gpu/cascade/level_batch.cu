@@ -50,7 +50,7 @@ __global__ void sumRows(const Level* levels, int levelCount, const ResizeTap* __
 
 __global__ void sumDiagonals(const Level* levels, int levelCount, uint32_t* tables, bool rising) {
   const Level level = itemOfBlock(levels, levelCount, &Level::firstDiagonalBlock);
-  const IntegralSweeps sweeps{tables + level.firstEntry, level.layout, level.size};
+  const IntegralPasses sweeps{tables + level.firstEntry, level.layout, level.size};
   const int diagonal = (blockIdx.x - level.firstDiagonalBlock) * threadsPerBlock + threadIdx.x;
   if (diagonal >= sweeps.diagonalCount()) return;
   rising ? sweeps.risingDiagonal(diagonal) : sweeps.fallingDiagonal(diagonal);
@@ -61,7 +61,7 @@ __global__ void sumColumns(const Level* levels, int levelCount, uint32_t* tables
   const Level level = itemOfBlock(levels, levelCount, &Level::firstColumnBlock);
   const int x = (blockIdx.x - level.firstColumnBlock) * threadsPerBlock + threadIdx.x;
   if (x > level.size.width) return;
-  IntegralSweeps{tables + level.firstEntry, level.layout, level.size}.column(
+  IntegralPasses{tables + level.firstEntry, level.layout, level.size}.column(
       x, blockIdx.y * level.layout.squares);
 }
 
@@ -90,7 +90,7 @@ const Level& LevelBatch::add(ImageView source, Size size) {
   next_.firstTap += size.width + size.height;
   next_.firstRowBlock += divideUp(size.height + 1, rowsPerBlock);
   next_.firstColumnBlock += divideUp(size.width + 1, threadsPerBlock);
-  next_.firstDiagonalBlock += divideUp(IntegralSweeps{nullptr, {}, size}.diagonalCount(), threadsPerBlock);
+  next_.firstDiagonalBlock += divideUp(IntegralPasses{nullptr, {}, size}.diagonalCount(), threadsPerBlock);
   return levels_.back();
 }
 

@@ -8,7 +8,7 @@
 
 namespace cascade {
 
-/// Resized images of any sizes, whose integral tables a few kernels build together.
+/// Builds the integral images of many pyramid levels, of any sizes, together in a few kernel launches.
 class LevelBatch {
  public:
   struct Level {

@@ -1,7 +1,8 @@
 #pragma once
 
-// Codes are laid out as [tile of features][sample][feature of the tile], so a trimmed sample is skipped as a
-// whole row. One thread block owns a tile's histograms, in shared memory.
+// The kernels of the GPU's FeatureScreen. They cache one byte, a code, for each feature and sample, as [tile
+// of features][sample][feature of the tile], so that weight trimming skips whole rows. One thread block sums
+// the weight histograms of a tile in shared memory, and bounds each feature's split gain from them.
 
 #include "gpu/runtime/block_work.cuh"
 #include "gpu/runtime/instructions.cuh"
@@ -13,7 +14,7 @@ template <FeatureType type>
 struct Tiling {
   static constexpr int binCount =
       type == FeatureType::haar ? SampleTables::haarBinCount / binsPerStep : lbpCodeCount;
-  /// As many as make 32 KiB of histograms.
+  /// As many features as make 32 KiB of histograms.
   static constexpr int features = 4096 / binCount;
   static constexpr int wordsPerRow = features / 4;
   /// A piece is what one thread loads at once.
@@ -49,7 +50,8 @@ struct FeatureRun {
   uint32_t* codes = nullptr;  ///< of this run alone
 };
 
-static __global__ void placeBins(DeviceSamples samples, FeatureRun run) {
+/// Chooses each Haar feature's bins from its values on the probe samples.
+static __global__ void chooseBins(DeviceSamples samples, FeatureRun run) {
   const uint32_t feature = run.first + blockIdx.x * screenThreads + threadIdx.x;
   if (feature >= run.end) return;
   const HaarTaps taps = samples.taps(run.shapes[feature]);
@@ -106,11 +108,11 @@ struct Survey {
   GainRule rule;
   uint32_t paddedCount = 0;
   float* bounds = nullptr;       ///< by feature number
-  Counter* favourite = nullptr;  ///< the bits of the best likely gain, and below them its feature's, inverted
+  Counter* favourite = nullptr;  ///< for atomicMax: the best estimate's bits, then ~(its feature's number)
 };
 
-/// A thread takes a piece of a row, and adds byte b of piece p at place b · piecesPerRow + p. The rows of a
-/// warp start at different bytes, so for Haar no two of its lanes meet in a bank.
+/// Adds samples to a tile's histograms. A thread takes a piece of a row, and adds byte b of piece p in column
+/// b · piecesPerRow + p. A warp's rows start at different bytes, so Haar features have no bank conflicts.
 template <class Tile>
 __device__ void addRows(const uint4* __restrict__ tile, const WeightedSample* __restrict__ rows,
                         uint32_t count, int32_t (&sums)[Tile::binCount][Tile::features]) {
@@ -151,7 +153,7 @@ __device__ void addRows(const uint4* __restrict__ tile, const WeightedSample* __
   }
 }
 
-/// Of a run of bins, with `before` in the bins before it.
+/// Bounds the gain of the cuts in a run of Haar bins. `before` is the weight in all earlier bins.
 template <class PullOfBin>
 __device__ GainRange orderedGain(const GainRule& rule, Pull before, int binCount, PullOfBin pullOf) {
   GainRange range;
@@ -164,6 +166,7 @@ __device__ GainRange orderedGain(const GainRule& rule, Pull before, int binCount
   return range;
 }
 
+/// A block sums one tile's histograms, writes its features' bounds, and offers their estimates as favourite.
 template <FeatureType type>
 __global__ void __launch_bounds__(screenThreads, 4) surveyTiles(Survey survey, FeatureRun run) {
   using Tile = Tiling<type>;
@@ -207,8 +210,8 @@ static __global__ void listBounds(const float* bounds, uint32_t featureCount, Bo
   if (feature < featureCount) list.offer(feature, bounds[feature]);
 }
 
-/// A block evaluates a listed Haar feature again, and bounds it with far finer bins. That spares the host
-/// nearly all of its exact looks.
+/// A block evaluates a shortlisted Haar feature again, and bounds its gain with far finer bins. The tighter
+/// bounds spare the host nearly all of its exact searches.
 static __global__ void __launch_bounds__(screenThreads)
     refineBounds(DeviceSamples samples, FeatureRun run, Survey survey, BoundList rough, BoundList fine) {
   constexpr int binsPerThread = 8;

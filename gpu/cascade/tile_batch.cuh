@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "gpu/cascade/level_batch.cuh"
 #include "gpu/cascade/tile_kernel.cuh"
@@ -9,7 +8,7 @@
 
 namespace cascade {
 
-/// Levels that are integrated together, and then searched by one launch of the tile kernel.
+/// Pyramid levels whose integral images are built together, and searched by one launch of the tile kernel.
 template <class Job>
 class TileBatch {
  public:
@@ -35,7 +34,7 @@ class TileBatch {
   /// Valid after runAsync.
   const Level* deviceLevels() const { return deviceLevels_.data(); }
 
-  /// Levels with a step of 1 must come first. The job's own part of the result is left to the caller.
+  /// Levels with a step of 1 must come first. The caller fills in the fields that `Job::Level` adds.
   Level& add(ImageView image, Size size, Size windows, int step) {
     const LevelBatch::Level& placed = pyramid_.add(image, size);
     Level& level = levels_.emplace_back();
@@ -66,7 +65,7 @@ class TileBatch {
     const size_t bytes = launch.tileEntries * sizeof(uint32_t);
     if (std::cmp_less_equal(bytes, sharedBytes_)) {
       const auto kernel = runTiles<type, true, Job>;
-      // The most that there is, since this setting is shared with every other batch.
+      // Ask for the maximum, since this setting is shared with every other batch.
       throwOnError(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sharedBytes_),
                    "launching a kernel");
       return stream.launchWithSharedMemory(kernel, tileCount_, threadsPerTile, bytes, launch, job);

@@ -1,11 +1,15 @@
 #pragma once
 
-// Runs a cascade on tiles of windows, for mining and for detection. A block copies the table entries under
-// its tile to shared memory. While many windows are left, each belongs to the lane of its first entry's bank,
-// so no two lanes ever meet in one. The last few are listed, and several threads share each one's trees.
+// The GPU's sliding-window search, for both negative mining and detection. One thread block runs the cascade
+// on a tile of up to 32×32 neighbouring windows, after copying that part of the integral image to shared
+// memory. Each stage rejects many windows, so the block works in two phases to keep its threads busy.
 //
-// A Job says which windows enter and what becomes of them. It has Rules, a Level, a largestStep, a
-// firstStage, and prepare, admit, noteRejected and noteAccepted.
+// While there are more windows than threads, `runInLanes` gives each window to one thread: to the lane whose
+// number is the shared-memory bank of the window's first entry. A warp thus reads a feature without bank
+// conflicts. The last windows are listed, and in `runInTeams` a team of threads shares each one's trees.
+//
+// The Job, `Scanning` or `Detecting`, supplies Rules, Level, largestStep and firstStage. Its `prepare` and
+// `admit` choose the windows that enter, and its `noteRejected` and `noteAccepted` record the results.
 
 #include <cuda_pipeline.h>
 
@@ -16,17 +20,19 @@
 
 namespace cascade {
 
-/// A window's place is its row in the tile times `tileColumns`, plus its lane.
+/// The windows of a tile that are still alive. A window's `place` is its row · `tileColumns` + its lane. The
+/// lane is (column + row · the row's pitch) mod 32, so each row is rotated.
 struct Survivors {
-  uint32_t normalisers[tileColumns * mostTileRows];         ///< by place; at first the sums of squares
-  alignas(16) uint32_t wanted[mostTileRows][warpsPerTile];  ///< for the job to use
-  // Threes go in turn: for this stage, for the next, and one that is being cleared.
-  uint32_t rowsOfLane[3][lanesPerWarp];
+  uint32_t normalisers[tileColumns * mostTileRows];  ///< by place; at first the sums of squares
+  alignas(
+      16) uint32_t wanted[mostTileRows][warpsPerTile];  ///< Scanning: each row's columns to admit, by warp
+  // Three buffers rotate: one for this stage, one for the next, and one that is being cleared.
+  uint32_t rowsOfLane[3][lanesPerWarp];  ///< for each lane, a bit for each row whose window is alive
   int counts[3];
-  uint16_t lists[2][threadsPerTile];
+  uint16_t lists[2][threadsPerTile];  ///< the places that `runInTeams` works on, by the stage's parity
 };
 
-/// Saves a shift for each corner.
+/// An integral image indexed by byte offsets, which saves a shift for each corner.
 struct ByteIndexed {
   const uint32_t* first;
 
@@ -35,7 +41,7 @@ struct ByteIndexed {
   }
 };
 
-/// Clears up to `warpsPerTile` of the lowest bits that are set.
+/// Clears the lowest `count` bits that are set, but at most `warpsPerTile` of them.
 inline __device__ uint32_t withoutLowest(uint32_t bits, int count) {
   for (int i = 0; i < warpsPerTile; ++i) bits &= i < count ? bits - 1 : bits;
   return bits;
@@ -68,6 +74,7 @@ class Tile {
     rowPitch_ = step_ * shape_.layout.y;
   }
 
+  /// A tile that is too large for shared memory lies in global memory instead, in `spareTiles`.
   template <bool inSharedMemory>
   __device__ void run() {
     if (warp() < 3) survivors_.rowsOfLane[warp()][lane()] = 0;
@@ -93,13 +100,13 @@ class Tile {
   __device__ int columnOf(int place) const { return (place - rowOf(place) * rowPitch_) & (tileColumns - 1); }
   __device__ bool isInLevel(int place) const { return columnOf(place) < columnCount_; }
 
-  /// A bit for each column of a row. The whole warp must call it.
+  /// A bit for each column of the row in which `holds` is true. The whole warp must call this.
   __device__ uint32_t columnsWhere(bool holds, int row) const {
     const uint32_t lanes = __ballot_sync(allLanes, holds);
     return __funnelshift_r(lanes, lanes, row * rowPitch_);
   }
 
-  /// Once for each window, before it is judged.
+  /// Computes and stores a window's variance normaliser. Call this once, before the window is judged.
   __device__ float normalise(int place) const {
     if constexpr (type == FeatureType::lbp) return 0;
     const uint32_t sum = boxSum(tableOf(place), cascade().contrastCorners);
@@ -112,7 +119,7 @@ class Tile {
   __device__ Verdict judge(int place, const PlacedStage& stage) const {
     const auto window = quickWindowAt(place);
     int sum = cascade().partialSum(window, stage, 0, 1);
-    // A sum at the pass mark is formed again, by the exact rules.
+    // Setting the sum to the pass mark makes `passes` evaluate the stage again, by the exact rules.
     if (isInDoubt(window)) sum = stage.mark;
     return {cascade().passes(windowAt(place), stage, sum), sum};
   }
@@ -151,8 +158,8 @@ class Tile {
     }
   }
 
-  /// Runs a stage of stumps on this warp's next `count` windows in each lane, which share the fetching of
-  /// each node. It takes them off `rows`, and notes those that pass or need another look.
+  /// Runs a stage of stumps on the next `count` windows of each lane together, so that a node is fetched once
+  /// for all of them. Moves their bits from `rows` to `passed`, or to `unsure` if rounding could decide.
   template <int count>
   __device__ void sift(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
                        uint32_t& unsure) const {
@@ -172,7 +179,8 @@ class Tile {
       const auto add = [&] {
         for (int i = 0; i < count; ++i) sums[i] += windows[i].goesLeft(node) ? left : right;
       };
-      // The same twice, so that each is compiled for a known number of boxes.
+      // The same call twice, on purpose: in each inlined copy the compiler knows whether there is a third
+      // box.
       type == FeatureType::haar&& cascade().haar[node].weights[2] == 0 ? add() : add();
     }
     for (int i = 0; i < count; ++i) {
@@ -196,7 +204,7 @@ class Tile {
     __pipeline_commit();
   }
 
-  /// A level's rows are padded, so the last piece of one is whole.
+  /// Copies the tile's part of the integral image. A level's rows are padded, so their last piece is whole.
   template <bool inSharedMemory, class Piece>
   __device__ void copyPieces() const {
     constexpr int entries = sizeof(Piece) / sizeof(uint32_t);
@@ -225,6 +233,7 @@ class Tile {
     }
   }
 
+  /// Stores each window's sum of squares, which is read once and so comes straight from global memory.
   __device__ void noteSquares() const {
     const IntegralLayout layout = level_.layout;
     const ReadOnlyWords squares{source(layout) + layout.squares};
@@ -243,7 +252,7 @@ class Tile {
     }
   }
 
-  /// The bit of a window that has passed so many stages, unless they are all.
+  /// Returns the row's bit for a window that has stages left, or else reports the window as accepted.
   __device__ uint32_t handOn(int place, int passed, int sum) const {
     if (passed < stageCount()) return 1U << rowOf(place);
     job_.noteAccepted(*this, place, sum);
@@ -261,13 +270,13 @@ class Tile {
     atomicOr(&survivors_.rowsOfLane[Job::firstStage][lane()], kept);
   }
 
-  /// False if too few windows are left for that; it then lists them.
+  /// Runs a stage with one thread for each window. If few windows are left, lists them and returns false.
   __device__ bool runInLanes(int number) const {
     __syncthreads();
     uint32_t rows = survivors_.rowsOfLane[number % 3][lane()];
     if (listIfFew(rows, number)) return false;
     if (warp() == 0) survivors_.rowsOfLane[(number + 2) % 3][lane()] = 0;
-    // The warps take a lane's windows in turn, and not always the same one starts.
+    // The warps take a lane's windows in turn. Which warp starts varies from block to block.
     rows = withoutLowest(rows, (warp() + blockIdx.x) % warpsPerTile);
     const PlacedStage stage = cascade().stages[number];
     uint32_t kept = 0;
@@ -304,14 +313,15 @@ class Tile {
     return true;
   }
 
-  /// False if no window is left.
+  /// Runs a stage on the listed windows, with a team of threads for each. Returns false if none is left.
   __device__ bool runInTeams(int number) const {
     __syncthreads();
     const int count = survivors_.counts[number % 3];
     if (count == 0) return false;
     if (threadIdx.x == 0) survivors_.counts[(number + 2) % 3] = 0;
     const PlacedStage stage = cascade().stages[number];
-    // The largest power of two that the threads allow, and that the trees can half fill.
+    // A team's size is a power of two up to 32: the threads per window rounded down, or the trees rounded up,
+    // whichever is less.
     const int shift = min(__clz(count - 1) - __clz(threadsPerTile - 1),
                           32 - __clz(min(max(stage.endTree - stage.firstTree, 1), lanesPerWarp) - 1));
     const int team = 1 << shift;

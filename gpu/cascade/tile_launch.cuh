@@ -1,6 +1,6 @@
 #pragma once
 
-// What the host tells the tile kernel.
+// The parameters of the sliding-window kernel in tile_kernel.cuh.
 
 #include "gpu/runtime/cuda_support.cuh"
 #include "trainer/model/placed_cascade.hpp"
@@ -11,10 +11,10 @@ inline constexpr int tileColumns = lanesPerWarp;
 inline constexpr int mostTileRows = 32;
 inline constexpr int threadsPerTile = 128;
 inline constexpr int warpsPerTile = threadsPerTile / lanesPerWarp;
-/// Rows that are not dealt are copied in pieces of so many entries.
+/// With a step of 1, rows are copied to shared memory in pieces of this many entries.
 inline constexpr int entriesPerPiece = sizeof(uint4) / sizeof(uint32_t);
 
-/// The tiles of levels with one step.
+/// The layout of a tile for one window step, of 1 or 2 pixels, and the cascade placed in that layout.
 struct TileShape {
   PlacedView cascade;  ///< with its tests' corners in bytes
   IntegralLayout layout;
@@ -23,6 +23,7 @@ struct TileShape {
   float tolerance = 0;  ///< of an UndividedWindow, for the largest threshold
 };
 
+/// A pyramid level's integral image and its grid of windows.
 struct TiledLevel {
   IntegralLayout layout;
   size_t firstEntry = 0;

@@ -4,7 +4,7 @@
 
 namespace cascade {
 
-/// A cascade on the device, placed in tiles.
+/// A cascade in GPU memory, with its features placed in the layout of the tile kernel's shared memory.
 class TiledCascade {
  public:
   /// For windows that are up to `largestStep` pixels apart, which is 1 or 2.

@@ -4,8 +4,8 @@
 
 namespace cascade {
 
-/// TrainingRules with a product in place of their division, which would take a fifth of a GPU's scan. It
-/// decides as they do, unless `closest` ends up within `toleranceFor` a threshold that it met.
+/// Evaluates Haar nodes by TrainingRules, but multiplies where they divide, which would take a fifth of a
+/// GPU's scan. The decisions are the same, unless `closest` ends up within `toleranceFor` a node's threshold.
 template <class Table>
 struct UndividedWindow {
   const HaarTest* tests;

@@ -28,7 +28,7 @@ class CudaFilter final : public FilterEngine {
   }
 
  private:
-  /// Stores across the bus are slower than a copy, but save the time that one takes to start.
+  /// A kernel's stores to pinned memory are slower than a copy, but save the time a copy takes to start.
   bool kernelMayWrite(const cv::Mat& result) const {
     constexpr size_t mostSamplesAcrossBus = 1 << 19;
     return queue_.holds(result) || (result.total() * result.channels() <= mostSamplesAcrossBus &&
@@ -46,7 +46,7 @@ class CudaFilter final : public FilterEngine {
                            divideUp<size_t>(strips, stripThreads), stripThreads, job, NearBorder(job), small);
   }
 
-  /// In runs of `count` samples where it can, and else one by one.
+  /// Gives each thread a run of `count` samples where the alignment allows, and otherwise one sample.
   template <class Sample, int count>
   void launchWidestStrips(const FilterJob& job) const {
     const int channels = job.source.channels;

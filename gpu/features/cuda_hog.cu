@@ -73,7 +73,7 @@ class CudaHog final : public HogEngine {
     queue_.stream().launch(deliverHits, blocksThatFillTheBus, hogThreads, found_, delivered(), room_);
   }
 
-  /// As many as 48 KiB of histograms allow.
+  /// As many threads as have room for their histograms in 48 KiB of shared memory.
   int summingThreads() const { return plan_.rules.bins <= 64 ? hogThreads : lanesPerWarp; }
 
   PlacedField place(const HogField& field, int windowsPerBlock, Launches& launches) {
@@ -113,7 +113,7 @@ class CudaHog final : public HogEngine {
     return taps_.get();
   }
 
-  /// Queues the normalised blocks of some fields at a time, and lets `finish` queue what is made of them.
+  /// Queues the normalised blocks for one part of the batch at a time, and lets `finish` queue their use.
   template <class Finish>
   void forEachPart(const HogBatch& batch, int windowsPerBlock, const Finish& finish) {
     constexpr size_t bytesThatFillAnyGpu = 256 << 20;

@@ -62,7 +62,7 @@ void CudaQueue::copyBytesAsync(const void* source, size_t count, void* target) {
     throwOnError(cudaMemcpyAsync(target, source, count, cudaMemcpyDefault, stream().get()), "copying");
 }
 
-// Even an idle stream takes half as long to ask as the CPU takes for a small filter.
+// Synchronising even an idle stream takes half as long as a small filter takes on the CPU.
 void CudaQueue::wait() {
   if (std::exchange(mayBeBusy_, false) || isCallersStream_) stream_.wait();
 }

@@ -3,12 +3,12 @@
 #include <opencv2/core/mat.hpp>
 
 #include "gpu/features/make_cuda_queue.hpp"
-#include "gpu/runtime/copy_stage.cuh"
+#include "gpu/runtime/staged_copier.cuh"
 
 namespace cascade {
 
-/// Its memory comes from a pool that is ordered by the stream, so neither taking nor freeing waits for the
-/// GPU.
+/// Runs HOG, SURF and filters on one CUDA stream. GPU memory comes from a stream-ordered pool, so neither
+/// allocating nor freeing waits for the GPU.
 class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<CudaQueue> {
  public:
   CudaQueue(int device, std::optional<cudaStream_t> stream);
@@ -25,7 +25,7 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
   std::unique_ptr<SurfEngine> makeSurf(const SurfOptions& options) override;
   std::unique_ptr<FilterEngine> makeFilter(const FilterPlan& plan) override;
 
-  /// To queue work on.
+  /// The stream to queue work on. Asking for it marks the queue as busy.
   const CudaStream& stream() {
     mayBeBusy_ = true;
     return stream_;
@@ -34,7 +34,7 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
   bool holds(const cv::Mat& image) const;
   std::shared_ptr<void> allocateBytes(size_t count, Memory memory);
   void copyBytesAsync(const void* source, size_t count, void* target);
-  /// In any order. `scratch` is as for CopyStage.
+  /// Queues the copies in any order. `scratch` is as for StagedCopier.
   void copyAllAsync(std::span<const ImageCopy> copies, std::span<const uint8_t> scratch = {});
 
   template <class T>
@@ -50,10 +50,10 @@ class CudaQueue final : public DeviceQueue, public std::enable_shared_from_this<
   bool isCallersStream_;
   bool mayBeBusy_ = false;
   cudaMemPool_t pool_ = nullptr;
-  CopyStage stage_{stream_};
+  StagedCopier stage_{stream_};
 };
 
-/// GPU memory for the work of one call. Once it has seen the largest call, it allocates no more.
+/// An arena of GPU memory for the work of one call. Once it has seen the largest call, it allocates no more.
 class Scratch {
  public:
   explicit Scratch(CudaQueue& queue) : queue_(queue) {}
@@ -77,7 +77,7 @@ class Scratch {
 
   /// Replaces each image that does not lie on the GPU with a copy there.
   void moveToGpuAsync(std::span<cv::Mat> images);
-  /// Of images that were taken here.
+  /// Copies results out of images that were taken from this arena.
   void deliverAsync(std::span<const ImageCopy> copies) const { queue_.copyAllAsync(copies, mainBytes()); }
 
   size_t bytesTaken() const { return taken_; }

@@ -19,7 +19,7 @@ class CudaSurf final : public SurfEngine {
 
   void detectAsync(const std::vector<cv::Mat>& images, const std::vector<cv::Mat>& masks) override {
     integrateAsync(images, masks);
-    // Photographs have about a third as many at the default threshold. `finish` searches again for more.
+    // Photographs need about a third of this room at the default threshold. `finish` retries on overflow.
     constexpr size_t pixelsPerPoint = 40;
     capacities_.clear();
     for (const cv::Mat& image : images) capacities_.push_back(image.total() / pixelsPerPoint + 1);
@@ -99,7 +99,7 @@ class CudaSurf final : public SurfEngine {
     queue_.stream().launch(packQuads, packing.total, surfThreads, work);
   }
 
-  /// With `capacities_`, and starting at `counts_`.
+  /// Allocates a keypoint list for each image, with the sizes in `capacities_` and the lengths in `counts_`.
   const PointList* placeLists(uint32_t mostKept) {
     forPoints_.reset();
     uint32_t* counts = forPoints_.uploadAsync(counts_);
@@ -144,8 +144,8 @@ class CudaSurf final : public SurfEngine {
     const BlockWork<PointList> work{lists, static_cast<int>(lists_.size())};
     const Describing how{tables_.get(), sorts, options_.upright, options_.extended};
     queue_.stream().launch(orientPoints, describing_.total, orientingWarps * lanesPerWarp, work, how);
-    // Small blocks overlap one's serial steps with the others' sampling. But a few images wait for their
-    // largest keypoint, which a large block ends sooner.
+    // Small blocks overlap one keypoint's serial steps with the sampling of others. But a small batch waits
+    // for its largest keypoint, which a large block finishes sooner.
     constexpr uint32_t blocksThatHideIt = 3000;
     const int turns = describing_.total < blocksThatHideIt ? 1 : 2;
     queue_.stream().launch(turns == 1 ? describePoints<1> : describePoints<2>, describing_.total,

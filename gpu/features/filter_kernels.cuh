@@ -1,6 +1,6 @@
 #pragma once
 
-// Filters of any size. Every way to loop over FilterWeights gives the same bits.
+// GPU convolution with kernels of any size. Every way to loop over FilterWeights gives the same bits.
 
 #include "features/filter/filter_arithmetic.hpp"
 #include "gpu/runtime/cuda_support.cuh"

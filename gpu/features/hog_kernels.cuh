@@ -1,6 +1,6 @@
 #pragma once
 
-// Each kernel covers all the fields of a part, so a whole pyramid takes six launches and no wait.
+// The GPU's HOG. Each kernel covers many HogFields, so a whole pyramid takes six launches and no wait.
 
 #include "features/hog/hog_arithmetic.hpp"
 #include "gpu/runtime/block_work.cuh"
@@ -10,8 +10,7 @@ namespace cascade {
 
 inline constexpr int hogThreads = 128;
 
-/// A field with its memory. Neighbouring blocks have neighbouring votes and values, so a warp's loads
-/// coalesce.
+/// A HogField with its GPU memory, laid out so that neighbouring blocks' loads coalesce within a warp.
 struct PlacedField {
   HogField field;
   int number = 0;
@@ -24,14 +23,14 @@ struct PlacedField {
   float* blocks = nullptr;  ///< value by value, and in each the blocks in order
   Raster descriptors;
 
-  /// Where its thread blocks start in each launch.
+  /// The field's first thread block in each launch.
   uint32_t firstResizing = 0;
   uint32_t firstVoting = 0;
   uint32_t firstSumming = 0;
   uint32_t firstNormalising = 0;
   uint32_t firstOfWindows = 0;
 
-  /// A row of pixels is dealt into `step` rows, by the column's remainder.
+  /// A row of votes is split into `step` rows, by the column modulo `step`.
   HOST_DEVICE int votePitch() const { return divideUp(field.region.width, field.step.width); }
   HOST_DEVICE size_t voteAt(int x, int y) const {
     return (static_cast<size_t>(y) * field.step.width + x % field.step.width) * votePitch() +
@@ -81,8 +80,7 @@ static __global__ void castVotes(PlacedFields fields, HogRules rules) {
   placed->bins[at] = vote.bin;
 }
 
-/// A thread sums one cell of one block, in its own column of shared memory. `taps` are dealt as the votes
-/// are.
+/// A thread sums a cell's histogram in its own column of shared memory. `taps` follow `voteAt`'s layout.
 static __global__ void sumCells(PlacedFields fields, HogRules rules, const CellTap* __restrict__ taps,
                                 const int* __restrict__ tapStarts) {
   extern __shared__ float histograms[];
@@ -129,7 +127,7 @@ static __global__ void gatherDescriptors(PlacedFields fields, int blockValues, S
   }
 }
 
-/// The count stands before the hits.
+/// The header of a list of hits, which follow it in memory.
 struct alignas(sizeof(HogHit)) HitCount {
   Counter count;
 
@@ -175,7 +173,7 @@ static __global__ void __launch_bounds__(scoringWarps* lanesPerWarp)
     found->hits()[atomicAdd(&found->count, Counter{1})] = {placed.number, static_cast<int>(window), score};
 }
 
-/// To pinned memory. Unlike a copy that the host queues, it moves only as many as there are.
+/// Writes the hits to pinned memory. A copy queued by the host could not know how many there are.
 static __global__ void deliverHits(HitCount* found, HitCount* delivered, size_t room) {
   const size_t first = blockIdx.x * blockDim.x + threadIdx.x;
   if (first == 0) delivered->count = found->count;

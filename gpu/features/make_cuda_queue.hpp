@@ -9,7 +9,7 @@ struct CUstream_st;
 
 namespace cascade {
 
-/// Without a stream it makes one of its own.
+/// Opens a queue for HOG, SURF and filters on that GPU. Without a `stream` it creates one of its own.
 std::shared_ptr<DeviceQueue> makeCudaQueue(int device, std::optional<CUstream_st*> stream);
 
 }  // namespace cascade

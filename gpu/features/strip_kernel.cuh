@@ -1,6 +1,6 @@
 #pragma once
 
-// 3×3 filters, which are bound by memory.
+// GPU convolution with 3×3 kernels, which is bound by memory bandwidth and so is done in registers.
 
 #include "features/filter/filter_arithmetic.hpp"
 #include "gpu/runtime/cuda_support.cuh"
@@ -55,7 +55,7 @@ class NearBorder {
   Axis columns_;
 };
 
-/// The samples that one load brings, or one store takes. Four bytes go singly, and so may lie anywhere.
+/// The samples of one load or store. A run of four bytes is moved byte by byte, and so needs no alignment.
 template <class Sample, int count>
 struct alignas(sizeof(Sample) == 1 ? 1 : count * sizeof(Sample)) SampleRun {
   Sample samples[count];
@@ -68,12 +68,12 @@ struct alignas(sizeof(Sample) == 1 ? 1 : count * sizeof(Sample)) SampleRun {
   }
 };
 
-/// Plain conversions would take longer than the memory does.
+/// Converts by bit operations, since plain conversions would take longer than the memory accesses.
 template <>
 struct alignas(8) SampleRun<uint8_t, 8> {
   uint32_t words[2];
 
-  /// The byte becomes the last digits of 2²³.
+  /// Puts the byte into the low mantissa bits of 2²³, and subtracts 2²³.
   __device__ float at(int i) const {
     return __uint_as_float(__byte_perm(words[i / 4], 0x4b000000, 0x7440 + i % 4)) - 0x1p23F;
   }
@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(stripThreads)
       target += job.result.step;
     }
   };
-  // Each case is compiled for itself.
+  // Each symmetry is compiled as a constant.
   if (!separable || small.symmetry == 0) return goDown(0);
   small.symmetry > 0 ? goDown(1) : goDown(-1);
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-// The angles and descriptors of the keypoints in each PointList.
+// The GPU's kernels for the orientations and descriptors of SURF keypoints.
 
 #include "gpu/features/surf_detection_kernels.cuh"
-#include "gpu/runtime/instructions.cuh"
 
 namespace cascade {
 
@@ -16,7 +15,7 @@ struct Describing {
 
 inline constexpr int orientingWarps = 2;
 
-/// How many of the points come before that one. All lanes of the warp call it, as they do the next.
+/// The rank of point `index` by strength. All lanes of the warp must call this, and `angleOf` too.
 static __device__ uint32_t rankOf(const SurfPoint* points, uint32_t count, uint32_t index) {
   const SurfPoint point = points[index];
   uint32_t before = 0;
@@ -64,12 +63,12 @@ static __global__ void __launch_bounds__(orientingWarps* lanesPerWarp)
   }
 }
 
-/// For a block that covers the patch in so many turns.
+/// The threads that a block needs to cover the descriptor's patch in `turns` passes.
 constexpr int describingThreads(int turns) {
   return roundUp(divideUp(patchSide * patchSide, turns), lanesPerWarp);
 }
 
-/// What the pixels of a patch have in common.
+/// The sampling geometry that all pixels of a keypoint's patch share.
 struct PatchPlan {
   TurnedWindow window;
   AreaSpan spans[patchSide];
@@ -106,8 +105,7 @@ static __device__ void describePatch(const uint8_t* patch, Describing how, float
   for (int i = lane; i < regionCount * perRegion; i += lanesPerWarp) descriptor[i] = values[i] * scale;
 }
 
-/// A thread block takes one keypoint after another. Its first warp plans the next while its second ends the
-/// last.
+/// A block describes keypoints in turn. Its first warp plans the next while its second finishes the last.
 template <int turns, int threads = describingThreads(turns)>
 __global__ void __launch_bounds__(threads, 2 * turns)
     describePoints(BlockWork<PointList> lists, Describing how) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Each kernel covers a whole batch, and reads the number of keypoints from the GPU, so none waits for the
-// host.
+// The GPU's kernels for SURF keypoint detection. Each covers a whole batch, and reads the number of keypoints
+// from GPU memory, so none waits for the host.
 
 #include "features/surf/surf_description.hpp"
 #include "gpu/runtime/block_work.cuh"
@@ -12,7 +12,7 @@ namespace cascade {
 inline constexpr int surfThreads = 256;
 inline constexpr int surfWarps = surfThreads / lanesPerWarp;
 
-/// An image or a mask, on its way to a SummedImage.
+/// An image or a mask, with the buffers for its grey copy and its integral image.
 struct SummedPlane {
   Raster source;
   Raster grey;
@@ -46,12 +46,12 @@ static __global__ void sumGreyRows(BlockWork<SummedPlane> planes) {
 static __global__ void sumGreyColumns(BlockWork<SummedPlane> planes) {
   const auto [plane, x] = planes.shareOfThread(&SummedPlane::firstOfColumns);
   const Size size = plane->grey.size;
-  if (static_cast<int>(x) <= size.width) IntegralSweeps{plane->sums, {1, size.width + 1}, size}.column(x, 0);
+  if (static_cast<int>(x) <= size.width) IntegralPasses{plane->sums, {1, size.width + 1}, size}.column(x, 0);
 }
 
 inline constexpr int quadRows = 8;
 
-/// A thread goes down part of a column. The pixels past the border are never looked at.
+/// Packs each pixel's 2×2 neighbourhood into a word. Pixels past the border are never used.
 static __global__ void packQuads(BlockWork<SummedPlane> planes) {
   const auto [plane, index] = planes.shareOfThread(&SummedPlane::firstOfQuads);
   const Raster grey = plane->grey;
@@ -82,7 +82,7 @@ struct PointList {
   uint32_t blocks = 0;
 };
 
-/// A tile's samples, with a rim that serves only as their neighbours.
+/// The side of a tile of Hessian responses. Its outermost ones serve only as neighbours of the others.
 inline constexpr int peakTile = 32;
 inline constexpr int peakTileInside = peakTile - 2;
 

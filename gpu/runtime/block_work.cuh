@@ -1,14 +1,13 @@
 #pragma once
 
-// One launch for items of any sizes: each has a run of thread blocks, and knows where it starts.
+// Lets one kernel launch cover items of different sizes: each item owns a run of consecutive thread blocks.
 
 #include "features/base/geometry.hpp"
 #include "gpu/runtime/cuda_support.cuh"
 
 namespace cascade {
 
-/// The last of `count` items whose `firstBlock` is not past this thread block, which comes after `launched`
-/// others.
+/// Finds this thread block's item by binary search. `launched` counts the blocks of earlier launches.
 template <class Item>
 __device__ const Item& itemOfBlock(const Item* items, int count, uint32_t Item::* firstBlock,
                                    uint32_t launched = 0) {

@@ -21,11 +21,10 @@ inline void throwOnError(cudaError_t status, const char* doing) {
   throw CudaOutOfMemory(message);
 }
 
-/// Makes that GPU current, or throws CudaError if it cannot be used.
+/// Makes `device` the current GPU, or throws CudaError if it cannot be used.
 void requireGpu(int device);
 std::string describeGpu(int device);
 
-/// A stream of work on one GPU.
 class CudaStream {
  public:
   /// A stream that is given stays the caller's.

@@ -15,8 +15,12 @@ void requireGpu(int device) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    throw CudaError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is installed");
+    const std::string lack =
+        "no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) + " is installed";
+    if (int driver = 0; cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0) throw CudaError(lack);
+    throw NoGpu(lack);
   }
+  if (status == cudaErrorNoDevice) throw NoGpu(cudaGetErrorString(status));
   if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
   if (device >= count) throw CudaError("the last GPU is cuda:" + std::to_string(count - 1));
   // A GPU that is too old for this build fails here, while the CPU can still take over.
@@ -35,7 +39,7 @@ std::vector<size_t> freeBytesOfGpus() {
   int count = 0;
   if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
   std::vector<size_t> free(count);
-  // CUDA tells only after starting on a GPU, which takes hundreds of MiB of it. NVML comes with the driver.
+  // Ask NVML, which comes with the driver: CUDA would first take hundreds of MiB of each GPU to start on it.
   void* nvml = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
   if (nvml == nullptr) return free;
   const auto call = [&](const char* name, auto... arguments) {

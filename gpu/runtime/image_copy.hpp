@@ -5,7 +5,7 @@
 
 namespace cascade {
 
-/// Both have one size and type.
+/// A copy to be made between two images of the same size and type.
 struct ImageCopy {
   cv::Mat source;
   cv::Mat target;
@@ -14,7 +14,7 @@ struct ImageCopy {
   size_t bytes() const { return source.rows * rowBytes(); }
 };
 
-/// Within host memory.
+/// Makes copies within host memory.
 void copyOnAllCores(std::span<const ImageCopy> copies);
 
 }  // namespace cascade

@@ -1,12 +1,12 @@
 #pragma once
 
-// Small things that kernels must spell out to get the right instructions.
+// Device helpers that make the compiler emit particular instructions.
 
 #include "gpu/runtime/cuda_support.cuh"
 
 namespace cascade {
 
-/// The compiler cannot know this of a pointer that a kernel reads from memory.
+/// Tells the compiler that a pointer is to global memory, which it cannot know of one loaded from memory.
 template <class T>
 __device__ T* inGlobalMemory(T* pointer) {
   __builtin_assume(__isGlobal(pointer));
@@ -25,13 +25,13 @@ struct ReadOnlyWords {
   }
 };
 
-/// To one unit in the last place, for values of at least 1.
+/// 1 / `value`, to one unit in the last place, for values of at least 1.
 inline __device__ float roughInverse(float value) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
 }
 
-/// Running sums across the warp, continued from `carry`, which becomes the last of them.
+/// An inclusive prefix sum across the warp, continued from `carry`, which becomes the last lane's sum.
 inline __device__ uint32_t runningSum(uint32_t value, uint32_t& carry) {
   const int lane = threadIdx.x % lanesPerWarp;
   for (int shift = 1; shift < lanesPerWarp; shift *= 2) {

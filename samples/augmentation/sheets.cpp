@@ -1,11 +1,12 @@
 #include "samples/augmentation/sheets.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "features/base/exponential.hpp"
 #include "features/base/opencv_view.hpp"
-#include "samples/augmentation/turn.hpp"
+#include "features/base/repeatable_math.hpp"
 
 namespace cascade {
 namespace {
@@ -21,7 +22,7 @@ cv::Mat flipped(const cv::Mat& image, int flip) {
   return target;
 }
 
-/// Where a box of the flipped picture, which has that size, lay before.
+/// Maps a box in the flipped picture, which has this `size`, back to the original picture.
 cv::Rect2f unflipped(cv::Rect2f box, Size size, int flip) {
   if (flip % 2 == 1) box.x = static_cast<float>(size.width) - box.br().x;
   if (flip % 4 >= 2) box.y = static_cast<float>(size.height) - box.br().y;
@@ -37,7 +38,7 @@ ResizeTap reflectedTap(int64_t position, int length) {
   return {static_cast<int>(position >> 16), static_cast<int>(position >> 8 & 255)};
 }
 
-/// A random part of a picture, turned, stretched and enlarged.
+/// A random affine warp of a picture: rotation, stretch, mirroring and zoom about a random centre.
 struct Warp {
   Warp(Size size, double zoom, Random random)
       : turn(random.chance(0.5) ? random.mostlyNear(20) : random.within(180)),
@@ -81,7 +82,7 @@ struct Warp {
   cv::Point2f centre;
 };
 
-/// What is missing at the corners is filled by reflection.
+/// Applies the warp, and fills what lies outside the picture by reflection.
 cv::Mat warped(ImageView image, const Warp& warp) {
   const auto fixed = [](float pixels) { return static_cast<int64_t>(pixels * 65536); };
   const int64_t alongX = fixed(warp.turn.cosine * warp.stepX);
@@ -100,7 +101,7 @@ cv::Mat warped(ImageView image, const Warp& warp) {
             resizedPixel(image, reflectedTap(x, image.size.width), reflectedTap(y, image.size.height));
         continue;
       }
-      // Most pixels lie inside, where all four neighbours can be read without a check.
+      // Most pixels lie inside the picture, where all four neighbours exist.
       const uint8_t* upper = image.row(static_cast<int>(y >> 16)) + (x >> 16);
       const uint8_t* lower = upper + image.size.width;
       const auto across = static_cast<int>(x >> 8 & 255);
@@ -146,15 +147,15 @@ std::vector<Sheets::Sheet> Sheets::pack(const ImageStore& store, const std::vect
 
 size_t Sheets::add(const ImageStore& store, const std::vector<size_t>& backgrounds, uint64_t windowBudget,
                    const Random& random, bool showAll) {
-  // After so many, another view of the same pictures holds little that is new.
+  // After this many rounds, another view of the same pictures holds little that is new.
   constexpr int mostRounds = 128;
   const uint64_t end = windowsBefore_.back() + windowBudget;
   std::map<std::pair<int, int>, size_t> windowCounts;
   size_t shown = 0;
   for (int round = 0; round < mostRounds && windowsBefore_.back() < end; ++round) {
     std::vector<Sheet> sheets;
-    if (round < looks_.flips) sheets = pack(store, backgrounds, round, random[round][0]);
-    if (looks_.zoom > 0)
+    if (round < options_.flips) sheets = pack(store, backgrounds, round, random[round][0]);
+    if (options_.zoom > 0)
       std::ranges::move(pack(store, backgrounds, std::nullopt, random[round][1]), std::back_inserter(sheets));
     for (const size_t place : random[round][2].order(sheets.size())) {
       Sheet& sheet = sheets[place];
@@ -178,14 +179,14 @@ bool Sheets::isBackground(size_t number, Rect window) const {
   const Sheet& sheet = sheets_[number];
   const cv::Rect2f shown = asCvRect(window);
   const cv::Rect2f box = sheet.flip ? unflipped(shown, sheet.size, *sheet.flip)
-                                    : Warp(sheet.size, looks_.zoom, sheet.random).sourceOf(shown);
+                                    : Warp(sheet.size, options_.zoom, sheet.random).sourceOf(shown);
   return std::ranges::all_of(sheet.pieces, [&](const Piece& piece) {
     const PictureLabels& labels = sheet.store->backgrounds()[piece.background].labels;
-    return labels.allowNegative(box - cv::Point2f(piece.corner), window_, looks_.mostOverlap);
+    return labels.allowNegative(box - cv::Point2f(piece.corner), window_, options_.mostOverlap);
   });
 }
 
-Image Sheets::draw(size_t number) const {
+Image Sheets::render(size_t number) const {
   const Sheet& sheet = sheets_[number];
   Image first = sheet.store->load(sheet.pieces.front().background);
   cv::Mat pixels = asMat(first.view);
@@ -200,10 +201,41 @@ Image Sheets::draw(size_t number) const {
   } else if (sheet.flip == 0) {
     return first;
   }
-  const auto result =
-      std::make_shared<cv::Mat>(sheet.flip ? flipped(pixels, *sheet.flip)
-                                           : warped(asView(pixels), {sheet.size, looks_.zoom, sheet.random}));
+  const auto result = std::make_shared<cv::Mat>(
+      sheet.flip ? flipped(pixels, *sheet.flip)
+                 : warped(asView(pixels), {sheet.size, options_.zoom, sheet.random}));
   return {result, asView(*result)};
+}
+
+WindowSet sampleWindows(const Sheets& sheets, size_t first, size_t end, size_t count, const Random& stream,
+                        Keep keep) {
+  const Size window = sheets.window();
+  const uint64_t firstWindow = sheets.windowsBefore(first);
+  std::vector<std::vector<std::pair<size_t, uint64_t>>> wanted(end - first);
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t number = firstWindow + stream.at(i) % (sheets.windowsBefore(end) - firstWindow);
+    const size_t sheet = sheets.sheetWith(number);
+    wanted[sheet - first].emplace_back(i, number - sheets.windowsBefore(sheet));
+  }
+  WindowSet drawn(window, count);
+  std::vector<uint8_t> isKept(count);
+  tbb::parallel_for(first, end, [&](size_t sheet) {
+    if (wanted[sheet - first].empty()) return;
+    const Image image = sheets.render(sheet);
+    const DetectionPlan plan = detectionPlan(image.view.size, window, {});
+    for (const auto& [slot, number] : wanted[sheet - first]) {
+      if (keep == Keep::negatives && !sheets.isBackground(sheet, plan.boxOf(number))) continue;
+      plan.cutWindow(image.view, number, window, drawn[slot]);
+      isKept[slot] = 1;
+    }
+  });
+  if (std::ranges::count(isKept, 0) == 0) return drawn;
+  WindowSet kept(window);
+  kept.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
+    if (isKept[i] != 0) kept.append(drawn[i]);
+  }
+  return kept;
 }
 
 }  // namespace cascade

@@ -4,9 +4,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "features/base/exponential.hpp"
 #include "features/base/opencv_view.hpp"
-#include "samples/augmentation/turn.hpp"
+#include "features/base/repeatable_math.hpp"
 
 namespace cascade {
 namespace {
@@ -58,7 +57,7 @@ class RandomWarp {
   float scale_;
 };
 
-/// With a border of one pixel, for `refocused`. Past the patch, its outermost pixels repeat.
+/// Resamples the object through `warp`, with a 1-pixel border for `refocused`. Edge pixels repeat outward.
 Canvas placed(const ObjectPatch& object, const RandomWarp warp, Size window, bool mirrored) {
   Canvas canvas(window.height + 2, window.width + 2);
   const cv::Rect2f box = object.box;
@@ -68,7 +67,7 @@ Canvas placed(const ObjectPatch& object, const RandomWarp warp, Size window, boo
   const cv::Point2f last(static_cast<float>(source.size.width - 1),
                          static_cast<float>(source.size.height - 1));
   const int columns = canvas.cols;
-  // In 256ths of a pixel. They have a loop of their own, which vectorises.
+  // Source positions, in 256ths of a pixel. They are computed in a loop of their own, which vectorises.
   cv::AutoBuffer<int> positions(2 * static_cast<size_t>(columns));
   int* __restrict xs = positions.data();
   int* __restrict ys = xs + columns;

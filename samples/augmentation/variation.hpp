@@ -1,14 +1,12 @@
 #pragma once
 
-#include <span>
-
 #include "samples/windows/object_patch.hpp"
 #include "samples/windows/random.hpp"
 #include "samples/windows/window_set.hpp"
 
 namespace cascade {
 
-/// How far a drawn positive may differ from its source. 0 turns a kind of change off.
+/// The strength of each random augmentation of the positives. 0 turns that augmentation off.
 struct Variation {
   double shift = 0;     ///< in pixels of the window
   double scale = 0;     ///< as a share of the size
@@ -29,7 +27,7 @@ struct WindowPlacement {
   float scale = 1;
 };
 
-/// Draws objects as the detector might meet them.
+/// Renders augmented positive samples, which show the objects as the detector might meet them.
 struct ObjectPainter {
   std::span<const ObjectPatch> objects;
   Size window;
@@ -39,7 +37,7 @@ struct ObjectPainter {
 
   /// Safe to call from several threads.
   void paint(size_t object, Random random, uint8_t* pixels) const;
-  /// The windows from number `first` on, of a stream that goes through the objects in turn. On all threads.
+  /// Renders `count` samples in parallel, from number `first` on, of a sequence that cycles through objects.
   WindowSet paintMany(const Random& stream, size_t first, size_t count) const;
 };
 

@@ -1,9 +1,5 @@
 #include "samples/dataset/boxes.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
 namespace cascade {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "samples/dataset/findings.hpp"
 
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include <map>
 
@@ -52,8 +51,8 @@ std::vector<std::string> unreadableIn(const Findings& findings) {
   return places;
 }
 
-void warnOf(const Findings& findings) {
-  for (const std::string& line : summarise(findings)) spdlog::warn("{}", line);
+void warnOf(const Findings& findings, const Log& log) {
+  for (const std::string& line : summarise(findings)) log.warn("{}", line);
 }
 
 void failWith(const std::string& what, const Findings& findings) {

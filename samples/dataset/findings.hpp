@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "features/base/log.hpp"
+
 namespace cascade {
 
 enum class Flaw : uint8_t {
@@ -37,7 +39,7 @@ std::vector<std::string> summarise(const Findings& findings, size_t shown = 3,
 /// The files that are unreadable or cut short, with the cause of each.
 std::vector<std::string> unreadableIn(const Findings& findings);
 
-void warnOf(const Findings& findings);
+void warnOf(const Findings& findings, const Log& log);
 
 /// Throws an Error that says `what`, followed by the findings that may explain it.
 [[noreturn]] void failWith(const std::string& what, const Findings& findings);

@@ -47,16 +47,21 @@ cv::Mat decodeFile(const ImageEntry& entry, Channels channels) {
 }  // namespace
 
 PictureKey pictureKeyOf(const ImageEntry& entry) {
-  return {fs::weakly_canonical(entry.file), entry.frame.owner ? entry.origin : ""};
+  return {fs::weakly_canonical(entry.file), entry.frame.owner && entry.given.empty() ? entry.origin : ""};
 }
 
 ImageSet withBoxesJoined(ImageSet set) {
   std::vector<ImageEntry> entries;
   std::map<PictureKey, size_t> places;
   for (ImageEntry& entry : set.entries) {
-    if (entry.annotated && isFile(entry.file)) {
+    if (entry.annotated && (isFile(entry.file) || !entry.given.empty())) {
       const auto [place, isNew] = places.try_emplace(pictureKeyOf(entry), entries.size());
-      if (!isNew) {
+      // In memory, the same pixels with the same boxes are copies, which count each, as copied files do.
+      const auto isCopy = [&](const ImageEntry& first) {
+        return !entry.given.empty() &&
+               std::ranges::equal(entry.objects, first.objects, {}, &Annotation::box, &Annotation::box);
+      };
+      if (!isNew && !isCopy(entries[place->second])) {
         std::ranges::move(entry.objects, std::back_inserter(entries[place->second].objects));
         continue;
       }
@@ -74,6 +79,7 @@ std::vector<fs::path> filesOf(const ImageSet& set) {
 }
 
 cv::Mat decodeEntry(const ImageEntry& entry, Findings& findings, Channels channels) {
+  if (!entry.given.empty() && channels != Channels::grey) return entry.given;
   cv::Mat image = entry.frame.owner ? asMat(entry.frame.view) : decodeFile(entry, channels);
   if (image.empty()) {
     findings.push_back({Flaw::unreadable, fmt::format("{} ({})", entry.origin, whyUnreadable(entry.file))});

@@ -5,8 +5,6 @@
 #include <filesystem>
 #include <memory>
 #include <opencv2/core/mat.hpp>
-#include <string>
-#include <vector>
 
 #include "features/base/resize.hpp"
 #include "samples/dataset/findings.hpp"
@@ -18,6 +16,9 @@ struct Image {
   std::shared_ptr<const void> owner;
   ImageView view;
 };
+
+/// With a hash of its pixels, this stands for the file of a picture in memory.
+inline constexpr std::string_view memoryPrefix = "memory:";
 
 struct Annotation {
   cv::Rect2d box;
@@ -43,11 +44,13 @@ struct ImageEntry {
   bool annotated = false;      ///< if so, `objects` are all that it shows
   std::vector<Annotation> objects = {};
   Size statedSize = {};         ///< what its annotation says, if anything
-  Image frame = {};             ///< set for a video's frame
+  Image frame = {};             ///< set for a video's frame, and for a picture in memory
+  cv::Mat given = {};           ///< a picture in memory, in its own colours
   bool partlyLabelled = false;  ///< away from its boxes it may show more objects
   int usefulSide = 0;           ///< as a background, it may be shrunk to this longer side; 0 means not at all
   Splits splits = {};
   int bitDepth = 0;           ///< the user's word on a deep file that does not state its own
+  int frameStep = 1;          ///< every so many frames of a video are taken
   bool shownUpright = false;  ///< its tool turned it by its EXIF tag, whatever `statedSize` says
 };
 

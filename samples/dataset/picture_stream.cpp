@@ -1,12 +1,10 @@
 #include "samples/dataset/picture_stream.hpp"
 
-#include <fmt/format.h>
-#include <tbb/global_control.h>
 #include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
+#include "features/base/processor.hpp"
 #include "samples/dataset/video.hpp"
 #include "samples/io/image_file.hpp"
 
@@ -23,7 +21,7 @@ struct PictureTask {
 /// Videos are decoded here, since their frames come only in order.
 class PictureTasks {
  public:
-  PictureTasks(const ImageSet& set, int frameStep) : set_(set), frameStep_(frameStep) {}
+  explicit PictureTasks(const ImageSet& set) : set_(set) {}
 
   bool done() const { return entry_ == set_.entries.size(); }
 
@@ -33,7 +31,7 @@ class PictureTasks {
     const ImageEntry& entry = set_.entries[entry_];
     task.needsDecoding = entry.frame.owner || kindOf(entry.file) != FileKind::video;
     if (!task.needsDecoding) {
-      if (!video_) video_ = std::make_unique<VideoReader>(entry, frameStep_);
+      if (!video_) video_ = std::make_unique<VideoReader>(entry);
       task.picture.pixels = video_->next(task.findings);
       task.picture.frame = video_->number();
       if (!task.picture.pixels.empty()) return task;
@@ -45,7 +43,6 @@ class PictureTasks {
 
  private:
   const ImageSet& set_;
-  int frameStep_;
   size_t entry_ = 0;
   std::unique_ptr<VideoReader> video_;
 };
@@ -61,9 +58,9 @@ void decodePicture(const ImageEntry& entry, Channels channels, PictureTask& task
 
 }  // namespace
 
-Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
-                        const std::stop_token& stop, Channels channels) {
-  PictureTasks tasks(set, frameStep);
+Findings forEachPicture(const ImageSet& set, const PictureWork& work, const std::stop_token& stop,
+                        Channels channels) {
+  PictureTasks tasks(set);
   Findings findings;
   const auto start = [&](tbb::flow_control& control) {
     throwIfStopped(stop);
@@ -82,13 +79,11 @@ Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& w
     findings.insert(findings.end(), task.findings.begin(), task.findings.end());
     if (task.finish) task.finish();
   };
-  const size_t threads =
-      std::min<size_t>(tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism),
-                       tbb::this_task_arena::max_concurrency());
   using enum tbb::filter_mode;
-  tbb::parallel_pipeline(2 * threads, tbb::make_filter<void, PictureTask>(serial_in_order, start) &
-                                          tbb::make_filter<PictureTask, PictureTask>(parallel, process) &
-                                          tbb::make_filter<PictureTask, void>(serial_in_order, finish));
+  tbb::parallel_pipeline(2 * allowedThreads(),
+                         tbb::make_filter<void, PictureTask>(serial_in_order, start) &
+                             tbb::make_filter<PictureTask, PictureTask>(parallel, process) &
+                             tbb::make_filter<PictureTask, void>(serial_in_order, finish));
   return findings;
 }
 

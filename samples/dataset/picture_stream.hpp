@@ -22,8 +22,8 @@ struct Picture {
 using PictureWork = std::function<std::function<void()>(const Picture&)>;
 
 /// Decodes and works on several pictures at once. Those that cannot be read give findings.
-Findings forEachPicture(const ImageSet& set, int frameStep, const PictureWork& work,
-                        const std::stop_token& stop = {}, Channels channels = Channels::asStored);
+Findings forEachPicture(const ImageSet& set, const PictureWork& work, const std::stop_token& stop = {},
+                        Channels channels = Channels::asStored);
 
 /// The file's path, followed for a video by `#` and the frame's number.
 std::string nameOf(const Picture& picture, const ImageSet& set);

@@ -1,28 +1,16 @@
 #include "samples/dataset/video.hpp"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
 
-#include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
+#include "samples/io/modules.hpp"
 
 namespace cascade {
 namespace {
-
-decltype(&cascadeOpenVideo) loadVideoModule() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&readVideoFrames), &library);
-  const auto path = std::filesystem::path(library.dli_fname).replace_filename("libtrain-cascade-video.so");
-  void* module = dlopen(path.c_str(), RTLD_LAZY);
-  void* function = module == nullptr ? nullptr : dlsym(module, "cascadeOpenVideo");
-  if (function == nullptr) throw Error("cannot read videos: {}", dlerror());
-  return reinterpret_cast<decltype(&cascadeOpenVideo)>(function);
-}
 
 File namelessFile() {
   std::string name = (std::filesystem::temp_directory_path() / "cascade-frames-XXXXXX").string();
@@ -34,8 +22,8 @@ File namelessFile() {
 
 }  // namespace
 
-VideoReader::VideoReader(const ImageEntry& video, int step) : origin_(video.origin), step_(step) {
-  static const auto openVideo = loadVideoModule();
+VideoReader::VideoReader(const ImageEntry& video) : origin_(video.origin), step_(video.frameStep) {
+  static const auto openVideo = functionOfModule<decltype(cascadeOpenVideo)>("video", "cascadeOpenVideo");
   // An absolute path, so that no name is taken for an address.
   openVideo(std::filesystem::absolute(video.file).c_str(), decoder_);
 }
@@ -61,13 +49,11 @@ cv::Mat VideoReader::next(Findings& findings) {
   return {};
 }
 
-std::string VideoReader::frameOrigin() const { return fmt::format("{}, frame {}", origin_, number_); }
-
-std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, int step, Findings& findings) {
-  VideoReader reader(video, step);
+std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, Findings& findings) {
+  VideoReader reader(video);
   const File spool = namelessFile();
   const auto noRoom = [&] {
-    return Error("cannot keep the frames of {}: {}. Raise --frame-step, or point TMPDIR to a larger disk",
+    return Error("cannot keep the frames of {}: {}. Raise `frame_step`, or point TMPDIR to a larger disk",
                  video.origin, std::strerror(errno));
   };
   std::vector<ImageEntry> frames;
@@ -75,7 +61,8 @@ std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, int step, Findi
   for (cv::Mat colour = reader.next(findings); !colour.empty(); colour = reader.next(findings)) {
     const cv::Mat grey = asGrey(colour);
     if (std::fwrite(grey.data, grey.total(), 1, spool.get()) != 1) throw noRoom();
-    frames.push_back({.origin = reader.frameOrigin(), .file = video.file, .frame = {nullptr, asView(grey)}});
+    const std::string origin = fmt::format("{}, frame {}", video.origin, reader.number());
+    frames.push_back({.origin = origin, .file = video.file, .frame = {nullptr, asView(grey)}});
     bytes += grey.total();
   }
   if (frames.empty()) return frames;

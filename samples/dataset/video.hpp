@@ -8,13 +8,12 @@ namespace cascade {
 /// Every `step`-th frame of a video, from the first.
 class VideoReader {
  public:
-  VideoReader(const ImageEntry& video, int step);
+  explicit VideoReader(const ImageEntry& video);
 
   /// In BGR. Empty at the end, with a finding if that came too early.
   cv::Mat next(Findings& findings);
   /// Of the frame that `next` gave, from 0.
   int64_t number() const { return number_; }
-  std::string frameOrigin() const;
 
  private:
   std::string origin_;
@@ -25,6 +24,6 @@ class VideoReader {
 
 /// Those frames in grey. A video cannot be read at random, so they are kept in a nameless temporary file,
 /// which the system pages in and out.
-std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, int step, Findings& findings);
+std::vector<ImageEntry> readVideoFrames(const ImageEntry& video, Findings& findings);
 
 }  // namespace cascade

@@ -1,7 +1,5 @@
 #include "samples/distortion/cutout.hpp"
 
-#include <fmt/format.h>
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
 #include <opencv2/imgproc.hpp>
@@ -55,7 +53,8 @@ Cutout keyedByOpacity(const cv::Mat& grey, const cv::Mat& opacity) {
   return joined(spread, opacity);
 }
 
-std::vector<Cutout> cutoutsOf(const ImageEntry& entry, const DistortionParams& params, Findings& findings) {
+std::vector<Cutout> cutoutsOf(const ImageEntry& entry, const DistortionParams& params, Findings& findings,
+                              const Log& log) {
   const cv::Mat grey = decodeEntry(entry, findings);
   if (!findings.empty()) return {};
   const cv::Mat opacity = entry.frame.owner ? cv::Mat() : decodeOpacity(entry.file);
@@ -65,17 +64,18 @@ std::vector<Cutout> cutoutsOf(const ImageEntry& entry, const DistortionParams& p
                                                     ? keyedByOpacity(grey(box).clone(), opacity(box).clone())
                                                     : keyedByGrey(grey(box).clone(), params));
     if (cv::sum(cutout.pixels)[1] == 0)
-      spdlog::warn("{} is wholly transparent; check -bgcolor and -bgthresh", origin);
+      log.warn("{} is wholly transparent; check `bgcolor` and `bgthresh`", origin);
   }
   return cutouts;
 }
 
 }  // namespace
 
-std::vector<Cutout> makeCutouts(const ImageSet& set, const DistortionParams& params) {
+std::vector<Cutout> makeCutouts(const ImageSet& set, const DistortionParams& params, const Log& log) {
   std::vector<std::pair<std::vector<Cutout>, Findings>> made(set.entries.size());
-  tbb::parallel_for(size_t{0}, made.size(),
-                    [&](size_t i) { made[i].first = cutoutsOf(set.entries[i], params, made[i].second); });
+  tbb::parallel_for(size_t{0}, made.size(), [&](size_t i) {
+    made[i].first = cutoutsOf(set.entries[i], params, made[i].second, log);
+  });
   std::vector<Cutout> all;
   Findings findings = set.findings;
   for (auto& [cutouts, found] : made) {
@@ -83,7 +83,7 @@ std::vector<Cutout> makeCutouts(const ImageSet& set, const DistortionParams& par
     std::ranges::move(found, std::back_inserter(findings));
   }
   if (all.empty()) failWith(fmt::format("{} gives no object", set.form), findings);
-  warnOf(findings);
+  warnOf(findings, log);
   return all;
 }
 

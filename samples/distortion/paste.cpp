@@ -1,13 +1,9 @@
 // The result is that of warping the object onto a canvas of four times its area, blurring the mask and
 // resizing both. Resizing reads only two rows and columns for each of its own, so only those are warped.
 
-#include "samples/distortion/paste.hpp"
+#include "samples/distortion/cutout.hpp"
 
-#include <algorithm>
 #include <optional>
-
-#include "features/base/resize.hpp"
-#include "samples/distortion/warp_row.hpp"
 
 namespace cascade {
 namespace {

@@ -1,4 +1,4 @@
-#include "samples/distortion/warp_row.hpp"
+#include "samples/distortion/cutout.hpp"
 
 #include <cstring>
 

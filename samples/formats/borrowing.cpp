@@ -1,4 +1,4 @@
-#include "samples/formats/borrowing.hpp"
+#include "samples/formats/export_steps.hpp"
 
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
@@ -14,11 +14,9 @@ struct Landings {
   size_t all = 0;
   size_t here = 0;
   size_t elsewhere = 0;
-};
 
-std::string groupOf(const Description& each) {
-  return (each.isSidecar ? each.source.parent_path() : each.source).native();
-}
+  bool nearlyAllHere() const { return 10 * here >= 9 * all; }
+};
 
 bool hasStatedEnding(const Description& each) {
   const fs::path name = portablePath(each.name);
@@ -46,7 +44,7 @@ void keepOwnAmongBorrowed(std::vector<Description>& descriptions, const fs::path
   bool addsAnything = false;
   for (const Description& each : descriptions) {
     if (isOwn(each.source)) continue;
-    Landings& group = groups[groupOf(each)];
+    Landings& group = groups[each.group()];
     ++group.all;
     group.here += isHere(each) ? 1 : 0;
     group.elsewhere += !each.entry.file.empty() && !isOwn(each.entry.file) && !isHere(each) ? 1 : 0;
@@ -56,21 +54,20 @@ void keepOwnAmongBorrowed(std::vector<Description>& descriptions, const fs::path
   // other.
   const auto fitsByNames = [&](const std::string& source, const Landings& group) {
     if (group.elsewhere > 0 || 2 * group.here < group.all) return false;
-    if (10 * group.here >= 9 * group.all || !seeksObjects(purpose)) return 10 * group.here >= 9 * group.all;
+    if (group.nearlyAllHere() || !seeksObjects(purpose)) return group.nearlyAllHere();
     throw Error(
         "{} of the {} annotations in {} have the names of pictures in {}, so they may be theirs. Name the "
-        "folder above "
-        "both to use them, or the pictures themselves to take those whole",
+        "folder above both to use them, or the pictures themselves to take those whole",
         group.here, group.all, source, folder.string());
   };
   std::erase_if(descriptions, [&](const Description& each) {
     if (isOwn(each.source)) return false;
-    const Landings& group = groups[groupOf(each)];
+    const Landings& group = groups[each.group()];
     // A missing picture would have been here, if all the others of its group are.
     const bool wouldBeHere = each.entry.file.empty() && group.here > 0 && group.elsewhere == 0;
     if (!addsAnything || !(isHere(each) || wouldBeHere)) return true;
     if (isPart || each.leadsToPicture || each.name.empty()) return false;
-    return (wouldBeHere && 10 * group.here < 9 * group.all) || !fitsByNames(groupOf(each), group);
+    return (wouldBeHere && !group.nearlyAllHere()) || !fitsByNames(each.group(), group);
   });
 }
 

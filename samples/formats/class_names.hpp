@@ -3,7 +3,6 @@
 // The names of classes, for the formats that give a box's class as a number.
 
 #include "samples/formats/description.hpp"
-#include "samples/formats/yolo_settings.hpp"
 
 namespace cascade {
 

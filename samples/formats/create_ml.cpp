@@ -12,13 +12,8 @@ const nlohmann::json* valueOfAny(const nlohmann::json& item, std::string_view ke
   return nullptr;
 }
 
-const nlohmann::json* createMlName(const nlohmann::json& item) {
-  return valueOfAny(item, "image imagefilename");
-}
-
-const nlohmann::json* createMlObjects(const nlohmann::json& item) {
-  return valueOfAny(item, "annotations annotation");
-}
+constexpr std::string_view createMlName = "image imagefilename";
+constexpr std::string_view createMlObjects = "annotations annotation";
 
 }  // namespace
 
@@ -26,8 +21,8 @@ bool isCreateMl(Document& document, const FileTree& /*tree*/) {
   if (!document.isJson() || !document.json().is_array()) return false;
   bool isLikely = false;
   for (const nlohmann::json& item : document.json()) {
-    const nlohmann::json* objects = createMlObjects(item);
-    if (createMlName(item) == nullptr || objects == nullptr || !objects->is_array()) continue;
+    const nlohmann::json* objects = valueOfAny(item, createMlObjects);
+    if (valueOfAny(item, createMlName) == nullptr || objects == nullptr || !objects->is_array()) continue;
     if (!objects->empty()) return objects->front().contains("coordinates");
     isLikely = true;
   }
@@ -36,8 +31,8 @@ bool isCreateMl(Document& document, const FileTree& /*tree*/) {
 
 void readCreateMl(Document& document, Reading& reading) {
   const auto readPicture = [&](const nlohmann::json& item, const std::string& place) {
-    const nlohmann::json* name = createMlName(item);
-    const nlohmann::json* objects = createMlObjects(item);
+    const nlohmann::json* name = valueOfAny(item, createMlName);
+    const nlohmann::json* objects = valueOfAny(item, createMlObjects);
     if (name == nullptr || objects == nullptr)
       throw Error(R"({}: "image" or "annotations" is missing)", place);
     // labelImg writes a file for each picture.

@@ -82,7 +82,8 @@ std::vector<std::pair<double, ImageEntry>> framesOf(const Document& document, Re
     throw Error("{} describes a video. Put that one video beside it, or export it with its images",
                 document.path().string());
   }
-  for (ImageEntry& frame : readVideoFrames({videos[0].string(), videos[0]}, step, reading.set.findings))
+  for (ImageEntry& frame : readVideoFrames(
+           {.origin = videos[0].string(), .file = videos[0], .frameStep = step}, reading.set.findings))
     frames.emplace_back(static_cast<double>(frames.size()) * step, std::move(frame));
   return frames;
 }

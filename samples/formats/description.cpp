@@ -1,6 +1,5 @@
 #include "samples/formats/description.hpp"
 
-#include <cmath>
 #include <numbers>
 
 #include "samples/formats/path_finder.hpp"

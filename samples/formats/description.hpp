@@ -1,14 +1,11 @@
 #pragma once
 
 // What the readers of formats give. They say which picture a file names, and leave finding it to
-// picture_matching.hpp, so that all formats find pictures in one way.
+// `matchPictures`, so that all formats find pictures in one way.
 
-#include <span>
-
-#include "samples/dataset/image_set.hpp"
 #include "samples/formats/document.hpp"
 #include "samples/formats/file_tree.hpp"
-#include "samples/formats/read_options.hpp"
+#include "samples/formats/read_settings.hpp"
 #include "samples/formats/yolo_settings.hpp"
 
 namespace cascade {
@@ -28,6 +25,9 @@ struct Description {
   bool isSidecar = false;            ///< the source is named after the picture
   bool unlisted = false;             ///< its data set has lists of splits, and none has it
   const Format* format = nullptr;
+
+  /// The annotation file, or the folder of sidecars, that it came with.
+  std::string group() const { return (isSidecar ? source.parent_path() : source).native(); }
 };
 
 /// One format's reader at work on a folder.

@@ -5,11 +5,8 @@
 #include "features/base/files.hpp"
 
 namespace cascade {
-namespace {
 
 constexpr size_t documentStartBytes = 256 << 10;
-
-}  // namespace
 
 std::string Document::originOf(const TextLine& line) const {
   return fmt::format("{}, line {}", path_.string(), line.number);

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 
 #include "features/base/text.hpp"
 #include "samples/io/xml_file.hpp"

@@ -1,7 +1,6 @@
-#include "samples/formats/export_folder.hpp"
+#include "samples/formats/export_reader.hpp"
 
 #include "features/base/files.hpp"
-#include "samples/formats/export_reader.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/surroundings.hpp"
 

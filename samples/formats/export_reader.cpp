@@ -1,14 +1,9 @@
 #include "samples/formats/export_reader.hpp"
 
-#include "features/base/files.hpp"
-#include "samples/formats/borrowing.hpp"
+#include "samples/formats/export_steps.hpp"
 #include "samples/formats/folder_words.hpp"
-#include "samples/formats/merging.hpp"
-#include "samples/formats/picture_matching.hpp"
-#include "samples/formats/splits.hpp"
 #include "samples/formats/stray_files.hpp"
 #include "samples/formats/surroundings.hpp"
-#include "samples/formats/yolo_index.hpp"
 #include "samples/io/output_guard.hpp"
 
 namespace cascade {
@@ -225,7 +220,7 @@ void ExportReader::settle() {
 void ExportReader::keepWantedSplit(const fs::path& input) {
   if (takesUnlabelled_) return;
   dropOriginalsOfSplits(described_);
-  keepSplit(described_, purpose_, input, common_.findings);
+  keepSplit(described_, purpose_, options_, input, common_.findings);
 }
 
 ImageSetParts ExportReader::parts() {

@@ -29,8 +29,7 @@ void walk(const fs::path& folder, std::set<fs::path>& ancestors, std::vector<fs:
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename().string();
-    const bool isOurs = isContactSheet(entry.path()) || isFile(entry.path() / "params.xml");
-    if (name.starts_with('.') || name == "__MACOSX" || isOurs) continue;
+    if (name.starts_with('.') || name == "__MACOSX" || isOurOutput(entry.path())) continue;
     isFolder(entry.path()) ? walk(entry.path(), ancestors, files) : files.push_back(entry.path());
   }
   if (error) throw Error("cannot read the folder {}: {}", folder.string(), error.message());
@@ -42,6 +41,8 @@ std::string stemOf(const fs::path& name) {
 }
 
 }  // namespace
+
+bool isOurOutput(const fs::path& path) { return isContactSheet(path) || isFile(path / "params.xml"); }
 
 FileTree::FileTree(fs::path top, const Paths& parts) : top_(std::move(top)) { add(parts); }
 
@@ -58,10 +59,7 @@ void FileTree::add(const Paths& paths) {
   });
   std::ranges::sort(files_, {}, &fs::path::native);
   files_.erase(std::unique(files_.begin(), files_.end()), files_.end());
-  index();
-}
 
-void FileTree::index() {
   images_ = videos_ = others_ = {};
   imagesByStem_.clear();
   for (const fs::path& file : files_) {

@@ -8,6 +8,9 @@
 
 namespace cascade {
 
+/// Whether it is a contact sheet or a training folder, neither of which is ever an input.
+bool isOurOutput(const std::filesystem::path& path);
+
 /// The files below a folder, without hidden ones and what our programs wrote, in the order of their paths'
 /// bytes.
 class FileTree {
@@ -40,8 +43,6 @@ class FileTree {
   std::filesystem::path folderOf(const std::filesystem::path& file) const;
 
  private:
-  void index();
-
   std::filesystem::path top_;
   Paths files_;
   Paths images_;

@@ -1,7 +1,5 @@
 #include "samples/formats/folder_words.hpp"
 
-#include <algorithm>
-
 #include "features/base/text.hpp"
 
 namespace cascade {

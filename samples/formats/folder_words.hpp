@@ -2,9 +2,7 @@
 
 // What the names of folders and files say about a data set.
 
-#include <filesystem>
 #include <set>
-#include <string>
 
 #include "samples/dataset/image_set.hpp"
 

@@ -59,4 +59,7 @@ void readKeras(Document& document, Reading& reading);
 bool isInfoList(Document& document, const FileTree& tree);
 void readInfoList(Document& document, Reading& reading);
 
+/// Reads a list with one image a line, or an info list: `path count x y width height ...`.
+ImageSet readImageList(const std::filesystem::path& path, const ReadSettings& options);
+
 }  // namespace cascade

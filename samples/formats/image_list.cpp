@@ -1,13 +1,8 @@
-#include "samples/formats/image_list.hpp"
-
-#include <algorithm>
-#include <climits>
-#include <span>
-
-#include "features/base/errors.hpp"
-#include "features/base/files.hpp"
-#include "features/base/text.hpp"
 #include "samples/formats/format_table.hpp"
+
+#include <climits>
+
+#include "features/base/files.hpp"
 #include "samples/formats/path_finder.hpp"
 
 namespace cascade {

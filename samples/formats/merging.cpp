@@ -1,4 +1,4 @@
-#include "samples/formats/merging.hpp"
+#include "samples/formats/export_steps.hpp"
 
 #include <set>
 
@@ -77,11 +77,7 @@ void keepOneSourceEach(std::vector<Description>& descriptions, const FileTree& t
       dropped[claim - descriptions.data()] = claim->source != kept.source;
     }
   }
-  std::vector<Description> kept;
-  for (size_t i = 0; i < descriptions.size(); ++i) {
-    if (!dropped[i]) kept.push_back(std::move(descriptions[i]));
-  }
-  descriptions = std::move(kept);
+  std::erase_if(descriptions, [&](const Description& each) { return dropped[&each - descriptions.data()]; });
 }
 
 }  // namespace cascade

@@ -92,7 +92,7 @@ fs::path PathFinder::findOrExplain(const std::string& text, const std::string& o
   if (isFromAnotherMachine(text)) {
     throw Error(
         "{}: {} seems to be a path on another machine. Tried {}. Name the folder that holds the images with "
-        "--image-root",
+        "`image_root`",
         origin, shortened(text), fmt::join(tried, ", "));
   }
   return {};
@@ -105,23 +105,17 @@ fs::path PathFinder::ignoringCase(const fs::path& path) {
       found /= part;
       continue;
     }
-    const Names& names = namesIn(found);
+    const auto [folder, isNew] = folders_.try_emplace(found);
+    Names& names = folder->second;
+    if (std::error_code ignored; isNew) {
+      for (const fs::path& entry : fs::directory_iterator(found.empty() ? "." : found, ignored))
+        names.emplace(lowerCase(entry.filename().string()), entry.filename());
+    }
     const auto name = names.find(lowerCase(part.string()));
     if (name == names.end()) return {};
     found /= name->second;
   }
   return found;
-}
-
-const PathFinder::Names& PathFinder::namesIn(const fs::path& folder) {
-  const auto [names, isNew] = folders_.try_emplace(folder);
-  if (isNew) {
-    std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
-      names->second.emplace(lowerCase(entry.path().filename().string()), entry.path().filename());
-    }
-  }
-  return names->second;
 }
 
 }  // namespace cascade

@@ -32,7 +32,6 @@ class PathFinder {
 
   std::vector<std::filesystem::path> readingsOf(const std::string& text) const;
   std::filesystem::path ignoringCase(const std::filesystem::path& path);
-  const Names& namesIn(const std::filesystem::path& folder);
 
   std::vector<std::filesystem::path> bases_;
   std::filesystem::path imageRoot_;

@@ -1,4 +1,4 @@
-#include "samples/formats/picture_matching.hpp"
+#include "samples/formats/export_steps.hpp"
 
 #include "features/base/files.hpp"
 #include "samples/formats/folder_fit.hpp"
@@ -58,10 +58,8 @@ class PictureMatcher {
 
   /// Thousands of descriptions share their clues.
   Source& sourceOf(const Description& description, const fs::path& name) {
-    const bool isSidecar = description.isSidecar;
-    const std::string key = fmt::format(
-        "{}\n{}\n{}\n{}", (isSidecar ? description.source.parent_path() : description.source).native(),
-        name.parent_path().native(), description.folderHint, description.entry.splits.train);
+    const std::string key = fmt::format("{}\n{}\n{}\n{}", description.group(), name.parent_path().native(),
+                                        description.folderHint, description.entry.splits.train);
     auto known = sources_.find(key);
     if (known == sources_.end()) known = sources_.emplace(key, Source{{description, name, tree_}}).first;
     return known->second;
@@ -204,7 +202,7 @@ class PictureMatcher {
             ? ""
             : fmt::format(
                   "{}: this picture is not there, and {} seems to be another of that name. Restore the "
-                  "picture, correct its path, or name the folder of the pictures with --image-root",
+                  "picture, correct its path, or name the folder of the pictures with `image_root`",
                   description.entry.origin, picture.string());
     description.entry.file.clear();
   }

@@ -6,10 +6,11 @@
 
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
+#include "features/base/opencv_view.hpp"
 #include "features/base/text.hpp"
 #include "samples/dataset/video.hpp"
-#include "samples/formats/export_folder.hpp"
-#include "samples/formats/image_list.hpp"
+#include "samples/formats/export_reader.hpp"
+#include "samples/io/fingerprint.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
@@ -45,11 +46,11 @@ void append(ImageSet& all, ImageEntry entry, const ReadSettings& options) {
     throw Error("{} has {} boxes; the limit is {}", entry.origin, entry.objects.size(), mostBoxesPerImage);
   }
   entry.bitDepth = options.bitDepth;
+  entry.frameStep = options.frameStep;
   if (entry.annotated || options.streamVideos || kindOf(entry.file) != FileKind::video) {
     all.entries.push_back(std::move(entry));
   } else {
-    std::ranges::move(readVideoFrames(entry, options.frameStep, all.findings),
-                      std::back_inserter(all.entries));
+    std::ranges::move(readVideoFrames(entry, all.findings), std::back_inserter(all.entries));
   }
 }
 
@@ -71,13 +72,13 @@ void requireClasses(const std::vector<ImageSet>& sets, const std::vector<std::st
     if (count > 0 && std::ranges::count(inUse, lowerCase(label)) == 0) inUse.push_back(lowerCase(label));
   }
   if (classes.empty() && inUse.size() > 1) {
-    throw UsageError("the boxes have several labels: {}. Choose with --class", fmt::join(listing, ", "));
+    throw UsageError("the boxes have several labels: {}. Choose with `classes`", fmt::join(listing, ", "));
   }
   if (listing.empty() && mayLackLabels) return;
   for (const std::string& name : classes) {
     if (std::ranges::count(inUse, lowerCase(name)) > 0) continue;
-    if (listing.empty()) throw UsageError("--class {} cannot be used: these images have no labels", name);
-    throw UsageError("--class {} is not among the labels: {}", name, fmt::join(listing, ", "));
+    if (listing.empty()) throw UsageError("`classes` {} cannot be used: these images have no labels", name);
+    throw UsageError("`classes` {} is not among the labels: {}", name, fmt::join(listing, ", "));
   }
 }
 
@@ -98,18 +99,45 @@ void keepClasses(ImageSet& set, const std::vector<std::string>& classes) {
   }
 }
 
+/// The hash in place of a file makes copies of one picture known as such.
+ImageEntry entryOf(const Dataset::Picture& picture, size_t number, const ReadOptions& options) {
+  const auto grey = std::make_shared<cv::Mat>(asGrey(picture.pixels));
+  const uint64_t hash = hashBytes(std::as_bytes(std::span(grey->data, grey->total())), grey->cols);
+  ImageEntry entry{.origin = fmt::format("picture {}", number),
+                   .file = fmt::format("{}{:016x}", memoryPrefix, hash),
+                   .annotated = picture.boxes.has_value(),
+                   .frame = {grey, asView(*grey)},
+                   .given = picture.pixels};
+  const std::string label = options.classes.size() == 1 ? options.classes[0] : "";
+  for (const cv::Rect& box : picture.boxes.value_or(std::vector<cv::Rect>()))
+    entry.objects.push_back({box, fmt::format("{}, box {}", entry.origin, entry.objects.size()), label});
+  return entry;
+}
+
 }  // namespace
 
-ImageSet readDatasets(const std::vector<fs::path>& paths, const ReadSettings& options, Purpose purpose) {
+ImageSet readDataset(const Dataset& data, Purpose purpose, const ReadRules& rules) {
+  const ReadSettings options{data.reading, rules, data.part};
   std::vector<ImageSet> sets;
   std::vector<std::string> forms;
-  for (const fs::path& path : paths) {
+  for (const fs::path& path : data.paths) {
     std::vector<std::string> formats;
     for (ImageSet& part : readPath(path, options, purpose))
       formats.push_back(sets.emplace_back(std::move(part)).form);
     forms.push_back(fmt::format("{} ({})", path.string(), fmt::join(formats, ", ")));
+    // A plain list or a single picture never meets the code that chooses a split.
+    const auto hasSplit = [](const ImageEntry& entry) { return entry.splits.any(); };
+    const auto isSplit = [&](const ImageSet& set) { return std::ranges::any_of(set.entries, hasSplit); };
+    if (data.part && std::none_of(sets.end() - std::ssize(formats), sets.end(), isSplit))
+      throw UsageError("{} has no train and test splits", path.string());
   }
-  // The --class of a training run may be meant for its positives alone, or for what it validates on.
+  if (!data.pictures.empty()) {
+    forms.emplace_back("the pictures in memory");
+    ImageSet& set = sets.emplace_back();
+    for (const Dataset::Picture& picture : data.pictures)
+      set.entries.push_back(entryOf(picture, set.entries.size(), options));
+  }
+  // The classes of a training run may be meant for its positives alone, or for what it validates on.
   if (seeksObjects(purpose) && options.classRule != ClassRule::never)
     requireClasses(sets, options.classes,
                    purpose == Purpose::truth || options.classRule == ClassRule::ifLabelled);

@@ -3,13 +3,12 @@
 // The one reader of images, in whatever form users bring them. docs/inputs.md lists the forms.
 
 #include "samples/dataset/image_set.hpp"
-#include "samples/formats/read_options.hpp"
+#include "samples/formats/read_settings.hpp"
 
 namespace cascade {
 
 /// Reads folders, lists, info lists, annotations, images and videos, and joins them in order. Objects of
 /// other classes are left out. No image is decoded, but for the frames of videos.
-ImageSet readDatasets(const std::vector<std::filesystem::path>& paths, const ReadSettings& options,
-                      Purpose purpose);
+ImageSet readDataset(const Dataset& data, Purpose purpose, const ReadRules& rules = {});
 
 }  // namespace cascade

@@ -1,6 +1,4 @@
-#include "samples/formats/splits.hpp"
-
-#include <spdlog/spdlog.h>
+#include "samples/formats/export_steps.hpp"
 
 #include "features/base/files.hpp"
 #include "samples/formats/folder_words.hpp"
@@ -23,8 +21,7 @@ void splitByNames(std::vector<Description>& descriptions, const FileTree& tree, 
     ImageEntry& entry = description.entry;
     if (!entry.splits.any()) {
       const std::string names =
-          (entry.file.empty() ? "" : entry.file.parent_path()).native() + '\0' +
-          (description.isSidecar ? description.source.parent_path() : description.source).native();
+          (entry.file.empty() ? "" : entry.file.parent_path()).native() + '\0' + description.group();
       const auto [found, isNew] = known.try_emplace(names);
       if (isNew) {
         fs::path words = entry.file.empty() ? "" : folderOf(entry.file);
@@ -91,9 +88,9 @@ void dropOriginalsOfSplits(std::vector<Description>& descriptions) {
   });
 }
 
-void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs::path& input,
-               Findings& findings) {
-  const bool forTruth = purpose == Purpose::truth;
+void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const ReadSettings& options,
+               const fs::path& input, Findings& findings) {
+  const bool forTruth = options.part ? options.part == DatasetPart::test : purpose == Purpose::truth;
   const auto isWanted = [&](const Description& each) {
     return forTruth ? each.entry.splits.heldOut : each.entry.splits.train;
   };
@@ -107,6 +104,8 @@ void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs
     });
   };
   const bool hasWanted = any(isWanted);
+  if (options.part && !hasWanted)
+    throw UsageError("{} has no {} split", input.string(), forTruth ? "valid or test" : "train");
   if (!hasWanted && !any([](const Description& each) { return !each.entry.splits.any(); })) {
     // All are of the other split, so that is what the user named.
     return;
@@ -123,8 +122,8 @@ void keepSplit(std::vector<Description>& descriptions, Purpose purpose, const fs
     return isOut;
   });
   if (leftOut > 0) {
-    spdlog::info("{}: using only the {}", input.string(),
-                 forTruth ? "valid and test splits, not train" : "train split, not valid or test");
+    options.log.info("{}: using only the {}", input.string(),
+                     forTruth ? "valid and test splits, not train" : "train split, not valid or test");
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <climits>
 
-#include "samples/formats/description.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
 #include "samples/io/output_guard.hpp"
@@ -157,10 +156,9 @@ bool isCalledAnnotations(const Document& document) {
 
 bool mayHoldAnnotations(const fs::path& file) {
   return !file.native().ends_with('~') &&
-         !hasExtension(
-             file,
-             ".md .rst .html .htm .pdf .log .out .py .ipynb .sh .bat .js .ts .cpp .m .cfg .ini .xmp .aae "
-             ".srt .md5 .sha256 .bak .old .orig .tmp .vec .cache");
+         !hasExtension(file,
+                       ".md .rst .html .htm .pdf .log .out .py .ipynb .sh .bat .js .ts .cpp .m .cfg .ini "
+                       ".xmp .aae .srt .md5 .sha256 .bak .old .orig .tmp .vec .cache");
 }
 
 void refuseIfAnnotation(Document& stray, const std::string& damage, const StrayContext& context) {

@@ -22,7 +22,8 @@ FileTree::Paths entriesOf(const fs::path& folder) {
   FileTree::Paths entries;
   std::error_code unreadable;
   for (const fs::path& entry : fs::directory_iterator(folder, unreadable)) {
-    if (!entry.filename().native().starts_with('.')) entries.push_back(entry.lexically_normal());
+    if (!entry.filename().native().starts_with('.') && !isOurOutput(entry))
+      entries.push_back(entry.lexically_normal());
   }
   std::ranges::sort(entries);
   return entries;

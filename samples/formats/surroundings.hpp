@@ -3,7 +3,7 @@
 // Users often name one half of an export: its pictures, or its annotations. The other half lies around it.
 
 #include "samples/formats/file_tree.hpp"
-#include "samples/formats/read_options.hpp"
+#include "samples/formats/read_settings.hpp"
 
 namespace cascade {
 

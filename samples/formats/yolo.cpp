@@ -2,7 +2,6 @@
 
 #include "samples/formats/class_names.hpp"
 #include "samples/formats/format_table.hpp"
-#include "samples/formats/yolo_shapes.hpp"
 
 namespace cascade {
 namespace {

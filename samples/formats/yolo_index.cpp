@@ -1,7 +1,6 @@
-#include "samples/formats/yolo_index.hpp"
+// Which pictures a data.yaml or an obj.data gives to each split.
 
 #include "features/base/files.hpp"
-#include "samples/formats/folder_words.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
 
@@ -74,14 +73,7 @@ std::vector<YoloSettings> chosenIndexes(std::span<Document> documents) {
   return chosen;
 }
 
-}  // namespace
-
-fs::path rootOf(const YoloSettings& index) {
-  const fs::path home = index.file.parent_path();
-  const fs::path named = (home / portablePath(index.root)).lexically_normal();
-  return !index.root.empty() && isFolder(named) && (index.isNamed || isInside(named, home)) ? named : home;
-}
-
+/// A description without boxes for each listed picture, and one with a problem for a split that is not found.
 std::vector<Description> listedPictures(const YoloSettings& index, Reading& reading) {
   std::vector<Description> listed;
   std::vector<Description> unfound;
@@ -113,6 +105,8 @@ std::vector<Description> listedPictures(const YoloSettings& index, Reading& read
                        [&](const Description& split) { return split.entry.splits.train || !found.heldOut; });
   return listed;
 }
+
+}  // namespace
 
 bool isYoloIndex(Document& document, const FileTree& /*tree*/) {
   return mayHoldYoloSettings(document.path()) && !readYoloSettings(document.path()).sources.empty();

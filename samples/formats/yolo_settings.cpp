@@ -4,6 +4,7 @@
 
 #include "features/base/files.hpp"
 #include "samples/formats/document.hpp"
+#include "samples/formats/file_tree.hpp"
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/json_values.hpp"
 #include "samples/formats/path_finder.hpp"
@@ -138,6 +139,12 @@ YoloSettings readYoloSettings(const fs::path& file) {
   hasExtension(file, ".data") ? readDarknetData(settings) : readYaml(settings);
   if (settings.names.file.empty()) settings.names.file = file;
   return settings;
+}
+
+fs::path rootOf(const YoloSettings& index) {
+  const fs::path home = index.file.parent_path();
+  const fs::path named = (home / portablePath(index.root)).lexically_normal();
+  return !index.root.empty() && isFolder(named) && (index.isNamed || isInside(named, home)) ? named : home;
 }
 
 bool mayNameClasses(const fs::path& file) {

@@ -3,9 +3,9 @@
 // The files that describe a YOLO set as a whole: Ultralytics' data.yaml, Darknet's obj.data, and lists of
 // names.
 
-#include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "samples/dataset/image_set.hpp"
 
@@ -42,6 +42,9 @@ bool mayHoldYoloSettings(const std::filesystem::path& file);
 /// All but `file` is empty if it is YAML of another kind.
 YoloSettings readYoloSettings(const std::filesystem::path& file);
 
+/// The folder that the index's `path` names, or else its own.
+std::filesystem::path rootOf(const YoloSettings& index);
+
 /// Settings, or a list with a name a line.
 bool mayNameClasses(const std::filesystem::path& file);
 ClassNames classNamesIn(const std::filesystem::path& file);
@@ -50,5 +53,9 @@ ClassNames classNamesIn(const std::filesystem::path& file);
 /// below `folder`, the longest first, as long as they keep the word for its split.
 std::vector<std::filesystem::path> tailsBelow(const std::filesystem::path& folder,
                                               const std::filesystem::path& path);
+
+/// A YOLO line with more than a box is a polygon, or a box with keypoints. Most sets do not say which.
+/// Each line is the numbers after its class. Nothing if the lines can be read both ways.
+std::optional<LongLines> kindOfLongLines(std::span<const std::vector<double>> lines);
 
 }  // namespace cascade

@@ -1,6 +1,4 @@
-#include "samples/formats/yolo_shapes.hpp"
-
-#include <algorithm>
+#include "samples/formats/yolo_settings.hpp"
 
 #include "samples/formats/description.hpp"
 
@@ -12,12 +10,6 @@ using Points = std::vector<cv::Point2d>;
 
 /// Labels reach a little past the picture.
 constexpr double borderSlack = 0.1;
-
-cv::Rect2d boundsOfPoints(const Points& points) {
-  Numbers coordinates;
-  for (const cv::Point2d point : points) coordinates.insert(coordinates.end(), {point.x, point.y});
-  return boundsOf(coordinates);
-}
 
 bool crossesItself(const Points& corners) {
   const auto separates = [](cv::Point2d a, cv::Point2d b, cv::Point2d p, cv::Point2d q) {
@@ -48,12 +40,12 @@ bool hasOnlyCorners(const Numbers& line) {
 
 /// Read as a corner, a box's size lies apart from its keypoints, and their order makes no outline.
 bool looksLikePolygon(const Numbers& line) {
-  Points corners = cornersOf(line);
+  const Points corners = cornersOf(line);
   if (!hasOnlyCorners(line) || crossesItself(corners)) return false;
-  const cv::Point2d second = corners[1];
-  corners.erase(corners.begin() + 1);
-  const cv::Rect2d rest = boundsOfPoints(corners);
-  return cv::norm(second - (rest.tl() + rest.br()) / 2) < 2.5 * std::hypot(rest.width, rest.height);
+  Numbers withoutSecond = line;
+  withoutSecond.erase(withoutSecond.begin() + 2, withoutSecond.begin() + 4);
+  const cv::Rect2d rest = boundsOf(withoutSecond);
+  return cv::norm(corners[1] - (rest.tl() + rest.br()) / 2) < 2.5 * std::hypot(rest.width, rest.height);
 }
 
 bool isTurnedBox(const Numbers& line) {

@@ -3,11 +3,12 @@
 #include <tiffio.h>
 
 #include <bit>
-#include <opencv2/imgcodecs.hpp>
+#include <opencv2/core.hpp>
 
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
 #include "features/base/text.hpp"
+#include "samples/io/image_header.hpp"
 
 namespace cascade {
 namespace {
@@ -22,30 +23,17 @@ double whiteOfPng(std::string_view start) {
 
 /// The header's third number, after the width and the height.
 double whiteOfPnm(std::string_view start) {
-  std::vector<std::string_view> words;
-  for (const std::string_view line : splitLines(start)) {
-    std::ranges::copy(splitWords(line.substr(0, line.find('#'))), std::back_inserter(words));
-    if (words.size() < 4) continue;
-    const auto named = std::ranges::find(words, "MAXVAL");
-    if (words[0] == "P7" && words.end() - named < 2) continue;
-    const double most = numberIn(words[0] == "P7" ? named[1] : words[3]).value_or(0);
-    // Most programs write the largest, whatever the pixels hold.
-    return most == fullWhite ? 0 : most;
-  }
-  return 0;
-}
-
-/// 0 if the file or the tag is not there.
-uint16_t tiffTag(const std::filesystem::path& file, uint32_t tag) {
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
-  uint16_t value = 0;
-  return tiff && TIFFGetField(tiff.get(), tag, &value) == 1 ? value : 0;
+  const std::vector<std::string_view> words = pnmWords(start);
+  const auto named = std::find(words.begin(), words.end() - 2, "MAXVAL");
+  const double most = numberIn(words[0] == "P7" ? named[1] : words[3]).value_or(0);
+  // Most programs write the largest, whatever the pixels hold.
+  return most == fullWhite ? 0 : most;
 }
 
 double whiteOfTiff(const std::filesystem::path& file) {
   // OpenCV spreads packed pixels over 16 bits.
-  if (tiffTag(file, TIFFTAG_BITSPERSAMPLE) < 16) return fullWhite;
-  const uint16_t most = tiffTag(file, TIFFTAG_MAXSAMPLEVALUE);
+  if (tiffTag<uint16_t>(file, TIFFTAG_BITSPERSAMPLE) < 16) return fullWhite;
+  const uint16_t most = tiffTag<uint16_t>(file, TIFFTAG_MAXSAMPLEVALUE);
   // Some programs write the brightest pixel here.
   return most >= UINT8_MAX && most < UINT16_MAX && std::has_single_bit(most + 1U) ? most : 0;
 }
@@ -78,9 +66,8 @@ double evidentWhite(const cv::Mat& values, double least, double most) {
 }  // namespace
 
 bool isDeepTiff(const std::filesystem::path& file) {
-  // OpenCV's check also tells the library to keep its warnings to itself.
   return hasExtension(file, ".tif .tiff") && isReadable(file) && isAmong(readFileStart(file, 2), "II MM") &&
-         cv::haveImageReader(file.string()) && tiffTag(file, TIFFTAG_BITSPERSAMPLE) > 8;
+         tiffTag<uint16_t>(file, TIFFTAG_BITSPERSAMPLE) > 8;
 }
 
 double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int givenBits) {
@@ -99,13 +86,13 @@ double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int giv
   if (givenBits > 0) {
     const double white = std::ldexp(1, givenBits) - 1;
     if (most <= white) return white;
-    throw Error("{} has pixels up to {:g}, more than --bit-depth {} holds", file.string(), most, givenBits);
+    throw Error("{} has pixels up to {:g}, more than `bit_depth` {} holds", file.string(), most, givenBits);
   }
   if (const double white = evidentWhite(values, least, most); white > 0) return white;
   throw Error(
       "{} has {}-bit pixels from {:g} to {:g}, and does not say which value is white. Give the bits that are "
       "in "
-      "use, such as --bit-depth 12 for a camera's 0 to 4095, or --bit-depth 16 if the picture is just dark",
+      "use, such as `bit_depth` 12 for a camera's 0 to 4095, or `bit_depth` 16 if the picture is just dark",
       file.string(), 8 * values.elemSize1(), least, most);
 }
 

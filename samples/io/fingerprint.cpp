@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <fmt/format.h>
 #include <fstream>
 
 namespace cascade {
@@ -22,5 +23,8 @@ bool haveSameBytes(const std::filesystem::path& first, const std::filesystem::pa
   return std::filesystem::file_size(first) == std::filesystem::file_size(second) &&
          hashOfFile(first) == hashOfFile(second);
 }
+
+std::string inHex(uint64_t hash) { return fmt::format("{:016x}", hash); }
+std::string hashOfText(std::string_view text) { return inHex(hashBytes(std::as_bytes(std::span(text)))); }
 
 }  // namespace cascade

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <span>
+#include <string>
 
 namespace cascade {
 
@@ -19,5 +20,9 @@ struct Fingerprint {
 
   bool operator==(const Fingerprint&) const = default;
 };
+
+/// As records store it.
+std::string inHex(uint64_t hash);
+std::string hashOfText(std::string_view text);
 
 }  // namespace cascade

@@ -5,56 +5,30 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/base/text.hpp"
 #include "samples/io/bit_depth.hpp"
+#include "samples/io/image_header.hpp"
 
 namespace cascade {
 namespace {
 
 namespace fs = std::filesystem;
 
-thread_local const fs::path* fileBeingDecoded = nullptr;
-
-void requireWithinLimits(const fs::path& file, int width, int height) {
-  if (std::max(width, height) > longestImageSide || static_cast<size_t>(width) * height > mostImagePixels) {
-    throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all", file.string(), width,
-                    height, longestImageSide, mostImagePixels);
+void requireWithinLimits(const std::string& image, cv::Size2l size) {
+  if (std::max(size.width, size.height) > longestImageSide ||
+      std::cmp_greater(size.area(), mostImagePixels)) {
+    throw PastLimit("{} is {}x{}; the limits are {} pixels a side and {} in all", image, size.width,
+                    size.height, longestImageSide, mostImagePixels);
   }
 }
-
-/// OpenCV has no call that reads only a header, but it allocates the image before it decodes any of it.
-class LimitedAllocator final : public cv::MatAllocator {
- public:
-  cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step, cv::AccessFlag flags,
-                         cv::UMatUsageFlags usage) const override {
-    // One row may be the file's bytes, as the WebP decoder holds them. It is checked once it proves an image.
-    if (fileBeingDecoded != nullptr && dims == 2 &&
-        (sizes[0] > 1 || static_cast<size_t>(sizes[1]) > fs::file_size(*fileBeingDecoded)))
-      requireWithinLimits(*fileBeingDecoded, sizes[1], sizes[0]);
-    return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, step, flags, usage);
-  }
-  bool allocate(cv::UMatData* data, cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
-    return cv::Mat::getStdAllocator()->allocate(data, flags, usage);
-  }
-  void deallocate(cv::UMatData* data) const override { cv::Mat::getStdAllocator()->deallocate(data); }
-};
-
-struct DecodingScope {
-  explicit DecodingScope(const fs::path& file) {
-    [[maybe_unused]] static const bool installed = (cv::Mat::setDefaultAllocator(new LimitedAllocator), true);
-    fileBeingDecoded = &file;
-  }
-  ~DecodingScope() { fileBeingDecoded = nullptr; }
-};
 
 cv::Mat decode(const fs::path& file, int mode) {
   if (!isFile(file)) return {};
   requireSizeAtMost(file, mostImageFileBytes);
-  const DecodingScope scope(file);
+  requireWithinLimits(file.string(), sizeInHeader(file));
   try {
     cv::Mat image = cv::imread(file.string(), mode);
-    requireWithinLimits(file, image.cols, image.rows);
+    requireWithinLimits(file.string(), image.size());
     return image;
   } catch (const cv::Exception& error) {
     // Skipping an image for want of memory would make the model depend on the machine.
@@ -108,11 +82,10 @@ FileKind kindOf(const fs::path& file) {
                    ".heic .heif .avif .jxl .gif .svg .psd .tga .exr .dcm .fits .dng .cr2 .cr3 .nef .arw .orf "
                    ".raf .rw2"))
     return FileKind::unsupportedImage;
-  if (hasExtension(
-          file,
-          ".avi .mp4 .m4v .mov .qt .mkv .webm .mpg .mpeg .m1v .m2v .vob .ts .mts .m2ts .m2t .wmv .asf "
-          ".flv .f4v .ogv .3gp .3g2 .mxf .dv .divx .rm .rmvb .dav .h264 .264 .h265 .265 .hevc .ivf "
-          ".y4m .mjpeg .mjpg"))
+  if (hasExtension(file,
+                   ".avi .mp4 .m4v .mov .qt .mkv .webm .mpg .mpeg .m1v .m2v .vob .ts .mts .m2ts .m2t .wmv "
+                   ".asf .flv .f4v .ogv .3gp .3g2 .mxf .dv .divx .rm .rmvb .dav .h264 .264 .h265 .265 .hevc "
+                   ".ivf .y4m .mjpeg .mjpg"))
     return isTypeScript(file) ? FileKind::other : FileKind::video;
   return !file.has_extension() && isReadable(file) && cv::haveImageReader(file.string()) ? FileKind::image
                                                                                          : FileKind::other;
@@ -148,6 +121,17 @@ cv::Mat asGrey(const cv::Mat& image) {
   return grey;
 }
 
+cv::Mat asGreyOrBgr(const cv::Mat& image) {
+  if (image.empty() || image.dims != 2 || image.depth() != CV_8U || image.channels() == 2 ||
+      image.channels() > 4)
+    throw UsageError("an image must be 8-bit grey, BGR or BGRA, and not empty");
+  requireWithinLimits("the image", image.size());
+  if (image.channels() < 4) return image.isSubmatrix() || !image.isContinuous() ? image.clone() : image;
+  cv::Mat colour;
+  cv::cvtColor(image, colour, cv::COLOR_BGRA2BGR);
+  return colour;
+}
+
 cv::Mat decodeOpacity(const fs::path& file) {
   const cv::Mat image = decode(file, cv::IMREAD_UNCHANGED);
   if (image.channels() != 4) return {};
@@ -181,14 +165,8 @@ std::string whyUnreadable(const fs::path& file) {
 bool isCutShort(const fs::path& file) {
   if (!isJpeg(file)) return false;
   const std::string bytes = readFile(file, mostImageFileBytes);
-  const auto byte = [&](size_t at) { return static_cast<uint8_t>(bytes[at]); };
-  // The segments before the first scan are stepped over, since a thumbnail in them has an end of its own.
-  constexpr uint8_t startOfScan = 0xDA;
-  size_t at = 2;
-  while (at + 4 <= bytes.size() && byte(at) == 0xFF && byte(at + 1) != startOfScan) {
-    at += byte(at + 1) == 0xFF ? 1 : 2 + 256 * byte(at + 2) + byte(at + 3);
-  }
-  return bytes.find("\xFF\xD9", at) == std::string::npos;
+  // A thumbnail before the first scan has an end of its own.
+  return bytes.find("\xFF\xD9", jpegSegments(bytes).back()) == std::string::npos;
 }
 
 std::string encodeImage(const cv::Mat& image, const fs::path& file) {

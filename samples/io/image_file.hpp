@@ -28,6 +28,8 @@ cv::Mat decodeUnchanged(const std::filesystem::path& file);
 cv::Size sizeBeforeTurning(const std::filesystem::path& file);
 
 cv::Mat asGrey(const cv::Mat& image);
+/// A caller's image, continuous and without opacity. Throws unless it has 8 bits and is within the limits.
+cv::Mat asGreyOrBgr(const cv::Mat& image);
 
 /// Empty unless the image has pixels that are not opaque.
 cv::Mat decodeOpacity(const std::filesystem::path& file);

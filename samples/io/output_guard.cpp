@@ -53,7 +53,7 @@ bool OutputFile::mayReplace() const {
 void OutputFile::refuse() const {
   const bool edited = markOf(path_).starts_with(fmt::format("{}:", kind_.name));
   throw UsageError(
-      "{} is there, and {}. Name another file, or add --overwrite to replace it", path_.string(),
+      "{} is there, and {}. Name another file, or add `overwrite` to replace it", path_.string(),
       edited ? "has been edited since it was written" : fmt::format("was not written as {}", kind_.name));
 }
 

@@ -4,7 +4,6 @@
 // docs/files.md has the rules.
 
 #include <map>
-#include <vector>
 
 #include "features/base/files.hpp"
 #include "samples/io/output_kind.hpp"

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "features/base/input_limits.hpp"
-#include "features/base/model_text.hpp"
 #include "features/base/text.hpp"
 
 namespace cascade {

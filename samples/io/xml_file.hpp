@@ -1,8 +1,10 @@
 #pragma once
 
-// Reading XML, with errors that name the file, the line and the cause.
+// Reading XML, with errors that name the file, the line and the cause, and writing OpenCV's kind.
 
 #include <filesystem>
+#include <functional>
+#include <opencv2/core.hpp>
 #include <pugixml.hpp>
 #include <string>
 #include <vector>
@@ -10,6 +12,8 @@
 #include "features/base/errors.hpp"
 
 namespace cascade {
+
+// Reading XML, with errors that name the file, the line and the cause.
 
 /// A file that stops in the middle, as one does when its writer is killed.
 class CutShort : public Error {
@@ -63,5 +67,15 @@ class XmlFile {
   std::vector<ptrdiff_t> lineStarts_;
   pugi::xml_document document_;
 };
+
+/// The text of a file of OpenCV's XML storage, whose one top-level element `fill` writes.
+inline std::string xmlDocument(const std::string& root, const std::function<void(cv::FileStorage&)>& fill,
+                               const std::string& typeName = {}) {
+  cv::FileStorage storage(".xml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
+  storage.startWriteStruct(root, cv::FileNode::MAP, typeName);
+  fill(storage);
+  storage.endWriteStruct();
+  return storage.releaseAndGetString();
+}
 
 }  // namespace cascade

@@ -1,6 +1,5 @@
 #include "samples/windows/crops.hpp"
 
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <opencv2/imgproc.hpp>

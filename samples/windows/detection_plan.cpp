@@ -1,10 +1,5 @@
 #include "samples/windows/detection_plan.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "features/base/errors.hpp"
-
 namespace cascade {
 namespace {
 
@@ -40,14 +35,6 @@ const DetectionLevel& levelWith(const DetectionPlan& plan, size_t window) {
 }
 
 }  // namespace
-
-void requireValidPyramid(const PyramidOptions& options) {
-  constexpr double finest = 1.001;
-  if (options.scaleFactor < finest)
-    throw UsageError("--scale-factor is {}, and must be at least {}", options.scaleFactor, finest);
-  if (options.maxSize.area() > 0 && !options.maxSize.holds(options.minSize))
-    throw UsageError("--min-size is larger than --max-size");
-}
 
 Rect DetectionLevel::boxAt(int column, int row) const {
   return {timesScale(column * grid.x.step, scale), timesScale(row * grid.y.step, scale), box.width,

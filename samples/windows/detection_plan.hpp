@@ -2,9 +2,6 @@
 
 // The windows that cv::CascadeClassifier::detectMultiScale looks at, and the boxes that it reports for them.
 
-#include <cstdint>
-#include <vector>
-
 #include "features/base/resize.hpp"
 #include "samples/windows/scan_plan.hpp"
 
@@ -16,8 +13,8 @@ struct PyramidOptions {
   Size maxSize = {};  ///< no limit when empty
 };
 
-/// Throws a UsageError that names the flag, unless the options can be used.
-void requireValidPyramid(const PyramidOptions& options);
+/// OpenCV's default for minNeighbors.
+inline constexpr int usualNeighbours = 3;
 
 struct DetectionLevel {
   Size size;

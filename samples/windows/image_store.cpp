@@ -1,6 +1,5 @@
 #include "samples/windows/image_store.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
 #include <atomic>
@@ -21,7 +20,7 @@ uint64_t hashOf(ImageView image) {
 
 }  // namespace
 
-ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop)
+ImageStore::ImageStore(ImageSet set, const StoreOptions& options, const std::stop_token& stop)
     : set_(withBoxesJoined(std::move(set))), options_(options) {
   std::vector<std::vector<Background>> made(set_.entries.size());
   std::vector<Findings> findings(made.size());
@@ -61,8 +60,9 @@ ImageStore::ImageStore(ImageSet set, StoreOptions options, const std::stop_token
   }
   pixelCount_ = bytes;
   if (bytes > options.budgetBytes) {
-    spdlog::info("the images take {} MiB and {} MiB are set aside for them; the rest are decoded as needed",
-                 bytes >> 20, options.budgetBytes >> 20);
+    options.log.info(
+        "the images take {} MiB and {} MiB are set aside for them; the rest are decoded as needed",
+        bytes >> 20, options.budgetBytes >> 20);
   }
 }
 

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <stop_token>
-#include <vector>
 
-#include "samples/dataset/image_set.hpp"
 #include "samples/io/fingerprint.hpp"
 #include "samples/windows/picture_labels.hpp"
 
@@ -12,9 +10,10 @@ namespace cascade {
 struct StoreOptions {
   Size window;
   size_t budgetBytes = SIZE_MAX;
-  int longestSide = 0;             ///< larger images are shrunk; 0 means none is
-  size_t passingBytes = SIZE_MAX;  ///< how many users should hold at a time, of those that are not kept
-  bool keepsObjects = false;       ///< annotated images, but for crops, stay whole with their boxes
+  int longestSide = 0;              ///< larger images are shrunk; 0 means none is
+  size_t uncachedBytes = SIZE_MAX;  ///< how many users should hold at a time, of those that are not kept
+  bool keepsObjects = false;        ///< annotated images, but for crops, stay whole with their boxes
+  Log log = {};
 };
 
 /// Backgrounds, in grey: the readable images of a set. Annotated ones give their parts without objects, or
@@ -23,7 +22,7 @@ class ImageStore {
  public:
   /// Decodes every entry, on all threads. Those smaller than the window keep their place in the order, as in
   /// opencv_traincascade. Throws when none is of use.
-  ImageStore(ImageSet set, StoreOptions options, const std::stop_token& stop = {});
+  ImageStore(ImageSet set, const StoreOptions& options, const std::stop_token& stop = {});
 
   /// Safe to call from several threads.
   Image load(size_t index) const;
@@ -43,7 +42,7 @@ class ImageStore {
   Fingerprint fingerprint() const;
   size_t pixelCount() const { return pixelCount_; }
   bool keepsAll() const { return pixelCount_ <= options_.budgetBytes; }
-  size_t passingBytes() const { return options_.passingBytes; }
+  size_t uncachedBytes() const { return options_.uncachedBytes; }
 
  private:
   Image cut(const ImageEntry& entry, const cv::Mat& image, cv::Rect part) const;

@@ -22,7 +22,7 @@ uint32_t windowCount(Size image, Size window, uint64_t shift, std::vector<VisitL
   return scratch.empty() ? 0 : scratch.back().endOrdinal();
 }
 
-/// Of a few rectangles, each given as left, right, top and bottom.
+/// The area of the union of a few rectangles, each given as left, right, top and bottom.
 uint64_t unionArea(const std::set<std::array<int, 4>>& rectangles) {
   std::set<int> xs;
   std::set<int> ys;

@@ -1,8 +1,9 @@
 #pragma once
 
-// The order in which opencv_traincascade draws negatives. It visits the images in turn, again and again. Each
-// pass shifts the windows by one pixel, and after width × height passes the stream repeats. The order does
-// not depend on the model, so any stretch of it can be scanned in parallel.
+// The negative stream is the order in which opencv_traincascade takes windows from the backgrounds. A visit
+// slides a window over one image's pyramid, and a pass visits every image. Each pass shifts the windows by
+// one pixel, and after a cycle of the window's width × height passes the stream repeats. The order does not
+// depend on the model, so any stretch of it can be scanned in parallel.
 
 #include <compare>
 #include <cstdint>
@@ -26,7 +27,7 @@ struct VisitLevel {
 
 inline Size streamStep(Size window) { return {window.width / 2, window.height / 2}; }
 
-/// The levels of an image at one of the width × height shifts, coarsest first. None if it is too small.
+/// Lists an image's pyramid levels for one shift, coarsest first. There are none if the image is too small.
 void listVisitLevels(Size image, Size window, uint64_t shift, std::vector<VisitLevel>& levels);
 
 struct StreamPosition {

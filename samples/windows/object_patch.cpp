@@ -7,8 +7,7 @@
 namespace cascade {
 namespace {
 
-/// Doubles the width by a cubic that sharpens a little, and transposes. In integers, to be the same
-/// everywhere.
+/// Doubles the width by a slightly sharpening cubic, and transposes. Integers make it alike on all machines.
 cv::Mat1b doubledAndTransposed(const cv::Mat1b& image) {
   cv::Mat1b result(2 * image.cols, image.rows);
   for (int y = 0; y < image.rows; ++y) {

@@ -6,11 +6,11 @@
 
 namespace cascade {
 
-/// Whether the box fills so much of its picture that this is a crop, which says nothing of the sizes and
-/// surroundings in which the object is met.
+/// Whether the box fills so much of its picture that the picture is a mere crop of the object. A crop says
+/// nothing of the sizes and surroundings in which the object is met.
 inline bool fillsPicture(cv::Size2d box, cv::Size2d picture) { return box.area() > 0.8 * picture.area(); }
 
-/// An object with some of its real surroundings, at a few times the window's resolution.
+/// The source of augmented positives: an object with its surroundings, at a few times the window's size.
 struct ObjectPatch {
   cv::Mat pixels;
   cv::Rect2f box;          ///< in the window's shape, so it may reach past the pixels
@@ -18,17 +18,17 @@ struct ObjectPatch {
   cv::Size labelled = {};  ///< the size of its box in that image
   cv::Size image = {};
 
-  /// And not a box in a whole picture.
+  /// Whether the object came as a crop, rather than as a box in a whole picture.
   bool isCrop() const { return fillsPicture(labelled, image); }
 };
 
-/// The `source` of an image's objects.
+/// A hash of the image's pixels, for `ObjectPatch::source`.
 uint64_t sourceHashOf(const cv::Mat& image);
 
-/// Its box is `box` widened to the window's shape about its centre.
+/// Cuts a patch whose box is `box`, widened about its centre to the window's aspect ratio.
 ObjectPatch patchAround(const cv::Mat& image, cv::Rect box, Size window, uint64_t source);
-/// Its box has the window's shape and the area of `box`. It keeps the fine detail that a detector's resizing
-/// lets through.
+/// Cuts a patch whose box has the window's aspect ratio and the area of `box`. The patch keeps the fine
+/// detail that a detector's resizing lets through.
 ObjectPatch patchMatching(const cv::Mat& image, cv::Rect box, Size window, uint64_t source);
 
 /// By how much the window must grow to hold the box.
@@ -36,7 +36,7 @@ inline double scaleToHold(cv::Rect box, Size window) {
   return std::max(1.0 * box.width / window.width, 1.0 * box.height / window.height);
 }
 
-/// By how much it must grow to have the box's area, at which the two overlap most.
+/// By how much the window must grow to have the box's area, at which the two overlap most.
 inline double scaleToMatch(cv::Size2d box, Size window) {
   return std::sqrt(box.area() / static_cast<double>(window.area()));
 }

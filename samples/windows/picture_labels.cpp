@@ -1,7 +1,5 @@
 #include "samples/windows/picture_labels.hpp"
 
-#include <algorithm>
-
 #include "samples/dataset/boxes.hpp"
 #include "samples/windows/object_patch.hpp"
 

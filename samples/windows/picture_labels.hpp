@@ -4,7 +4,7 @@
 
 namespace cascade {
 
-/// The boxes of an annotated picture, which tell its negative windows from the others.
+/// The boxes of an annotated picture, which decide which of its windows may serve as negatives.
 struct PictureLabels {
   std::vector<cv::Rect2f> objects;
   std::vector<cv::Rect2f> ignored;  ///< neither objects nor background
@@ -12,12 +12,12 @@ struct PictureLabels {
   uint64_t source = 0;    ///< as in the patches of its objects; 0 for a picture without annotation
 
   bool arePartial() const { return !unlabelled.empty(); }
-  /// Whether `box` may be a negative for a model of that window: it overlaps no object by more than
+  /// Whether `box` may be a negative for a model of this window: its IoU with no object exceeds
   /// `mostOverlap`.
   bool allowNegative(cv::Rect2f box, Size window, double mostOverlap) const;
 };
 
-/// In the pixels of a copy of the entry's `image` that has the size `stored`.
+/// The entry's labels, scaled from `image` to a resized copy of the size `stored`.
 PictureLabels labelsOf(const ImageEntry& entry, const cv::Mat& image, Size stored);
 
 }  // namespace cascade

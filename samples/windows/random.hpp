@@ -25,24 +25,24 @@ enum class Draw : uint8_t {
   cost,
 };
 
-/// A counter put through SplitMix64's mixer. A stream is named by numbers, so any thread can make any stream,
-/// and no distribution of the standard library, which differ between vendors, comes into it.
+/// A counter-based random generator, on SplitMix64's mixer. A stream is named by numbers, so results do not
+/// depend on threads. The standard library's distributions are avoided, since they differ between vendors.
 class Random {
  public:
   Random(uint64_t seed, Draw use) : key_(mixed(mixed(seed + step) + static_cast<uint64_t>(use))) {}
 
-  /// The stream of that number within this one.
+  /// The independent substream with this number.
   Random operator[](uint64_t number) const { return Random(mixed(~key_ + number * step)); }
 
   uint64_t at(uint64_t counter) const { return mixed(key_ + counter * step); }
   uint64_t next() { return at(++counter_); }
   uint64_t below(uint64_t count) { return next() % count; }
-  /// From 0 up to 1.
+  /// Uniform from 0 up to 1.
   float share() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
   bool chance(double probability) { return share() < probability; }
-  /// Evenly from −reach to reach.
+  /// Uniform from −reach to reach.
   float within(double reach) { return static_cast<float>(reach) * (2 * share() - 1); }
-  /// From −reach to reach, and most often near 0.
+  /// Triangular from −reach to reach, with its peak at 0.
   float mostlyNear(double reach) {
     const float first = share();
     return static_cast<float>(reach) * (first - share());

@@ -6,7 +6,7 @@
 
 namespace cascade {
 
-/// Window positions along one axis: `run` neighbouring ones at every `step`, `count` in all.
+/// Sliding-window positions along one axis: `run` neighbouring ones at every `step`, `count` in all.
 struct ScanAxis {
   int origin = 0;
   int step = 1;
@@ -35,7 +35,7 @@ struct ScanGrid {
   HOST_DEVICE size_t windowCount() const { return static_cast<size_t>(x.count) * y.count; }
 };
 
-/// One resized copy of an image, and the windows to look at in it. No window is in two grids.
+/// One level of an image pyramid, and the windows to evaluate in it. No window is in two grids.
 struct ScanLevel {
   Size size;
   std::vector<ScanGrid> grids;

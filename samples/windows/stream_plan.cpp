@@ -6,7 +6,7 @@
 namespace cascade {
 namespace {
 
-/// A window's origin modulo the step, with the axis along which runs are sought second.
+/// A window's origin modulo the step. Runs are sought along the axis of the second member.
 using Phase = std::pair<int, int>;
 
 struct Run {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "samples/windows/negative_stream.hpp"
 #include "samples/windows/scan_plan.hpp"
 

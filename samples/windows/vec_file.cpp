@@ -1,13 +1,11 @@
 #include "samples/windows/vec_file.hpp"
 
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include <bit>
 #include <cstring>
 
 #include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/cascade/integral.hpp"
 #include "samples/windows/window_choice.hpp"
 
@@ -34,7 +32,7 @@ void widenPixels(const uint8_t* pixels, size_t count, char* target) {
 
 }  // namespace
 
-WindowSet readVecRows(const std::filesystem::path& path) {
+WindowSet readVecRows(const std::filesystem::path& path, const Log& log) {
   const std::string bytes = readFile(path, mostVecBytes);
   if (bytes.empty()) return {};
   VecHeader header;
@@ -47,8 +45,7 @@ WindowSet readVecRows(const std::filesystem::path& path) {
   const size_t present = (bytes.size() - sizeof header) / recordBytes(area);
   WindowSet samples({header.area, 1}, std::min(claimed, present));
   if (claimed != present)
-    spdlog::warn("{} claims {} samples and holds {}; using {}", path.string(), claimed, present,
-                 samples.size());
+    log.warn("{} claims {} samples and holds {}; using {}", path.string(), claimed, present, samples.size());
   for (size_t i = 0; i < samples.size(); ++i) {
     const char* record = bytes.data() + sizeof header + i * recordBytes(area);
     uint8_t* pixels = samples[i];
@@ -68,21 +65,23 @@ WindowSet readVecRows(const std::filesystem::path& path) {
   return samples;
 }
 
-WindowSet shapedAs(WindowSet rows, Size window, const std::filesystem::path& path) {
+WindowSet shapedAs(WindowSet rows, Size window, const std::filesystem::path& path, const Log& log) {
   if (rows.size() == 0) throw Error("{} has no samples", path.string());
   const size_t area = rows.window().area();
   if (area != window.area()) {
     std::vector<std::string> shapes;
     for (const Size shape : shapesWithArea(area))
       shapes.push_back(fmt::format("{}x{}", shape.width, shape.height));
-    throw Error("{} holds samples of {} pixels, but -w {} -h {} makes {}{}{}", path.string(), area,
+    throw Error("{} holds samples of {} pixels, but `width` {} `height` {} makes {}{}{}", path.string(), area,
                 window.width, window.height, window.area(),
                 shapes.empty() ? "" : ". Sizes that fit: ", fmt::join(shapes, ", "));
   }
   rows.reshape(window);
   if (seemsSwapped(rows)) {
-    spdlog::warn("-w {0} and -h {1} seem to be swapped: the rows of {2} line up better with -w {1} -h {0}",
-                 window.width, window.height, path.string());
+    log.warn(
+        "`width` {0} and `height` {1} seem to be swapped: the rows of {2} line up better with `width` {1} "
+        "`height` {0}",
+        window.width, window.height, path.string());
   }
   return rows;
 }

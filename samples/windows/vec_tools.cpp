@@ -1,23 +1,20 @@
-#include "samples/windows/vec_tools.hpp"
+#include "samples/windows/vec_file.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
 #include <opencv2/core.hpp>
 
 #include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
 #include "features/base/text.hpp"
 #include "samples/formats/file_tree.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/windows/vec_file.hpp"
 
 namespace cascade {
 
 namespace fs = std::filesystem;
 
-WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, int seed) {
+WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, int seed, const Log& log) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
     if (!isFolder(path)) {
@@ -33,7 +30,7 @@ WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, 
   fs::path first;
   std::vector<fs::path> empty;
   for (const fs::path& file : files) {
-    const WindowSet rows = readVecRows(file);
+    const WindowSet rows = readVecRows(file, log);
     if (rows.size() == 0) {
       empty.push_back(file);
     } else if (first.empty()) {
@@ -50,7 +47,7 @@ WindowSet mergeVecs(const std::vector<fs::path>& paths, const fs::path& output, 
   if (first.empty())
     throw Error("there is nothing to merge: {} .vec files were found, and none has a sample", files.size());
   if (!empty.empty())
-    spdlog::warn("skipping {} empty .vec files, such as {}", empty.size(), empty.front().string());
+    log.warn("skipping {} empty .vec files, such as {}", empty.size(), empty.front().string());
 
   cv::RNG random(seed);
   for (size_t i = all.size() - 1; i > 0; --i) {

@@ -2,8 +2,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include <algorithm>
-
 #include "samples/dataset/boxes.hpp"
 
 namespace cascade {
@@ -75,7 +73,7 @@ double areaToFind(std::vector<double> areas) {
   return side * side;
 }
 
-/// Much like the geometric mean. Unlike the median, it lies between two common shapes, and overlaps both.
+/// The average aspect ratio, much like a geometric mean. Unlike the median, it overlaps two common shapes.
 double middleAspect(const std::vector<double>& aspects) {
   double widths = 0;
   double heights = 0;

@@ -6,12 +6,12 @@
 
 namespace cascade {
 
-/// A window of the objects' usual shape, with the area of 24×24 unless they are smaller. A side of `given`
-/// that is not 0 is kept.
+/// Chooses a window size with the objects' median aspect ratio, and the area of 24×24 unless the objects are
+/// smaller. A side of `given` that is not 0 is kept.
 Size windowForObjects(const ImageSet& set, Size given);
 
-/// The same for the recipes. Where the objects are boxes in whole pictures, the area follows the smallest of
-/// them.
+/// Chooses the window size for the recipes. If the objects are boxes in whole pictures, the area follows the
+/// small ones among them, so that the detector can find those.
 Size windowToFindObjects(const ImageSet& set, Size given);
 
 /// The longer side to which pictures can shrink while their small objects stay three times as large as the
@@ -21,7 +21,7 @@ int usefulPictureSide(std::span<const ObjectPatch> objects, Size window);
 /// The shapes that a .vec's samples of this area can plausibly have.
 std::vector<Size> shapesWithArea(size_t area);
 
-/// Of those, the one in which the samples' rows line up best.
+/// Of the shapes with the samples' area, the one in which neighbouring rows of pixels are most alike.
 Size likeliestShape(const WindowSet& samples);
 
 /// Whether the rows line up clearly better with width and height exchanged.

@@ -8,7 +8,7 @@
 
 namespace cascade {
 
-/// Grey windows of one size, one after another.
+/// Grey samples of one window size, stored one after another.
 class WindowSet {
  public:
   WindowSet() = default;

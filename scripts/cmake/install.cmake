@@ -1,7 +1,6 @@
 # What cmake --install and CPack deliver.
 
 install(TARGETS cascade EXPORT train-cascade-targets)
-install(TARGETS cascade_video LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/train-cascade TYPE INCLUDE)
 
 include(CMakePackageConfigHelpers)

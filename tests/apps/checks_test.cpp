@@ -4,11 +4,11 @@
 #include "features/base/opencv_geometry.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/checks/copy_match.hpp"
-#include "trainer/checks/linear_svm.hpp"
+#include "trainer/checks/hog_training.hpp"
 #include "trainer/checks/robustness.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 
@@ -18,14 +18,14 @@ TEST_CASE("The robustness check counts what OpenCV finds in images that OpenCV f
   const auto& changes = model["robustness"]["changes"];
   REQUIRE(changes.size() == degradations.size());
   CHECK(changes[0]["hits"] == model["hits"]);
-  OpenCvDetector peer(scenes / "model/cascade.xml");
+  OpenCvDetector openCv(scenes / "model/cascade.xml");
   for (size_t i = 0; i < degradations.size(); ++i) {
     CHECK(std::abs(cv::sum(degradations[i].kernel())[0] - 1) < 1e-5);
     size_t boxes = 0;
     for (const cv::Mat& image : scenes.images) {
       cv::Mat changed;
       cv::filter2D(image, changed, -1, degradations[i].kernel());
-      boxes += peer.detect(changed).size();
+      boxes += openCv.detect(changed).size();
     }
     CHECK(changes[i]["hits"].get<size_t>() + changes[i]["false_positives"].get<size_t>() == boxes);
   }

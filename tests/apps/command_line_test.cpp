@@ -7,19 +7,19 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade::test {
 namespace {
 
 TrainCommand parse(const std::string& flags) {
-  return parseTrainCommand(wordsOf("-data d -vec v -bg b " + flags));
+  return TrainCommand(wordsOf("-data d -vec v -bg b " + flags));
 }
 
 std::string settings(const TrainCommand& command) {
-  const TrainingSettings& options = command.training;
-  return fmt::format("{} {} {} {} {} {} {}", options.folder.string(), options.positiveCount,
-                     options.negativeCount, options.stageCount, options.oldFormat, command.words.log.quiet,
+  const TrainingSettings& options = command.settings;
+  return fmt::format("{} {} {} {} {} {} {}", options.given.folder.string(), options.positiveCount,
+                     options.negativeCount, options.stageCount, options.given.baseFormatSave, command.quiet,
                      paramsXml(options.params));
 }
 
@@ -33,22 +33,22 @@ TEST_CASE("The defaults are those of opencv_traincascade") {
       "-maxFalseAlarmRate 0.5 "
       "-maxDepth 1 -maxWeakCount 100 -mode BASIC");
   CHECK(settings(parse("")) == settings(spelledOut));
-  CHECK(spelledOut.words.warnings.empty());
-  CHECK(parse("").training.params.boosting.weightTrimRate == 0.95);
-  CHECK(parse("-weightTrimRate 0.95").training.params.boosting.weightTrimRate == double{0.95F});
+  CHECK(spelledOut.warnings.empty());
+  CHECK(parse("").settings.params.boosting.weightTrimRate == 0.95);
+  CHECK(parse("-weightTrimRate 0.95").settings.params.boosting.weightTrimRate == double{0.95F});
 }
 
 TEST_CASE("Numbers are decimal, and the last repeat wins") {
-  for (const char* flags :
-       {"-numPos 5 -numPos 900", "-numPos 0900", "-numPos +900", "-numPos 900.0", "-numPos 900.7"}) {
-    CHECK(parse(flags).training.positiveCount == 900);
+  for (const char* flags : {"-numPos 5 -numPos 900", "-numPos 0 -numPos 900", "-numPos 0900", "-numPos +900",
+                            "-numPos 900.0", "-numPos 900.7"}) {
+    CHECK(parse(flags).settings.positiveCount == 900);
   }
-  CHECK(parse("-acceptanceRatioBreakValue 10e-5").training.acceptanceRatioBreak == 1e-4);
-  CHECK(parseTrainCommand({"-data", "-a b=[c,d]", "-vec", "v", "-bg", "b", "-h", "30\r", "\r"})
-            .training.folder == "-a b=[c,d]");
+  CHECK(parse("-acceptanceRatioBreakValue 10e-5").settings.acceptanceRatioBreak == 1e-4);
+  CHECK(TrainCommand({"-data", "-a b=[c,d]", "-vec", "v", "-bg", "b", "-h", "30\r", "\r"}).options.folder ==
+        "-a b=[c,d]");
 }
 
-TEST_CASE("Words that the peer drops or misreads get a warning") {
+TEST_CASE("Words that opencv_traincascade drops or misreads get a warning") {
   for (const auto& [flags, meaning, warning] : std::vector<std::array<std::string, 3>>{
            {"-nsplits 2 -w 20", "-w 20",
             "\"-nsplits 2\", as OpenCV's tool does; the nearest real flag is -maxDepth"},
@@ -64,29 +64,31 @@ TEST_CASE("Words that the peer drops or misreads get a warning") {
     CAPTURE(flags);
     const TrainCommand command = parse(flags);
     CHECK(settings(command) == settings(parse(meaning)));
-    REQUIRE(command.words.warnings.size() == 1);
-    CHECK_CONTAINS(command.words.warnings[0], warning);
+    REQUIRE(command.warnings.size() == 1);
+    CHECK_CONTAINS(command.warnings[0], warning);
   }
 }
 
 TEST_CASE("A flag is suggested only where one is near") {
-  CHECK(parseSamplesCommand({"-image", "a.png"})
-            .words.warnings.at(0)
-            .ends_with("the nearest real flag is -img"));
-  CHECK(!contains(parseSamplesCommand({"-foo"}).words.warnings.at(0), "nearest"));
+  CHECK(SamplesCommand({"-image", "a.png"}).warnings.at(0).ends_with("the nearest real flag is -img"));
+  CHECK(!contains(SamplesCommand({"-foo"}).warnings.at(0), "nearest"));
   CHECK(errorOf([] { parse("--foo"); }) == "there is no option --foo");
 }
 
 TEST_CASE("An option that takes one value refuses a second, unless it is a flag of OpenCV's") {
   CHECK_CONTAINS(errorOf([] { parse("--seed 1 --seed=2"); }),
                  "--seed takes one value, and is given both 1 and 2");
-  CHECK(parse("--seed 1 --seed 1").training.seed == 1);
-  CHECK(parse("-numPos 5 -numPos 6").training.positiveCount == 6);
-  CHECK(parse("--class a --class b").training.reading.classes.size() == 2);
+  CHECK(parse("--seed 1 --seed 1").settings.seed == 1);
+  CHECK(parse("-numPos 5 -numPos 6").settings.positiveCount == 6);
+  CHECK(parse("--class a --class b").positives.reading.classes.size() == 2);
   const ScratchFolder folder;
   put(folder / "once", "seed = 1");
+  put(folder / "pasted", "\u00A0\n\u00A0seed\u00A0=\u00A07\u00A0\nclass = 'a\u00A0b'");
+  const TrainCommand pasted = parse("--config " + (folder / "pasted").string());
+  CHECK(pasted.settings.seed == 7);
+  CHECK(pasted.positives.reading.classes.at(0) == "a\u00A0b");
   put(folder / "twice", "seed = 1\nseed = 2");
-  CHECK(parse("--seed 2 --config " + (folder / "once").string()).training.seed == 2);
+  CHECK(parse("--seed 2 --config " + (folder / "once").string()).settings.seed == 2);
   CHECK_CONTAINS(errorOf([&] { parse("--config " + (folder / "twice").string()); }),
                  "twice, line 2: --seed takes one");
 }
@@ -119,7 +121,7 @@ TEST_CASE("Unknown options and bad values are errors that name the flag") {
            {"-featureType HOG", "OpenCV 3 and later cannot load"}}) {
     CHECK_CONTAINS(errorOf([given = flags] { parse(given); }), message);
   }
-  CHECK_CONTAINS(errorOf([] { parseTrainCommand({"-data", "d", "-bg", "b"}); }), "-vec is required");
+  CHECK_CONTAINS(errorOf([] { TrainCommand({"-data", "d", "-bg", "b"}); }), "-vec is required");
 }
 
 TEST_CASE("A file of options means what the same flags mean, and the command line overrides it") {
@@ -134,20 +136,20 @@ TEST_CASE("A file of options means what the same flags mean, and the command lin
                            "NUMPOS: 7\nfeaturetype='lbp'\nquiet\ndata = elsewhere\n"}) {
     CHECK(settings(withFile(text)) == expected);
   }
-  CHECK(withFile("numPos = 7", "-numPos 8").training.positiveCount == 8);
-  CHECK(withFile("log-file = \"a #1.log\" # here").words.log.file == "a #1.log");
+  CHECK(withFile("numPos = 7", "-numPos 8").settings.positiveCount == 8);
+  CHECK(withFile("log-file = \"a #1.log\" # here").logFile == "a #1.log");
   CHECK_CONTAINS(errorOf([&] { withFile("\nnumPoss = 7"); }), "options, line 2: there is no option numPoss");
   CHECK_CONTAINS(errorOf([&] { withFile("numPos = 7\nnumNeg = x"); }), "options, line 2: -numNeg takes");
   CHECK_CONTAINS(errorOf([&] { withFile("numPos ="); }), "line 1: numPos needs a value");
 }
 
 TEST_CASE("Help spells flags as users type them") {
-  const std::string help = parseTrainCommand({"--help"}).words.reply;
+  const std::string help = TrainCommand({"--help"}).reply;
   for (const char* part : {" -numPos N=2000", " -h N=24", " -baseFormatSave", " --device"})
     CHECK_CONTAINS(help, part);
   CHECK(!contains(help, "--numPos"));
-  CHECK(parseTrainCommand({}).words.reply == help);
-  CHECK(parseTrainCommand({"--version"}).words.reply == "train-cascade " CASCADE_VERSION "\n");
+  CHECK(TrainCommand(wordsOf("")).reply == help);
+  CHECK(TrainCommand({"--version"}).reply == "train-cascade " CASCADE_VERSION "\n");
 }
 
 }  // namespace cascade::test

@@ -5,10 +5,9 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
 #include "tests/support/inputs.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade::test {
 namespace {

@@ -32,7 +32,7 @@ std::multiset<std::string> samplesIn(const fs::path& vec) {
 
 }  // namespace
 
-TEST_CASE("create-samples writes the peer's files and lines in each mode", "[peer]") {
+TEST_CASE("create-samples writes opencv_createsamples's files and lines in each mode", "[peer]") {
   const std::string peer = peerProgram("opencv_createsamples").string();
   const Workspace workspace;
   cv::RNG random(1);

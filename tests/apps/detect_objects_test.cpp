@@ -5,10 +5,9 @@
 #include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/scenes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade::test {
 namespace {
@@ -45,11 +44,11 @@ TEST_CASE("detect-objects lists OpenCV's boxes for grey and colour images, in ev
       "50x52";
   const auto list = nlohmann::json::parse(scenes.run(command + " --format json").output);
   REQUIRE(list.size() == 6);
-  OpenCvDetector peer(scenes / "model/cascade.xml");
+  OpenCvDetector openCv(scenes / "model/cascade.xml");
   std::string csv = "image,x,y,width,height,score\n";
   for (const auto& entry : list) {
     const std::string name = entry["image"];
-    checkListed(entry, peer.detect(cv::imread((scenes / name).string()), 2, {1.2, {18, 18}, {50, 52}}));
+    checkListed(entry, openCv.detect(cv::imread((scenes / name).string()), 2, {1.2, {18, 18}, {50, 52}}));
     for (size_t i = 0; const Rect box : listedBoxes(entry))
       csv += fmt::format("{},{},{},{},{},{:.3f}\n", name, box.x, box.y, box.width, box.height,
                          entry["detections"][i++]["score"].get<double>());
@@ -58,7 +57,7 @@ TEST_CASE("detect-objects lists OpenCV's boxes for grey and colour images, in ev
   CHECK(scenes.run(command + " --threads 1").output == csv);
 
   REQUIRE(scenes.run(command + " --output lists/found.dat --crops crops --draw drawn").exitCode == 0);
-  const ImageSet readBack = readDatasets({scenes / "lists/found.dat"}, {}, Purpose::objects);
+  const ImageSet readBack = readDataset({{scenes / "lists/found.dat"}}, Purpose::objects);
   REQUIRE(readBack.entries.size() == 6);
   CHECK(fs::equivalent(readBack.entries[5].file, scenes / "scenes/colour.png"));
   const cv::Rect first = asCvRect(listedBoxes(list[5])[0]);
@@ -99,7 +98,7 @@ TEST_CASE("detect-objects keeps names as text, and names what it cannot read") {
   CHECK_CONTAINS(result.output, "\n./=1+1.png,");
   CHECK_CONTAINS(result.output, "\n\"a\"\"b,<c>.png\",");
   CHECK_CONTAINS(result.errors, "broken.png (damaged");
-  CHECK_CONTAINS(result.errors, "huge.pgm is too large");
+  CHECK_CONTAINS(result.errors, "huge.pgm is 60000x60000");
   CHECK_CONTAINS(result.errors, "3 of the inputs could not be read");
   CHECK(result.exitCode == 1);
 

@@ -1,11 +1,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/base/opencv_view.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/recipes.hpp"
 #include "tests/support/scenes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade::test {
 namespace {

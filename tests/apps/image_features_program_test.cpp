@@ -3,13 +3,13 @@
 #include <opencv2/imgproc.hpp>
 #include <regex>
 
-#include "apps/image_features/kernel_text.hpp"
+#include "apps/image_features/operations.hpp"
 #include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {

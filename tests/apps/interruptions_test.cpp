@@ -1,8 +1,8 @@
 #include <csignal>
 #include <thread>
 
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {

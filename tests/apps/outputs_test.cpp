@@ -148,7 +148,7 @@ TEST_CASE("A second run of create-samples into one folder leaves the first's pic
   paste("-img 250.png -info alone/second.lst");
   const auto pixelsOf = [&](const char* list) {
     const WindowSet crops =
-        cutCrops(readDatasets({workspace / list}, {}, Purpose::objects), {8, 8}, Fit::squash).windows;
+        cutCrops(readDataset({{workspace / list}}, Purpose::objects), {8, 8}, Fit::squash).windows;
     return std::vector(crops.pixels().begin(), crops.pixels().end());
   };
   CHECK(pixelsOf("made/second.lst") == pixelsOf("alone/second.lst"));

@@ -39,7 +39,7 @@ const std::string deep = " -numStages 12 -acceptanceRatioBreakValue 0.002";
 
 }  // namespace
 
-TEST_CASE("Haar stages equal the peer's for each mode, boosting type and depth", "[peer]") {
+TEST_CASE("Haar stages equal opencv_traincascade's for each mode, boosting type and depth", "[peer]") {
   skipWithoutPeer();
   const Workspace workspace({9, 8});
   for (const char* flags : {"-mode BASIC", "-mode CORE -bt RAB", "-mode ALL -bt LB", "-mode ALL -maxDepth 2",
@@ -48,7 +48,7 @@ TEST_CASE("Haar stages equal the peer's for each mode, boosting type and depth",
   }
 }
 
-TEST_CASE("LBP stages equal the peer's for each boosting type and depth", "[peer]") {
+TEST_CASE("LBP stages equal opencv_traincascade's for each boosting type and depth", "[peer]") {
   skipWithoutPeer();
   const Workspace workspace({15, 15});
   for (const char* flags : {"-bt GAB", "-bt LB", "-maxDepth 2", "-bt LB -maxDepth 3"}) {
@@ -56,7 +56,7 @@ TEST_CASE("LBP stages equal the peer's for each boosting type and depth", "[peer
   }
 }
 
-TEST_CASE("Stages equal the peer's for other rates, trimming and limits", "[peer]") {
+TEST_CASE("Stages equal opencv_traincascade's for other rates, trimming and limits", "[peer]") {
   skipWithoutPeer();
   const Workspace workspace({8, 8});
   for (const char* flags : {"-weightTrimRate 1", "-weightTrimRate 0.7 -minHitRate 0.95",
@@ -66,7 +66,8 @@ TEST_CASE("Stages equal the peer's for other rates, trimming and limits", "[peer
   }
 }
 
-TEST_CASE("Stages equal the peer's for odd windows and images, and round the whole stream", "[peer]") {
+TEST_CASE("Stages equal opencv_traincascade's for odd windows and images, and round the whole stream",
+          "[peer]") {
   skipWithoutPeer();
   for (const Size window : {Size{13, 5}, {6, 11}}) {
     const Workspace workspace(
@@ -78,7 +79,7 @@ TEST_CASE("Stages equal the peer's for odd windows and images, and round the who
   }
 }
 
-TEST_CASE("Standard output and both model formats equal the peer's", "[peer]") {
+TEST_CASE("Standard output and both model formats equal opencv_traincascade's", "[peer]") {
   skipWithoutPeer();
   const Workspace workspace({8, 8});
   for (const std::string flags :
@@ -104,7 +105,7 @@ TEST_CASE("Standard output and both model formats equal the peer's", "[peer]") {
   CHECK(oldFormat() == peerModel);
 }
 
-TEST_CASE("A folder that the peer began goes on as the peer would go on", "[peer]") {
+TEST_CASE("A folder that opencv_traincascade began goes on as opencv_traincascade would go on", "[peer]") {
   skipWithoutPeer();
   const Workspace workspace({8, 8});
   runPeer(workspace, "peer", "-numStages 9 -acceptanceRatioBreakValue 0.25");

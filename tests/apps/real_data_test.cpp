@@ -11,8 +11,8 @@
 #include "features/base/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {
@@ -56,7 +56,8 @@ TEST_CASE("quick-lbp equals the recorded run", "[data]") {
   replay("quick-lbp", "-featureType LBP -numPos 5000 -numNeg 3000 -numStages 12", ScratchFolder().path());
 }
 
-TEST_CASE("quick-haar equals the recorded run, and goes on where the peer stops by bad luck", "[data]") {
+TEST_CASE("quick-haar equals the recorded run, and goes on where opencv_traincascade stops by bad luck",
+          "[data]") {
   const fs::path faces = dataFolder() / "faces";
   const ScratchFolder out;
   replay("quick-haar", "-numPos 1000 -numNeg 600 -acceptanceRatioBreakValue 0.2", out.path());

@@ -101,8 +101,10 @@ TEST_CASE("A model of nothing is refused with exit code 3, at every asking, and 
   LabelledScenes scenes;
   scenes.write("train.dat", 25,
                [](cv::RNG& random) { return randomBoxesOn(drawClutter({320, 240}, random), random); });
+  // A first stage of this size learns the boxes by heart, however they were drawn.
+  const std::string flags = "--first-stage 15 -data ";
   for (int attempt = 0; attempt < 2; ++attempt) {
-    const ProcessResult result = scenes.train("-data out");
+    const ProcessResult result = scenes.train(flags + "out");
     CAPTURE(result.output, result.errors);
     CHECK(result.exitCode == 3);
     CHECK(std::regex_search(result.errors,
@@ -113,7 +115,7 @@ TEST_CASE("A model of nothing is refused with exit code 3, at every asking, and 
           50);
   }
   // Whoever asks for two stages gets them.
-  const ProcessResult cutShort = scenes.train("-data two -numStages 2");
+  const ProcessResult cutShort = scenes.train(flags + "two -numStages 2");
   CHECK(cutShort.exitCode == 0);
   CHECK_CONTAINS(cutShort.errors, "warning: the model fires everywhere");
 }

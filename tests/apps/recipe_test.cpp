@@ -5,9 +5,9 @@
 #include "features/base/opencv_view.hpp"
 #include "features/base/text.hpp"
 #include "tests/support/inputs.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/validation/matching.hpp"
 
 namespace cascade::test {
@@ -16,10 +16,10 @@ namespace fs = std::filesystem;
 
 TEST_CASE("The inputs choose the recipe, and a flag overrides it wherever it stands") {
   const auto parsed = [](const std::string& flags) {
-    return parseTrainCommand(wordsOf("-data d " + flags)).training;
+    return TrainCommand(wordsOf("-data d " + flags)).settings;
   };
-  CHECK(parsed("-vec v -bg b").recipe.isClassic());
-  CHECK(parsed("-vec v --negatives n").recipe.isClassic());
+  CHECK(parsed("-vec v -bg b").isClassic());
+  CHECK(parsed("-vec v --negatives n").isClassic());
   CHECK(parsed("--positives p").recipe.name == Recipe::balanced);
   CHECK(parsed("-vec v --extend m --hard-negatives h").recipe.name == Recipe::balanced);
   const TrainingSettings best = parsed("-vec v -bg b --recipe BEST");

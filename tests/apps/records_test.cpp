@@ -24,6 +24,7 @@ std::map<std::string, std::vector<Json>> eventsIn(const std::filesystem::path& l
 TEST_CASE("The JSON log has the stages, their rates, the warnings and the ending") {
   const Workspace workspace;
   const ProcessResult result = workspace.train("a\"b", "-numPos 501 -numStages 2 --log-json new/log");
+  REQUIRE(result.exitCode == 0);
   auto events = eventsIn(workspace / "new/log");
   CHECK(events["start"].at(0).at("folder") == "a\"b");
   CHECK(events["stage_saved"].size() == 2);
@@ -61,7 +62,7 @@ TEST_CASE("The manifest's options train the model again, and its hashes are the 
       command += flag + input.at("paths").at(0).get<std::string>();
       CHECK_CONTAINS(readFile(workspace / name / "checkpoint1.xml"), input.at("hash").get<std::string>());
     }
-    CHECK(runIn(workspace.path(), command).exitCode == 0);
+    REQUIRE(runIn(workspace.path(), command).exitCode == 0);
     CHECK(readFile(workspace / "again/cascade.xml") == readFile(workspace / name / "cascade.xml"));
   }
 }
@@ -69,10 +70,13 @@ TEST_CASE("The manifest's options train the model again, and its hashes are the 
 TEST_CASE("Input hashes change with whatever can change the model, and with nothing else") {
   const Workspace workspace;
   const auto hashes = [&](const std::string& flags) {
-    return workspace.train("out", "--input-hashes " + flags).output;
+    const ProcessResult result = workspace.train("out", "--input-hashes " + flags);
+    CAPTURE(flags, result.errors);
+    REQUIRE(result.exitCode == 0);
+    REQUIRE(result.output.starts_with("training "));
+    return result.output;
   };
   const std::string first = hashes("");
-  CHECK(first.starts_with("training "));
   CHECK(hashes("-numThreads 1 --memory 1G --restart") == first);
   for (const char* flags : {"-numNeg 301", "-bt DAB", "--recipe fast", "--max-image-size 100"})
     CHECK(hashes(flags) != first);
@@ -100,8 +104,13 @@ TEST_CASE("convert-cascade overwrites no file that a folder resumes from") {
   const Workspace workspace;
   workspace.model("out", "-featureType LBP -numStages 1");
   put(workspace / "out/recipe-base.xml", "kept");
-  for (const std::string name : {"recipe-base.xml", "params.xml", "stage0.xml", "checkpoint0.xml"})
-    CHECK_CONTAINS(runIn(workspace.path(), "convert-cascade out out/" + name).errors, "would be overwritten");
+  const auto before = workspace.files("out");
+  for (const std::string name : {"recipe-base.xml", "params.xml", "stage0.xml", "checkpoint0.xml"}) {
+    const ProcessResult result = runIn(workspace.path(), "convert-cascade out out/" + name);
+    CHECK(result.exitCode == 2);
+    CHECK_CONTAINS(result.errors, "would be overwritten");
+  }
+  CHECK((workspace.files("out") == before));
 }
 
 }  // namespace cascade::test

@@ -7,8 +7,8 @@
 #include "samples/windows/vec_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 

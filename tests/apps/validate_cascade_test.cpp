@@ -5,8 +5,8 @@
 #include "features/base/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/detector_checks.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/scenes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 
@@ -16,10 +16,10 @@ TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighb
   CHECK((figures["images"] == 4 && figures["objects"] == 48));
   const auto& model = figures["models"][0];
   CHECK(model["recall"] > 0.5);
-  OpenCvDetector peer(scenes / "model/cascade.xml");
+  OpenCvDetector openCv(scenes / "model/cascade.xml");
   for (const auto& row : model["by_min_neighbors"]) {
     size_t boxes = 0;
-    for (const cv::Mat& image : scenes.images) boxes += peer.detect(image, row["min_neighbors"]).size();
+    for (const cv::Mat& image : scenes.images) boxes += openCv.detect(image, row["min_neighbors"]).size();
     CHECK(row["hits"].get<size_t>() + row["false_positives"].get<size_t>() == boxes);
   }
   int misses = 0;
@@ -34,6 +34,59 @@ TEST_CASE("validate-cascade counts the boxes that OpenCV gives at each minNeighb
   CHECK(scenes.figures("--model short.xml --truth truth.dat")["models"][0]["mean_recall"] ==
         model["stages"][shorter - 1]["mean_recall"]);
   CHECK(model["stages"][0]["mean_recall"].is_null());
+}
+
+TEST_CASE("validate-cascade measures a HOG model by OpenCV's boxes, and ranks them by the SVM's score") {
+  const ScratchFolder folder;
+  cv::RNG random(3);
+  const OpenCvHog openCv(peopleDetector());
+  HogSearch search{.hitThreshold = -1.5, .groupThreshold = 1};
+  std::vector<cv::Mat> images(3);
+  std::string truth;
+  std::multimap<double, bool, std::greater<>> ranked;
+  for (int i = 0; cv::Mat& image : images) {
+    image = drawClutter({240, 260}, random);
+    put(folder / fmt::format("{}.png", i), image);
+    // The object of each picture is the box with the lowest score.
+    const std::vector<HogDetection> found = openCv.detect(image, search);
+    REQUIRE(found.size() > 1);
+    const HogDetection worst = std::ranges::min(found, {}, &HogDetection::score);
+    for (const HogDetection& each : found) ranked.emplace(each.score, each == worst);
+    truth += fmt::format("{}.png 1 {} {} {} {}\n", i++, worst.box.x, worst.box.y, worst.box.width,
+                         worst.box.height);
+  }
+  put(folder / "truth.dat", truth);
+  const std::string command =
+      "validate-cascade --truth truth.dat --iou 1 --json out.json --model hog:people ";
+  const ProcessResult result =
+      runIn(folder.path(), command + "--hit-threshold -1.5 --report out.html --robustness");
+  CAPTURE(result.errors);
+  REQUIRE(result.exitCode == 0);
+  CHECK_CONTAINS(result.output, "minNeighbors 2 and scale factor 1.05");
+  const auto model = nlohmann::json::parse(readFile(folder / "out.json"))["models"][0];
+  CHECK(model["stages"].is_null());
+  for (const auto& row : model["by_min_neighbors"]) {
+    search.groupThreshold = row["min_neighbors"];
+    if (search.groupThreshold > 6) break;
+    size_t boxes = 0;
+    for (const cv::Mat& image : images) boxes += openCv.detect(image, search).size();
+    CHECK(row["hits"].get<size_t>() + row["false_positives"].get<size_t>() == boxes);
+  }
+  REQUIRE(model["curve"].size() == ranked.size());
+  for (int i = 0, hits = 0; const auto& [score, isObject] : ranked) {
+    CHECK(std::abs(model["curve"][i]["score"].get<double>() - score) < 1e-4);
+    CHECK(model["curve"][i++]["hits"] == (hits += isObject ? 1 : 0));
+  }
+}
+
+TEST_CASE("A cascade and a HOG model are compared in one pass") {
+  const Scenes scenes;
+  const auto both = scenes.figures("--model model hog:daimler --truth truth.dat --hit-threshold 1");
+  CHECK(both["models"][0]["curve"] ==
+        scenes.figures("--model model --truth truth.dat")["models"][0]["curve"]);
+  CHECK(both["comparisons"][0]["low"] > 0);
+  CHECK_CONTAINS(scenes.run("validate-cascade --model model --truth truth.dat --levels 2").errors,
+                 "--levels is for HOG models, and model is none");
 }
 
 TEST_CASE("validate-cascade leaves out what it cannot read, and counts all boxes on negatives as wrong",

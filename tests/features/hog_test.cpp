@@ -4,7 +4,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"
-#include "trainer/detection/opencv_detector.hpp"
+#include "tests/support/opencv_detector.hpp"
 
 namespace cascade::test {
 

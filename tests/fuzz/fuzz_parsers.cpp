@@ -12,11 +12,11 @@
 #include "features/base/files.hpp"
 #include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "samples/io/image_file.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/training/folder/checkpoint.hpp"
 #include "trainer/training/folder/recipe_record.hpp"
 
@@ -41,7 +41,7 @@ fs::path stored(const fs::path& file, std::string_view bytes) {
 
 void useBoxes(const fs::path& path) {
   Findings findings;
-  for (const ImageEntry& entry : readDatasets({path}, {}, Purpose::backgrounds).entries) {
+  for (const ImageEntry& entry : readDataset({{path}}, Purpose::backgrounds).entries) {
     trainingBoxes(entry, {64, 48}, findings);
     partsWithoutObjects(entry, {64, 48}, {6, 6});
   }
@@ -70,9 +70,9 @@ void fuzzOptions(std::string_view bytes) {
   const std::vector<std::string> words = bytes.find("--config") == std::string_view::npos
                                              ? std::vector<std::string>(views.begin(), views.end())
                                              : std::vector<std::string>();
-  mayRefuse([&] { parseTrainCommand(words); });
-  mayRefuse([&] { parseSamplesCommand(words); });
-  parseTrainCommand({"--config", stored("input", bytes).string()});
+  mayRefuse([&] { const TrainCommand command(words); });
+  mayRefuse([&] { const SamplesCommand command(words); });
+  const TrainCommand command({"--config", stored("input", bytes).string()});
 }
 
 /// What is made of XML and JSON once the libraries have parsed them.

@@ -4,11 +4,12 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "apps/common/picture_workers.hpp"
 #include "features/hog/hog_engine.hpp"
 #include "features/surf/surf_engine.hpp"
+#include "gpu/device.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
+#include "trainer/backend/picture_workers.hpp"
 
 namespace cascade::test {
 namespace {
@@ -42,7 +43,7 @@ class PretendGpu final : public DeviceQueue {
 
 struct Automatic {
   std::shared_ptr<PretendGpu> gpu = std::make_shared<PretendGpu>();
-  Device device{makeAutomaticQueue([this] {
+  BasicDevice device{makeAutomaticQueue([this] {
     ++gpu->starts;
     return gpu;
   })};
@@ -94,21 +95,19 @@ TEST_CASE("`auto` starts a GPU once filters have cost the CPU many times as much
 
 TEST_CASE("A command leaves the CPU only for pictures enough to repay the start") {
   const tbb::global_control oneThread(tbb::global_control::max_allowed_parallelism, 1);
-  const auto devicesOpened = [](DeviceChoice::Kind kind, size_t entries) {
+  const auto devicesOpened = [](const char* device, size_t entries) {
     int opened = 0;
-    PictureWorkers<int> workers({kind}, [&](const Device&) { return ++opened; });
-    ImageSet set;
-    Picture picture;
-    picture.pixels.create(480, 640, CV_8U);
+    const Runtime runtime = openRuntime({device});
+    PictureWorkers<int> workers(runtime, [&](const BasicDevice&) { return ++opened; });
     for (const size_t known : {size_t{1}, entries}) {
-      set.entries.resize(known);
-      workers.use(picture, set, [](int) { return 0; });
+      workers.expectPictures(known);
+      workers.use(cv::Mat1b(480, 640), [](int) { return 0; });
     }
     return opened;
   };
-  CHECK(devicesOpened(DeviceChoice::Kind::automatic, 2) == 1);
-  CHECK(devicesOpened(DeviceChoice::Kind::automatic, 100) == 2);
-  CHECK(devicesOpened(DeviceChoice::Kind::cpu, 100) == 1);
+  CHECK(devicesOpened("auto", 2) == 1);
+  CHECK(devicesOpened("auto", 100) == 2);
+  CHECK(devicesOpened("cpu", 100) == 1);
 }
 
 }  // namespace cascade::test

@@ -13,11 +13,8 @@ namespace cascade::test {
 namespace {
 
 CascadeEngines gpuOrSkip(std::optional<CudaBudget> budget = {}) {
-  try {
-    return makeCudaEngines(0, budget.value_or(CudaBudget::within(usableGpuBytes(0, {}))));
-  } catch (const CudaError& error) {
-    skipTest(error.what());
-  }
+  requireGpuOrSkip();
+  return makeCudaEngines(0, budget.value_or(CudaBudget::within(usableGpuBytes(0, {}))));
 }
 
 }  // namespace
@@ -122,7 +119,7 @@ TEST_CASE("GPU detectors on several threads do not disturb each other", "[gpu][d
 }
 
 TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]") {
-  gpuOrSkip();
+  requireGpuOrSkip();
   const Workspace workspace({14, 11});
   for (const std::string flags :
        {"-featureType LBP", "-featureType LBP -bt DAB", "-featureType LBP -bt RAB -maxDepth 2",
@@ -139,7 +136,7 @@ TEST_CASE("The GPU writes the CPU's files, and either resumes the other", "[gpu]
 }
 
 TEST_CASE("The GPU writes the CPU's files for a recipe, and either resumes the other", "[gpu]") {
-  gpuOrSkip();
+  requireGpuOrSkip();
   const RecipeWorkspace workspace;
   workspace.model("base", "-mode ALL");
   for (const std::string flags :
@@ -155,7 +152,7 @@ TEST_CASE("The GPU writes the CPU's files for a recipe, and either resumes the o
 }
 
 TEST_CASE("The driver tells each GPU's free memory, and a limit leaves room for CUDA's own", "[gpu]") {
-  gpuOrSkip();
+  requireGpuOrSkip();
   const std::vector<size_t> free = freeBytesOfGpus();
   REQUIRE(!free.empty());
   CHECK(free[0] > usableGpuBytes(0, {.share = 0.5}));
@@ -163,8 +160,9 @@ TEST_CASE("The driver tells each GPU's free memory, and a limit leaves room for 
 }
 
 TEST_CASE("A GPU that is not there is an error only when it was asked for") {
-  CHECK_CONTAINS(errorOf([] { openEngines({DeviceChoice::Kind::cuda, 99}); }), "cannot use --device cuda:99");
-  CHECK_CONTAINS(openEngines({.memory = {.bytes = 1}}).description, "no GPU");
+  CHECK_CONTAINS(errorOf([] { openRuntime({.device = "cuda:99"}).engines(); }),
+                 "cannot use --device cuda:99");
+  CHECK_CONTAINS(openRuntime({.gpuMemory = "1K"}).openEngines().description, "no GPU");
 }
 
 }  // namespace cascade::test

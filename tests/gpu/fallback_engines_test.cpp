@@ -10,8 +10,8 @@
 namespace cascade::test {
 namespace {
 
-/// The CPU's back end, with `mishap` called before each piece of work that takes memory on a GPU.
-CascadeEngines frailBackend(const std::function<void()>& mishap) {
+/// The CPU's engines, with `mishap` called before each piece of work that takes memory on a GPU.
+CascadeEngines frailEngines(const std::function<void()>& mishap) {
   struct Frail final : Scanner, FeatureScreen, WindowDetector {
     explicit Frail(std::function<void()> given) : mishap(std::move(given)) {}
 
@@ -46,14 +46,16 @@ CascadeEngines frailBackend(const std::function<void()>& mishap) {
           }};
 }
 
-std::string trainWith(const Workspace& workspace, const std::string& flags,
-                      const std::function<void()>& mishap) {
-  TrainingSettings options = parseTrainCommand(wordsOf("-data d -vec v -bg b -w 12 -h 12 " + flags)).training;
+std::string trainFrailly(const Workspace& workspace, const std::string& flags,
+                         const std::function<void()>& mishap) {
+  TrainCommand command(wordsOf("-data d -vec v -bg b -w 12 -h 12 " + flags));
+  TrainOptions& options = command.options;
   options.folder = workspace / "out";
-  options.vecFile = workspace / "positives.vec";
-  options.backgroundList = workspace / "bg.txt";
-  CascadeEngines engines = withFallbacks([&] { return frailBackend(mishap); });
-  train(options, [&]() -> CascadeEngines& { return engines; }, [](const Event&) {});
+  options.vec = workspace / "positives.vec";
+  options.bg = workspace / "bg.txt";
+  Runtime runtime = openRuntime(command.context);
+  runtime.openEngines = [&] { return withFallbacks([&] { return frailEngines(mishap); }); };
+  trainWith(settingsFor({}, options), runtime);
   return readFile(options.folder / "cascade.xml");
 }
 
@@ -64,11 +66,11 @@ TEST_CASE("A device that keeps running out of memory gives the same model", "[lo
   for (const std::string& flags :
        {workspace.withDefaults(""), fmt::format("--recipe fast {}", RecipeWorkspace::cutDown)}) {
     std::atomic<int> calls = 0;
-    const std::string model = trainWith(workspace, flags + " --restart", [&] {
+    const std::string model = trainFrailly(workspace, flags + " --restart", [&] {
       if (++calls % 5 == 0) throw CudaOutOfMemory("taken");
     });
     CHECK(calls > 20);
-    CHECK(model == trainWith(workspace, flags + " --restart", [] {}));
+    CHECK(model == trainFrailly(workspace, flags + " --restart", [] {}));
   }
 }
 
@@ -76,12 +78,12 @@ TEST_CASE("A failing GPU or a vanished image ends the run, and its stages stay",
   const Workspace workspace;
   const std::string flags = workspace.withDefaults("--memory 0.001%");
   CHECK(errorOf([&] {
-          trainWith(workspace, flags, [&] {
+          trainFrailly(workspace, flags, [&] {
             if (isThere(workspace / "out/stage0.xml")) throw CudaError("the GPU failed");
           });
         }) == "the GPU failed");
   CHECK_CONTAINS(errorOf([&] {
-                   trainWith(workspace, flags, [&] {
+                   trainFrailly(workspace, flags, [&] {
                      if (isThere(workspace / "out/stage1.xml") && isThere(workspace / "bg"))
                        std::filesystem::rename(workspace / "bg", workspace / "gone");
                    });

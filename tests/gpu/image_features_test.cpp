@@ -3,17 +3,14 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"
-#include "trainer/detection/opencv_detector.hpp"
+#include "tests/support/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {
 
 Device gpuDeviceOrSkip() {
-  try {
-    return Device("cuda");
-  } catch (const std::runtime_error& error) {
-    skipTest(error.what());
-  }
+  requireGpuOrSkip();
+  return Device("cuda");
 }
 
 }  // namespace
@@ -117,7 +114,7 @@ TEST_CASE("Many small images share their transfers, and keep their descriptors",
 }
 
 TEST_CASE("`auto` keeps the order of filters that run on different devices", "[gpu][features]") {
-  gpuDeviceOrSkip();
+  requireGpuOrSkip();
   const Device device("auto");
   const cv::Mat kernel = cv::Mat1f(3, 3, 1 / 9.F);
   Filter blur(kernel, {}, device);
@@ -133,7 +130,7 @@ TEST_CASE("`auto` keeps the order of filters that run on different devices", "[g
 }
 
 TEST_CASE("Results stay on the GPU from one call to the next", "[gpu][kernels][features]") {
-  gpuDeviceOrSkip();
+  requireGpuOrSkip();
   // A null stream is CUDA's default one, and the only stream that a test can name without CUDA's headers.
   for (const Device& device : {Device("cuda"), Device("auto"), Device(0, nullptr)})
     checkChainOnDevice(device);
@@ -141,7 +138,7 @@ TEST_CASE("Results stay on the GPU from one call to the next", "[gpu][kernels][f
 
 TEST_CASE("Streams on several threads give the same bytes every time", "[gpu][features][threads]") {
   requireSurf();
-  gpuDeviceOrSkip();
+  requireGpuOrSkip();
   cv::RNG random(9);
   const cv::Mat image = clutterIn(3, {320, 240}, random);
   std::vector<std::array<cv::Mat, 2>> results(16);

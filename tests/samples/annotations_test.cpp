@@ -10,7 +10,7 @@ TEST_CASE("Each tool's export is found from its top folder, and trains on its tr
     if (!heldOut.empty()) inputs.picture("top/" + heldOut);
     for (const auto& [name, text] : files) inputs.text("top/" + name, text);
     CAPTURE(files.begin()->first);
-    CHECK(inputs.boxes("top", {{}, {"Cat"}}) == fmt::format("top/{}: 8 6 40 30", image));
+    CHECK(inputs.boxes("top", {{"Cat"}}) == fmt::format("top/{}: 8 6 40 30", image));
     CHECK(inputs.crops("top").windows.size() == 1);
     CHECK(inputs.crops("top").findings.empty());
   };
@@ -59,7 +59,7 @@ TEST_CASE("An annotation file or a part of an export can be named itself") {
   inputs.text("yolo/train/labels/a.txt", yoloCat);
   inputs.text("yolo/data.yaml", "names: [cat]");
   for (const char* name : {"yolo/data.yaml", "yolo/train", "yolo/train/images", "yolo/train/labels"}) {
-    CHECK(inputs.boxes(name, {{}, {"cat"}}) == "yolo/train/images/a.png: 8 6 40 30");
+    CHECK(inputs.boxes(name, {{"cat"}}) == "yolo/train/images/a.png: 8 6 40 30");
   }
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("CVAT's subsets divide training from validation, and a video without l
   inputs.text("top/annotations.xml", xml + "</annotations>");
   inputs.text("top/clip.mp4", "");
   CHECK(inputs.boxes("top") == "top/Tr.png: 1 2 30 40");
-  const ImageSet truth = readDatasets({inputs / "top"}, {}, Purpose::truth);
+  const ImageSet truth = readDataset({{inputs / "top"}}, Purpose::truth);
   REQUIRE(truth.entries.size() == 1);
   CHECK(truth.entries[0].file.filename() == "Te.png");
   CHECK_CONTAINS(summaryOf(truth.findings), "clip.mp4");
@@ -108,7 +108,7 @@ TEST_CASE("Splits in lists, in a data.yaml's own folder and among crops are hono
   inputs.text("sets/A/obj.data", "classes=1");
   inputs.text("sets/A.yaml", "path: A\nnames: [cat]");
   CHECK(inputs.boxes("sets/A/obj.data") == "sets/A/obj/a.png: 8 6 40 30");
-  CHECK(inputs.boxes("sets/A.yaml", {{}, {"cat"}}) == "sets/A/obj/a.png: 8 6 40 30");
+  CHECK(inputs.boxes("sets/A.yaml", {{"cat"}}) == "sets/A/obj/a.png: 8 6 40 30");
   for (const char* name : {"crops/train/a.png", "crops/valid/b.png"}) inputs.picture(name);
   CHECK(inputs.boxes("crops") == "crops/train/a.png");
 }
@@ -119,7 +119,7 @@ TEST_CASE("Folders with the same names and other labels are not mixed up") {
   for (const char* name : {"yolo/1/a.txt", "yolo/2/a.txt"}) inputs.text(name, yoloCat);
   inputs.text("yolo/1/classes.txt", "cat\ndog");
   inputs.text("yolo/2/classes.txt", "dog\ncat");
-  CHECK(inputs.boxes("yolo", {{}, {"dog"}}) == "yolo/1/a.png:; yolo/2/a.png: 8 6 40 30");
+  CHECK(inputs.boxes("yolo", {{"dog"}}) == "yolo/1/a.png:; yolo/2/a.png: 8 6 40 30");
   for (const char* name : {"voc/day/a.xml", "voc/night/a.xml"})
     inputs.text(name, vocFile("a.png", vocObject("cat")));
   CHECK(inputs.boxes("voc") == "?: 8 6 40 30; voc/day/a.png: 8 6 40 30");
@@ -131,7 +131,7 @@ TEST_CASE("Objects never become background for being listed apart or labelled ot
   inputs.text("info", "a.png 1 0 0 30 60\n./a.png 1 30 0 30 60");
   CHECK(cachedBytes(ImageStore(inputs.read("info"), {{8, 8}})) == 20 * 60);
   inputs.text("a.txt", yoloCat);
-  const ImageSet unnamed = readDatasets({inputs.path()}, {{}, {"cat"}}, Purpose::backgrounds);
+  const ImageSet unnamed = readDataset({{inputs.path()}, {{"cat"}}}, Purpose::backgrounds);
   CHECK(cachedBytes(ImageStore(unnamed, {{20, 20}})) == 80 * 24 + 32 * 36);
 }
 
@@ -189,10 +189,10 @@ TEST_CASE("Several labels need --class") {
   inputs.picture("a.png");
   inputs.text("a.xml", vocFile("a.png", vocObject("cat") + vocObject("dog") + vocObject("cat")));
   CHECK_CONTAINS(errorOf([&] { inputs.read("."); }), "several labels: cat (2), dog (1). Choose with --class");
-  CHECK_CONTAINS(errorOf([&] { inputs.read(".", {{}, {"cow"}}); }),
+  CHECK_CONTAINS(errorOf([&] { inputs.read(".", {{"cow"}}); }),
                  "--class cow is not among the labels: cat (2), dog (1)");
-  CHECK(inputs.crops(".", {{}, {"dog"}}).windows.size() == 1);
-  CHECK(inputs.crops(".", {{}, {"dog", "cat"}}).windows.size() == 3);
+  CHECK(inputs.crops(".", {{"dog"}}).windows.size() == 1);
+  CHECK(inputs.crops(".", {{"dog", "cat"}}).windows.size() == 3);
 }
 
 TEST_CASE("Damaged annotations are refused with the file, the place and the cause") {

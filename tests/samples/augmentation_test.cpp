@@ -2,12 +2,11 @@
 #include <set>
 
 #include "apps/demo/drawn_faces.hpp"
-#include "features/base/exponential.hpp"
 #include "features/base/opencv_geometry.hpp"
 #include "features/base/opencv_view.hpp"
+#include "features/base/repeatable_math.hpp"
 #include "samples/augmentation/hold_out.hpp"
 #include "samples/augmentation/sheets.hpp"
-#include "samples/augmentation/turn.hpp"
 #include "samples/augmentation/variation.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
@@ -154,7 +153,7 @@ TEST_CASE("Sheets show a background in all eight flips and turns, and then warpe
     for (const cv::Mat& expected : {turned, mirrorOf(turned)}) {
       int matches = 0;
       for (size_t i = 0; i < 8; ++i)
-        matches += largestDifference(asMat(sheets.draw(i).view), expected) == 0 ? 1 : 0;
+        matches += largestDifference(asMat(sheets.render(i).view), expected) == 0 ? 1 : 0;
       CHECK(matches == 1);
     }
     turned = mirrorOf(turned.t());
@@ -164,7 +163,7 @@ TEST_CASE("Sheets show a background in all eight flips and turns, and then warpe
   warped.add(store, {0}, 20 * sheets.windowCount(0), Random(0, Draw::sheets));
   REQUIRE(warped.count() == 20);
   std::set<double> sums;
-  for (size_t i = 0; i < 20; ++i) sums.insert(cv::sum(asMat(warped.draw(i).view))[0]);
+  for (size_t i = 0; i < 20; ++i) sums.insert(cv::sum(asMat(warped.render(i).view))[0]);
   CHECK(sums.size() == 20);
 }
 
@@ -180,7 +179,7 @@ TEST_CASE("Small backgrounds share sheets, each of them whole") {
   for (const cv::Mat& image : backgrounds.images) {
     bool found = false;
     for (size_t i = 0; i < sheets.count() && !found; ++i) {
-      const Image drawn = sheets.draw(i);
+      const Image drawn = sheets.render(i);
       const cv::Mat sheet = asMat(drawn.view);
       for (int y = 0; y + image.rows <= sheet.rows; ++y) {
         for (int x = 0; x + image.cols <= sheet.cols && !found; ++x) {

@@ -56,7 +56,7 @@ TEST_CASE("Each format gives its box, in a folder or named itself, for objects a
     CHECK(inputs.crops("set").windows.size() == 1);
     if (!name.starts_with("labels"))
       CHECK(inputs.listing(inputs.read("set/" + name)).ends_with("set/a.png: 8 6 40 30"));
-    const ImageSet backgrounds = readDatasets({inputs / "set"}, {}, Purpose::backgrounds);
+    const ImageSet backgrounds = readDataset({{inputs / "set"}}, Purpose::backgrounds);
     CHECK(cachedBytes(ImageStore(backgrounds, {{20, 20}})) == 80 * 24 + 32 * 36);
   }
 }
@@ -112,8 +112,8 @@ TEST_CASE("Any other file that names pictures beside numbers is an error that na
     CAPTURE(name);
     const Export inputs({{"img_1.png", ""}, {name, text}});
     CHECK_CONTAINS(inputs.error(), name);
-    CHECK_CONTAINS(errorOf([&] { readDatasets({inputs.path()}, {}, Purpose::backgrounds); }), name);
-    CHECK(readDatasets({inputs.path()}, {}, Purpose::pictures).entries.size() == 1);
+    CHECK_CONTAINS(errorOf([&] { readDataset({{inputs.path()}}, Purpose::backgrounds); }), name);
+    CHECK(readDataset({{inputs.path()}}, Purpose::pictures).entries.size() == 1);
     // It does no harm where the picture has its boxes.
     inputs.text("img_1.xml", vocFile("img_1.png", vocObject("cat")));
     CHECK(inputs.boxes(".") == "img_1.png: 8 6 40 30");
@@ -149,7 +149,7 @@ TEST_CASE("Captions, notes and other programs' files are passed over") {
 TEST_CASE("A picture that several files describe gets its boxes once") {
   const Export inputs({{"a.png", ""}, {"a.json", labelMeCat}, {"a.txt", yoloCat}, {"notes.json", "{}"}});
   CHECK(inputs.boxes(".") == "a.png: 8 6 40 30");
-  CHECK(inputs.boxes(".", {{}, {"cat"}}) == "a.png: 8 6 40 30");
+  CHECK(inputs.boxes(".", {{"cat"}}) == "a.png: 8 6 40 30");
   inputs.text("a.txt", "");
   CHECK(inputs.boxes(".") == "a.png: 8 6 40 30");
 
@@ -161,7 +161,7 @@ TEST_CASE("A picture that several files describe gets its boxes once") {
   const std::string head = "file,class,xmin,ymin,xmax,ymax\n";
   const Export byClass(
       {{"a.png", ""}, {"cats.csv", head + "a.png,cat,8,6,48,36"}, {"dogs.csv", head + "a.png,dog,1,1,9,9"}});
-  CHECK(byClass.boxes(".", {{}, {"cat", "dog"}}) == "a.png: 8 6 40 30 1 1 8 8");
+  CHECK(byClass.boxes(".", {{"cat", "dog"}}) == "a.png: 8 6 40 30 1 1 8 8");
 }
 
 TEST_CASE("Faults in the further formats are refused with the file, the place and the cause") {

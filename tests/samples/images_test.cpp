@@ -4,6 +4,7 @@
 #include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
+#include "samples/io/image_header.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
@@ -14,6 +15,13 @@ namespace cascade::test {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
+
+TEST_CASE("A note beside a folder does not make its contact sheets inputs") {
+  Inputs inputs;
+  for (const char* name : {"crops/a.png", "crops/contact-sheet.png", "crops/x.vec.png"}) inputs.picture(name);
+  inputs.text("notes.txt", "Look at a.png again");
+  CHECK(inputs.boxes("crops") == "crops/a.png");
+}
 
 TEST_CASE("A folder gives its images of every common kind, in the order of their names' bytes") {
   Inputs inputs;
@@ -85,6 +93,20 @@ TEST_CASE("Input past a limit is refused") {
   }
 }
 
+TEST_CASE("An image's size is read from its header") {
+  const ScratchFolder folder;
+  cv::RNG random(1);
+  for (const char* name : {"a.png", "a.jpg", "a.tif", "a.pgm"}) {
+    put(folder / name, noise({301, 17}, random));
+    CHECK(sizeInHeader(folder / name) == cv::Size2l(301, 17));
+    const std::string bytes = readFile(folder / name);
+    for (const size_t length : {1, 3, 5, 20}) {
+      put(folder / name, bytes.substr(0, length));
+      CHECK(decodeGrey(folder / name).empty());
+    }
+  }
+}
+
 TEST_CASE("The limits go by an image's pixels, not by its file's bytes") {
   const ScratchFolder folder;
   cv::RNG random(1);
@@ -95,6 +117,14 @@ TEST_CASE("The limits go by an image's pixels, not by its file's bytes") {
     REQUIRE(fs::file_size(folder / name) > static_cast<size_t>(longestImageSide));
     CHECK(decodeGrey(folder / name).size() == image.size());
   }
+  for (const size_t at : {4, 17}) {
+    std::string damaged = readFile(folder / "a.png");
+    at == 4 ? damaged.erase(at, 1) : damaged.replace(at, 1, "\x10");
+    writeFileAtomically(folder / "damaged.png", damaged);
+    CHECK(decodeGrey(folder / "damaged.png").empty());
+  }
+  put(folder / "row.png", noise({longestImageSide + 1, 1}, random));
+  CHECK(sizeInHeader(folder / "row.png") == cv::Size2l(longestImageSide + 1, 1));
   put(folder / "row.pgm", noise({longestImageSide + 1, 1}, random));
   CHECK_CONTAINS(errorOf([&] { decodeGrey(folder / "row.pgm"); }), "the limits are 65535 pixels a side");
 }
@@ -123,7 +153,7 @@ TEST_CASE("A video gives every N-th frame wherever an image may stand") {
     writer.write(cv::Mat(60, 80, CV_8UC3, cv::Scalar::all(20 * frame)));
   writer.release();
   inputs.text("list", "clips/a.avi");
-  const ReadSettings everyFourth{{}, {}, 4};
+  const ReadOptions everyFourth{.frameStep = 4};
   for (const char* name : {"clips/a.avi", "clips", "list"}) {
     const Crops crops = inputs.crops(name, everyFourth);
     REQUIRE(crops.windows.size() == 3);

@@ -70,7 +70,7 @@ TEST_CASE("Paths from another machine are an error until they are re-rooted") {
     const std::string error = errorOf([&] { inputs.read("list"); });
     for (const char* part : {"list, line 2", "Tried ", "neg/a.png", "--image-root"})
       CHECK_CONTAINS(error, part);
-    CHECK(inputs.boxes("list", {inputs / "here", {}}) == "here/neg/a.png");
+    CHECK(inputs.boxes("list", {.imageRoot = inputs / "here"}) == "here/neg/a.png");
   }
 }
 

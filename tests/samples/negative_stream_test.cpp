@@ -3,6 +3,8 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/plain_stream.hpp"
 
+#include <set>
+
 namespace cascade::test {
 
 TEST_CASE("The k-th window of the stream is the k-th that drawing one by one gives") {

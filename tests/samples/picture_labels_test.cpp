@@ -65,7 +65,7 @@ TEST_CASE("In every view of a picture, the negatives are the windows that miss i
     size_t nearMisses = 0;
     size_t wrong = 0;
     for (size_t i = 0; i < sheets.count(); ++i) {
-      const Image image = sheets.draw(i);
+      const Image image = sheets.render(i);
       const WhiteShapes shapes(image.view);
       const DetectionPlan plan = detectionPlan(image.view.size, {20, 20}, {});
       for (size_t number = 0; number < plan.windowCount; number += 53) {
@@ -104,12 +104,11 @@ TEST_CASE("Labelled pictures are background unless other negatives are named in 
   inputs.text("info", "a.png 1 10 10 20 20\na.png 1 40 10 20 20\ncrop.png 1 0 0 80 60\n");
   inputs.text("more", "other.png 1 5 5 20 20\n");
   const auto described = [&](const std::vector<std::string>& negatives) {
-    TrainingSettings options;
-    options.positives = {inputs / "info"};
-    for (const std::string& name : negatives) options.negatives.push_back(inputs / name);
-    options.recipe.name = Recipe::fast;
-    const Negatives read = readNegatives(options, readPositives(options, Size{12, 12}),
-                                         AnnotatedAs::wholePictures, HostBudget({}));
+    TrainOptions options{.recipe = Recipe::fast};
+    for (const std::string& name : negatives) options.negatives.paths.push_back(inputs / name);
+    const TrainingSettings settings = settingsFor({{inputs / "info"}}, options);
+    const Negatives read = readNegatives(settings, readPositives(settings, Size{12, 12}, {}),
+                                         AnnotatedAs::wholePictures, HostBudget({}), {});
     std::string text;
     for (const auto& picture : read.backgrounds.backgrounds()) {
       text += fmt::format("{} {} {}{}; ", read.backgrounds.set().entries[picture.entry].file.stem().string(),

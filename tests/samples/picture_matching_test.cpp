@@ -100,7 +100,7 @@ TEST_CASE("A folder of pictures gets its boxes from the folders and files around
   CHECK(Export({{"JPEGImages/a.png", ""}, {"Annotations/a.xml", voc}, {"some.txt", "data/JPEGImages/a.png"}})
             .boxes("some.txt") == "JPEGImages/a.png: 8 6 40 30");
   const Export apart({{"store/pics/a.png", ""}, {"export/x.json", cocoFile("task1/a.png", cocoCat)}});
-  CHECK(apart.boxes("export", {apart / "store/pics"}) == "store/pics/a.png: 8 6 40 30");
+  CHECK(apart.boxes("export", {.imageRoot = apart / "store/pics"}) == "store/pics/a.png: 8 6 40 30");
 }
 
 TEST_CASE("A folder of crops does not take the labels of another set with the same names") {
@@ -117,14 +117,14 @@ TEST_CASE("A folder of crops does not take the labels of another set with the sa
     files.insert({{"crops/1.png", ""}, {"crops/2.png", ""}});
     const Export inputs(files);
     for (const Purpose purpose : {Purpose::objects, Purpose::backgrounds})
-      CHECK(inputs.listing(readDatasets({inputs / "crops"}, {}, purpose)) == "crops/1.png; crops/2.png");
+      CHECK(inputs.listing(readDataset({{inputs / "crops"}}, purpose)) == "crops/1.png; crops/2.png");
   }
   const Export inputs({{"raw/1.png", ""}, {"raw/2.png", ""}, {"raw/3.png", ""}});
   OutputFile(inputs / "found.dat", outputs::detections).write("raw/1.png 1 2 2 9 9\n");
   if (wasWrittenAs(inputs / "found.dat", outputs::detections))
     CHECK(inputs.boxes("raw") == "raw/1.png; raw/2.png; raw/3.png");
   inputs.text("found.dat", "raw/2.png 1 8 6 40 30");
-  CHECK(inputs.listing(readDatasets({inputs / "raw"}, {}, Purpose::backgrounds)) ==
+  CHECK(inputs.listing(readDataset({{inputs / "raw"}}, Purpose::backgrounds)) ==
         "raw/1.png; raw/3.png; raw/2.png: 8 6 40 30");
   for (const char* name : {"labels/1.txt", "labels/3.txt", "labels/4.txt"}) inputs.text(name, yoloCat);
   CHECK_CONTAINS(inputs.error("raw"), "2 of the 3 annotations in");
@@ -153,7 +153,7 @@ TEST_CASE("A missing folder's boxes do not land on another folder's pictures") {
             .boxes(".") == "?: 8 6 40 30; images/cam1/a.png:");
 
   const Export listed({{"flat/a.png", ""}, {"list", "/x/cam1/a.png 0\n/x/cam2/a.png 0"}});
-  CHECK_CONTAINS(errorOf([&] { listed.read("list", {listed / "flat"}); }), "both lead to");
+  CHECK_CONTAINS(errorOf([&] { listed.read("list", {.imageRoot = listed / "flat"}); }), "both lead to");
 }
 
 TEST_CASE("Pictures are found where exports have moved, renamed or converted them") {

@@ -75,7 +75,7 @@ TEST_CASE("Darknet's obj.data names the splits and the classes") {
        {"set/coco.names", "person"}});
   for (const char* name : {"set", "set/cats.data"}) {
     CHECK(splitsOf(inputs, name) == "a|c");
-    CHECK(inputs.crops(name, {{}, {"cat"}}).windows.size() == 1);
+    CHECK(inputs.crops(name, {{"cat"}}).windows.size() == 1);
   }
   CHECK_CONTAINS(summaryOf(inputs.read("set").findings), "leave out, not used: 1");
 }

@@ -1,5 +1,5 @@
 #include "samples/dataset/boxes.hpp"
-#include "samples/formats/yolo_shapes.hpp"
+#include "samples/formats/yolo_settings.hpp"
 #include "tests/support/exports.hpp"
 
 namespace cascade::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What every back end must do. The CPU's tests and the GPU's run the same bodies.
+// What every device's engines must do. The CPU's tests and the GPU's run the same bodies.
 
 #include "trainer/backend/cascade_engines.hpp"
 

@@ -7,11 +7,10 @@
 #include "samples/io/image_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/detection/detection_model.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/validation/depth_map.hpp"
 
 namespace cascade::test {
@@ -36,7 +35,7 @@ void requireSameBoxes(const std::vector<WindowGroup>& ours, const std::vector<Wi
 /// A model's file, with both detectors.
 struct Rivals {
   Rivals(const CascadeEngines& engines, const fs::path& file)
-      : model(readDetectionModel(file)), ours(engines.makeDetector(model)), theirs(file) {}
+      : model(readRunnableModel(file)), ours(engines.makeDetector(model)), theirs(file) {}
 
   /// Returns the number of windows.
   size_t compare(const cv::Mat& image, const PyramidOptions& options) {

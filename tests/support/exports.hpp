@@ -42,7 +42,7 @@ struct Export : Inputs {
   }
 
   std::string truth(const std::string& name) const {
-    return listing(readDatasets({*this / name}, {}, Purpose::truth));
+    return listing(readDataset({{*this / name}}, Purpose::truth));
   }
   std::string error(const std::string& name = ".") const {
     return errorOf([&] { crops(name); });

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "features/filter/filter_engine.hpp"
+#include "gpu/interface/image_features.hpp"
 
 namespace cascade::test {
 

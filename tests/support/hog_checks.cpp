@@ -3,8 +3,8 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {

@@ -23,15 +23,15 @@ class Inputs {
     return image;
   }
 
-  ImageSet read(const std::string& name, const ReadSettings& options = {}) const {
-    return readDatasets({folder_ / name}, options, Purpose::objects);
+  ImageSet read(const std::string& name, const ReadOptions& options = {}) const {
+    return readDataset({{folder_ / name}, options}, Purpose::objects);
   }
-  Crops crops(const std::string& name, const ReadSettings& options = {}) const {
+  Crops crops(const std::string& name, const ReadOptions& options = {}) const {
     return cutCrops(read(name, options), {8, 8}, Fit::widen);
   }
 
   /// What was read, as "a.png: 1 2 30 40; b.png:", with an x before a box that is ignored.
-  std::string boxes(const std::string& name, const ReadSettings& options = {}) const {
+  std::string boxes(const std::string& name, const ReadOptions& options = {}) const {
     return listing(read(name, options));
   }
   std::string listing(const ImageSet& set) const {

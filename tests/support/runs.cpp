@@ -38,7 +38,8 @@ std::string overriding(const std::string& defaults, const std::string& flags) {
 fs::path dataFolder() { return fs::absolute(requireVariable("CASCADE_DATA", "the folder of real data")); }
 
 fs::path peerProgram(const std::string& name) {
-  // The peer's exp rounds by the processor's vector unit, and with deep trees that can change its model.
+  // opencv_traincascade's exp rounds by the processor's vector unit, and with deep trees that can change its
+  // model.
   setenv("OPENCV_IPP", "sse42", 1);
   return fs::absolute(requireVariable("CASCADE_PEER", "opencv_traincascade")).replace_filename(name);
 }

@@ -10,6 +10,7 @@
 namespace cascade::test {
 
 std::filesystem::path programPath(const std::string& name);
+std::filesystem::path sourceFolder();
 std::vector<std::string> wordsOf(const std::string& text);
 
 /// `defaults` and then `flags`, without those of the first that the second gives again. Each has a value.

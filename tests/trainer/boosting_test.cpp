@@ -3,6 +3,7 @@
 
 #include <cfloat>
 #include <numeric>
+#include <set>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"

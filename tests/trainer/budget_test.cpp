@@ -1,8 +1,8 @@
-#include "apps/common/option_values.hpp"
 #include "tests/support/recipes.hpp"
-#include "trainer/checks/check_budget.hpp"
+#include "trainer/checks/check_context.hpp"
 #include "trainer/training/inputs/host_budget.hpp"
 #include "trainer/training/method/time_estimate.hpp"
+#include "trainer/training/options/field_tables.hpp"
 
 namespace cascade::test {
 namespace {
@@ -41,7 +41,7 @@ TEST_CASE("The tightest cgroup sets the limits, in either version") {
 TEST_CASE("A GPU without memory of its own, and the checks, keep within the host's budget") {
   constexpr size_t gibibyte = 1 << 30;
   const HostBudget budget({.bytes = 4 * gibibyte}, {});
-  CHECK(budget.forImages() + 2 * budget.forPassingImages() + budget.forSharedGpu() < budget.total());
+  CHECK(budget.forImages() + 2 * budget.forUncachedImages() + budget.forSharedGpu() < budget.total());
   CHECK(budget.forImages() + budget.forChecks() < budget.total());
   const StageSize stage({}, 2000);
   CHECK(budget.forCodes(stage, gibibyte) < budget.forCodes(stage) - gibibyte / 2);
@@ -56,7 +56,7 @@ TEST_CASE("A GPU without memory of its own, and the checks, keep within the host
 
 TEST_CASE("A budget is what the flag says, within what is allotted") {
   const auto totalOf = [](const std::string& text, MachineLimits machine) {
-    return HostBudget(text.empty() ? MemoryLimit() : parseMemory("--memory", text), machine).total();
+    return HostBudget(text.empty() ? MemoryLimit() : parsed<MemoryLimit>("memory", text), machine).total();
   };
   for (const char* text : {"1.5G", "1536", " 1536 MiB", "1.5gb"}) CHECK(totalOf(text, {}) == 1536 << 20);
   CHECK(totalOf("", {3000}) == 2000);
@@ -86,7 +86,7 @@ TEST_CASE("A long run gets an estimate, with the options that shorten it") {
   const RunResources twoCores{.threads = 2, .codeBytes = size_t{4} << 30, .backgroundPixels = 177'000'000};
   CHECK(adviceOnLongRun(options, twoCores).empty());
   options.params.features = {.window = {80, 40}, .mode = HaarMode::all};
-  const std::string advice = adviceOnLongRun(options, twoCores);
+  const std::string advice = withFlags(adviceOnLongRun(options, twoCores));
   for (const char* part : {"this run will take ", " minutes", "on a GPU", "-featureType LBP", "-w 40 -h 20",
                            "8 GiB more --memory"})
     CHECK_CONTAINS(advice, part);

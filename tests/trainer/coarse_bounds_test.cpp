@@ -1,4 +1,4 @@
-#include "trainer/boosting/coarse_bounds.hpp"
+#include "trainer/boosting/group_bounds.hpp"
 
 #include <numeric>
 

@@ -7,8 +7,8 @@
 #include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "tests/support/opencv_detector.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade::test {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <set>
 
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/scenes.hpp"
-#include "trainer/detection/opencv_detector.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
+#include "trainer/training/folder/assessment_text.hpp"
+#include "trainer/training/options/field_tables.hpp"
 #include "trainer/training/recipe/diagnosis.hpp"
 #include "trainer/training/recipe/length_judge.hpp"
 
@@ -17,7 +18,7 @@ struct CheckedScenes : Scenes {
   HeldOutSet check() const { return {store, {0, 1, 2, 3}, 0.5}; }
 
   FinishedModel trained = readModel(*this / "model/cascade.xml");
-  ImageStore store{readDatasets({*this / "truth.dat"}, {}, Purpose::objects),
+  ImageStore store{readDataset({{*this / "truth.dat"}}, Purpose::objects),
                    {.window = {12, 12}, .keepsObjects = true}};
   CascadeEngines engines = makeCpuEngines();
 };
@@ -56,7 +57,7 @@ TEST_CASE("The held-out check gives OpenCV's boxes, whether it scans a picture o
     const FinishedModel first = firstStages(scenes.trained, length);
     put(scenes / "first.xml", cascadeXml(first));
     OpenCvDetector openCv(scenes / "first.xml");
-    const HeldOutResults followed = check.follow(FlatCascade(first), scenes.engines);
+    const HeldOutResults followed = check.measureFurther(FlatCascade(first), scenes.engines);
     const HeldOutResults scanned = check.measure(FlatCascade(first), {}, scenes.engines);
     for (size_t i = 0; i < 4; ++i) {
       CHECK(cornersOf(followed.images[i].detections) == cornersOf(openCv.detect(scenes.images[i], 1)));
@@ -99,10 +100,12 @@ TEST_CASE("A score that swings in a few pictures does not end training while the
 TEST_CASE("The settings to use part the objects from the false alarms, and cover the objects' sizes") {
   const Assessment assessment = diagnosed(
       [](int i) { return i < 45 ? std::vector{onObject(10), falseAlarm(6)} : std::vector<WindowGroup>(); });
-  CHECK(assessment.minNeighbours == 7);  // 6 to 9 do
+  CHECK(assessment.minNeighbors == 7);  // 6 to 9 do
   CHECK(assessment.flaw.empty());
-  CHECK_CONTAINS(assessment.text(), "precision 1.00 and recall 0.90 on 50 objects in 50 pictures");
-  CHECK_CONTAINS(assessment.text(), "--min-neighbors 7 --min-size 31x31 --max-size 52x52");
+  CHECK_CONTAINS(withFlags(assessmentText(assessment)),
+                 "precision 1.00 and recall 0.90 on 50 objects in 50 pictures");
+  CHECK_CONTAINS(withFlags(assessmentText(assessment)),
+                 "--min-neighbors 7 --min-size 31x31 --max-size 52x52");
 }
 
 TEST_CASE("The advice names the cause of the largest loss") {
@@ -143,7 +146,7 @@ TEST_CASE("A model that finds almost nothing, or fires everywhere, has a flaw") 
   CHECK(pinned.advice.at(0).remedy == Remedy::lowerHitRate);
   const Assessment unmeasured = diagnose({.objects = few, .window = {20, 20}, .passingShare = 1e-5});
   CHECK(unmeasured.flaw.empty());
-  CHECK_CONTAINS(unmeasured.text(), "too few objects were held out");
+  CHECK_CONTAINS(assessmentText(unmeasured), "too few objects were held out");
 }
 
 }  // namespace cascade::test

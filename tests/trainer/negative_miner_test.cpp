@@ -4,7 +4,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/plain_features.hpp"
 #include "tests/support/plain_stream.hpp"
-#include "trainer/mining/cpu_scanner.hpp"
+#include "trainer/mining/scanner.hpp"
 
 namespace cascade::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "trainer/train.hpp"
+#include "gpu/interface/train_cascade.hpp"
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
@@ -8,29 +8,33 @@
 #include "features/base/opencv_view.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/opencv_detector.hpp"
 #include "tests/support/runs.hpp"
-#include "trainer/detection/opencv_detector.hpp"
 
 namespace cascade::test {
 namespace {
 
-TrainingSettings optionsFor(const Workspace& workspace, const FeatureParams& features) {
-  TrainingSettings options;
-  options.folder = workspace / "out";
-  options.vecFile = workspace / "positives.vec";
-  options.backgroundList = workspace / "bg.txt";
-  options.positiveCount = options.negativeCount = 200;
-  options.stageCount = 6;
-  options.restart = true;
-  options.params.features = features;
-  return options;
+TrainOptions optionsFor(const Workspace& workspace, const FeatureParams& features) {
+  return {.folder = workspace / "out",
+          .restart = true,
+          .vec = workspace / "positives.vec",
+          .bg = workspace / "bg.txt",
+          .width = features.window.width,
+          .height = features.window.height,
+          .numPos = 200,
+          .numNeg = 200,
+          .numStages = 6,
+          .featureType = features.type,
+          .mode = features.mode,
+          .threeBandWeight = features.threeBandWeight};
 }
 
-std::string trainHere(
-    const TrainingSettings& options, const EventSink& emit = [](const Event&) {},
-    const std::stop_token& stop = {}) {
-  CascadeEngines engines = makeCpuEngines();
-  train(options, [&]() -> CascadeEngines& { return engines; }, emit, stop);
+std::string trainHere(const TrainOptions& options, const EventSink& emit = {},
+                      const std::stop_token& stop = {}) {
+  const auto progress = [&](const Event& event) {
+    if (emit && !std::holds_alternative<Message>(event)) emit(event);
+  };
+  train({}, options, {.device = "cpu", .stop = stop, .onEvent = progress});
   return readFile(options.folder / "cascade.xml");
 }
 
@@ -39,7 +43,7 @@ std::string trainHere(
 TEST_CASE("The model is the same for any thread count and instruction set", "[long]") {
   const Workspace workspace({9, 9});
   for (const FeatureParams& features : featureKinds({9, 9})) {
-    const TrainingSettings options = optionsFor(workspace, features);
+    const TrainOptions options = optionsFor(workspace, features);
     const std::string expected = trainHere(options);
     for (const int threads : {1, 3, 8}) {
       const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
@@ -52,7 +56,7 @@ TEST_CASE("The model is the same for any thread count and instruction set", "[lo
 TEST_CASE("A run that is stopped at any event resumes to the same files", "[long]") {
   const Workspace workspace({9, 9}, 500, {{40, 30}, {25, 50}});
   for (const FeatureParams& features : featureKinds({9, 9})) {
-    TrainingSettings options = optionsFor(workspace, features);
+    TrainOptions options = optionsFor(workspace, features);
     int eventCount = 0;
     trainHere(options, [&](const Event&) { ++eventCount; });
     const auto expected = workspace.files("out");

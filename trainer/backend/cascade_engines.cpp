@@ -1,9 +1,9 @@
 #include "trainer/backend/cascade_engines.hpp"
 
 #include "features/base/processor.hpp"
-#include "trainer/boosting/cpu_screen.hpp"
-#include "trainer/detection/cpu_detector.hpp"
-#include "trainer/mining/cpu_scanner.hpp"
+#include "trainer/boosting/feature_screen.hpp"
+#include "trainer/detection/window_detector.hpp"
+#include "trainer/mining/scanner.hpp"
 
 namespace cascade {
 

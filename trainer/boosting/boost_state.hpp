@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
-#include <vector>
 
 #include "trainer/model/cascade.hpp"
 
@@ -11,7 +9,7 @@ namespace cascade {
 /// ln(p / (1 − p)), with p kept 1e-5 away from 0 and 1.
 double logit(double p);
 
-/// The samples' weights and targets during one stage. Positives come first.
+/// The boosting weights and targets of the samples during one stage. Positives come first.
 class BoostState {
  public:
   BoostState(BoostType type, size_t positiveCount, size_t sampleCount);
@@ -26,7 +24,7 @@ class BoostState {
   /// Reweights the samples, given a new tree's output for each. Returns the factor for that tree's leaves.
   double update(std::span<const double> outputs);
 
-  /// The samples that hold `trimRate` of the weight, in order. None if one sample alone holds more.
+  /// Weight trimming: lists the samples that hold `trimRate` of the weight. None if one alone holds more.
   std::vector<uint32_t> activeSamples(double trimRate) const;
 
  private:
@@ -39,6 +37,25 @@ class BoostState {
   std::vector<double> weights_;
   std::vector<float> targets_;
   std::vector<double> logitSums_;
+};
+
+/// The samples that reach one node of a tree and were not trimmed for low weight, with their totals.
+struct NodeSamples {
+  /// `members` must ascend: sums are taken in that order.
+  NodeSamples(const BoostState& boostState, std::vector<uint32_t> members);
+
+  double leafValue() const;
+  /// Whether the node has enough samples, and they differ enough, to look for a split.
+  bool isWorthSplitting() const;
+  /// The quality of a split that leaves no error.
+  double perfectQuality() const { return state.classifies() ? weight : squaredTargets; }
+
+  const BoostState& state;
+  std::vector<uint32_t> samples;
+  double classWeights[2] = {};  ///< negative, positive
+  double weight = 0;
+  double targets = 0;  ///< these two sums are weighted
+  double squaredTargets = 0;
 };
 
 }  // namespace cascade

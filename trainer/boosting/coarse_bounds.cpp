@@ -1,18 +1,22 @@
-#include "trainer/boosting/coarse_bounds.hpp"
+#include "trainer/boosting/group_bounds.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
-
-#include "trainer/boosting/code_rows.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/boosting/coarse_bounds.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// A lane is a feature, and each bit of it the upper edge of a class. A sample sets the bits of the edges that
-// it is left of. Their sums are kept as planes: plane p has bit p of every edge's sum.
+// The CPU's first pass of the split search rules out Haar features without building their histograms. A bound
+// on a feature's gain needs the sample weight to the left of each of 32 edges, the upper ends of 32 coarse
+// bins. Adding to a histogram does not vectorise, so these sums are bit-sliced counters instead.
+//
+// A vector lane holds one feature, and bit e of the lane stands for edge e. A sample sets the bits of all the
+// edges that it lies left of. Plane p holds bit p of every edge's sum, so a bitwise adder advances all 32
+// sums at once. A rounded weight is factor · 2^exponent. Eight samples of one weight form a bundle, which is
+// counted in one step, and the count of all bundles of a factor is multiplied by it. The input, `group`, has
+// a row for each sample, with a code byte for each feature.
 HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
 namespace {
@@ -21,18 +25,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Words = hn::CappedTag<uint32_t, 16>;
 using Bits = hn::Vec<Words>;
 
-constexpr int edgeCount = classCount;
+constexpr int edgeCount = coarseBinCount;
 constexpr size_t wordsPerRow = featuresPerGroup / 4;
 
-/// The feature in byte b of a row's word w is at place b · wordsPerRow + w.
+/// One bit of every sum. The feature in byte b of a row's word w has the index b · wordsPerRow + w.
 using Plane = uint32_t[featuresPerGroup];
 
 struct alignas(64) Planes {
-  /// A bundle takes three planes, even past the sum's bits.
+  /// Three are spare, since adding a bundle touches three planes, even past the sum's highest bit.
   Plane of[edgeCount + 3] = {};
 };
 
-/// A full adder: `sum` takes both in, and the carry is returned.
+/// A bitwise full adder: adds `first` and `second` to `sum`, and returns the carry.
 HWY_INLINE Bits addTo(Bits& sum, Bits first, Bits second) {
   const Bits differing = hn::Xor(first, second);
   const Bits carry = hn::Or(hn::And(differing, sum), hn::AndNot(differing, first));
@@ -40,7 +44,7 @@ HWY_INLINE Bits addTo(Bits& sum, Bits first, Bits second) {
   return carry;
 }
 
-/// Adds eight rows to the three planes from `planes` on, and writes what they carry on.
+/// Counts eight samples into the three planes from `planes` on, and writes the carry out of the third.
 HWY_INLINE void addEight(const uint8_t* group, std::array<uint32_t, 8> offsets, Plane* planes,
                          Plane& carries) {
   const Words d;
@@ -48,9 +52,9 @@ HWY_INLINE void addEight(const uint8_t* group, std::array<uint32_t, 8> offsets, 
 #pragma GCC unroll 4
     for (int byte = 0; byte < 4; ++byte) {
       const auto edges = [&](int row) HWY_ATTR {
-        const Bits labels = hn::LoadU(d, reinterpret_cast<const uint32_t*>(group + offsets[row]) + word);
+        const Bits codes = hn::LoadU(d, reinterpret_cast<const uint32_t*>(group + offsets[row]) + word);
         return hn::Shl(hn::Set(d, ~0U),
-                       hn::And(hn::ShiftRightSame(labels, 8 * byte), hn::Set(d, classCount - 1)));
+                       hn::And(hn::ShiftRightSame(codes, 8 * byte), hn::Set(d, coarseBinCount - 1)));
       };
       const size_t place = byte * wordsPerRow + word;
       Bits ones = hn::Load(d, planes[0] + place);
@@ -69,6 +73,7 @@ HWY_INLINE void addEight(const uint8_t* group, std::array<uint32_t, 8> offsets, 
   }
 }
 
+/// Counts a bundle's samples into `sums`, each as 2^exponent, and ripples the carry up.
 HWY_INLINE void count(const uint8_t* group, const CoarseWeights::Bundle& bundle, Planes& sums) {
   const Words d;
   alignas(64) Plane carries;
@@ -96,7 +101,7 @@ HWY_INLINE void addShifted(const Planes& term, int shift, int bits, Planes& sums
   }
 }
 
-/// Transposes each feature's bits, which turns planes into each edge's sum.
+/// Transposes each feature's 32×32 bits, after which `of[e]` holds the sum at edge e as a plain integer.
 HWY_INLINE void transpose(Planes& sums) {
   uint32_t low = 0xffff;
   for (int size = edgeCount / 2; size > 0; size /= 2, low ^= low << size) {
@@ -113,6 +118,7 @@ HWY_INLINE void transpose(Planes& sums) {
   }
 }
 
+/// Afterwards `sums.of[e]` holds, for each feature, the rounded weight left of edge e, in units.
 HWY_NOINLINE void sumLeftOfEdges(const uint8_t* group, const CoarseWeights& weights, int bits, Planes& sums) {
   const std::span bundles(weights.bundles);
   Planes counts;
@@ -130,6 +136,7 @@ HWY_NOINLINE void sumLeftOfEdges(const uint8_t* group, const CoarseWeights& weig
   transpose(sums);
 }
 
+/// Bounds each class as one wide bin, widened by the weight that rounding has added or dropped.
 template <bool countsErrors>
 HWY_INLINE void boundsOf(const CoarseSurvey& survey, const Planes& up, const Planes& down, float* bounds) {
   const GainRule rule{survey.rule.total, countsErrors};
@@ -140,7 +147,8 @@ HWY_INLINE void boundsOf(const CoarseSurvey& survey, const Planes& up, const Pla
   int32_t downBefore[featuresPerGroup] = {};
   float highest[featuresPerGroup] = {};
   for (int edge = 0; edge < edgeCount; ++edge) {
-    // Blank rows count at the last edge, where all is left anyway.
+    // The rows that pad bundles count only at the last edge. All samples lie left of that, so it takes the
+    // totals.
     const Pull least = edge + 1 < edgeCount ? Pull() : rule.total;
     const int32_t scale = edge + 1 < edgeCount ? unit : 0;
     for (size_t i = 0; i < featuresPerGroup; ++i) {

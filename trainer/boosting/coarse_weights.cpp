@@ -1,9 +1,6 @@
-#include "trainer/boosting/coarse_weights.hpp"
+#include "trainer/boosting/group_bounds.hpp"
 
-#include <algorithm>
 #include <bit>
-
-#include "trainer/boosting/code_rows.hpp"
 
 namespace cascade {
 namespace {

@@ -1,8 +1,6 @@
 #include "trainer/boosting/code_rows.hpp"
 
-#include <algorithm>
 #include <cstring>
-#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/boosting/code_rows.cpp"
@@ -18,7 +16,7 @@ constexpr size_t blockSize = SampleTables::blockSize;
 
 void labelBins(uint8_t* bins, size_t count) {
 #if HWY_TARGET == HWY_SCALAR
-  for (size_t i = 0; i < count; ++i) bins[i] = labelOfBin[bins[i]];
+  for (size_t i = 0; i < count; ++i) bins[i] = byteOfBin[bins[i]];
 #else
   const hn::CappedTag<uint8_t, featuresPerGroup> d;
   constexpr uint8_t tableSize = 16;
@@ -27,9 +25,9 @@ void labelBins(uint8_t* bins, size_t count) {
     const auto low = hn::And(both, hn::Set(d, tableSize - 1));
     const auto high = hn::AndNot(low, both);
     auto labels = hn::Zero(d);
-    for (size_t first = 0; first < labelOfBin.size(); first += tableSize) {
+    for (size_t first = 0; first < byteOfBin.size(); first += tableSize) {
       labels = hn::IfThenElse(hn::Eq(high, hn::Set(d, first)),
-                              hn::TableLookupBytes(hn::LoadDup128(d, &labelOfBin[first]), low), labels);
+                              hn::TableLookupBytes(hn::LoadDup128(d, &byteOfBin[first]), low), labels);
     }
     hn::Store(labels, d, bins + i);
   }
@@ -44,7 +42,7 @@ HWY_INLINE void interleave(const Item* HWY_RESTRICT runs, Item* HWY_RESTRICT mix
   }
 }
 
-/// From [feature][sample of a block], in steps that vectorise.
+/// Turns [feature][sample of a block] into [sample][feature], in steps that vectorise.
 void transposeBlock(const uint8_t* HWY_RESTRICT columns, uint8_t* HWY_RESTRICT rows) {
   constexpr size_t part = 16;
   alignas(64) uint32_t fours[4 * blockSize];
@@ -98,7 +96,7 @@ void encodeGroups(const SampleTables& tables, size_t first, size_t count, uint8_
   }
   for (size_t group = 0; group < groupCount; ++group) {
     std::fill_n(groups + group * groupBytes(tables) + blankRow(tables) * featuresPerGroup, featuresPerGroup,
-                classCount - 1);
+                coarseBinCount - 1);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "trainer/boosting/cpu_screen.hpp"
+#include "trainer/boosting/feature_screen.hpp"
 
 #include <sys/mman.h>
 #include <tbb/enumerable_thread_specific.h>
@@ -11,14 +11,13 @@
 #include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/processor.hpp"
-#include "trainer/boosting/coarse_bounds.hpp"
-#include "trainer/boosting/histogram_gains.hpp"
+#include "trainer/boosting/group_bounds.hpp"
 
 namespace cascade {
 namespace {
 
-/// Memory that is not cleared by us, in huge pages where the system allows: faulting in a gigabyte of small
-/// ones takes longer than filling it.
+/// A buffer that is mapped without being filled, in huge pages where the system allows: faulting in a
+/// gigabyte of small pages takes longer than writing it.
 class LargeBuffer {
  public:
   uint8_t* data() const { return bytes_.get(); }
@@ -41,8 +40,8 @@ class LargeBuffer {
   std::unique_ptr<uint8_t, Unmap> bytes_;
 };
 
-/// Looks at groups of features, on any number of threads. Haar features get a histogram only if their coarse
-/// bound reaches the best likely gain so far, so the favourite always gets one.
+/// Bounds the gains of groups of features, on any number of threads. A Haar feature gets a histogram only if
+/// its coarse bound reaches the best estimated gain so far, so the favourite always gets one.
 class Survey {
  public:
   Survey(const SampleTables& tables, const ScreenWeights& weights)
@@ -50,7 +49,7 @@ class Survey {
     if (type_ == FeatureType::haar) coarse_.emplace(weights, blankRow(tables));
   }
 
-  /// Of the group's first `count` features. Returns the best likely gain among them.
+  /// Writes the gains of the group's first `count` features, and returns the best estimate among them.
   float lookAt(const uint8_t* group, size_t count, GainRange* gains) {
     uint64_t wanted = ~uint64_t{0} >> (featuresPerGroup - count);
     if (coarse_) {
@@ -90,7 +89,7 @@ class CpuScreen final : public FeatureScreen {
     bestOfGroup_.resize(groups);
     keptGroups_ = std::min(groups, budgetBytes_ / groupBytes(tables));
     codes_.reserve(keptGroups_ * groupBytes(tables));
-    // The more features take their turn on a block of samples, the less often it is fetched.
+    // Encoding many groups together fetches each block of samples less often.
     const size_t atOnce = std::clamp<size_t>(keptGroups_ / (16 * allowedThreads()), 1, 32);
     tbb::parallel_for(size_t{0}, keptGroups_, atOnce, [&](size_t first) {
       throwIfStopped(stop);
@@ -138,7 +137,7 @@ class CpuScreen final : public FeatureScreen {
     return std::span(gains_).subspan(group * featuresPerGroup, featuresIn(group, group + 1));
   }
 
-  /// Those that did well the last time come first, so that the gain to beat is soon high.
+  /// Divides the groups into tasks. The last survey's best come first, so that the gain to beat is soon high.
   std::vector<Groups> turnsFor(size_t first, size_t end) const {
     constexpr size_t encodedAtOnce = FeatureRange::granule / featuresPerGroup;
     std::vector<Groups> turns;
@@ -167,7 +166,7 @@ class CpuScreen final : public FeatureScreen {
   LargeBuffer codes_;
   tbb::enumerable_thread_specific<LargeBuffer> scratch_;
   std::vector<GainRange> gains_;
-  std::vector<float> bestOfGroup_;  ///< likely gain, in the last survey that looked at it
+  std::vector<float> bestOfGroup_;  ///< the best estimated gain, in the last survey of that group
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "trainer/boosting/exact_split.hpp"
+#include "trainer/boosting/split_search.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>
 
@@ -11,7 +11,7 @@
 namespace cascade {
 namespace {
 
-// Three measures of quality, each kept up to date as weight moves from the right side to the left.
+// Split quality by squared error, Gini index or misclassification, updated as weight moves to the left.
 
 struct SideWeights {
   double left = 0;
@@ -27,7 +27,7 @@ struct SideWeights {
   }
 };
 
-struct SquaredErrorSweep {
+struct SquaredErrorCriterion {
   SideWeights weights;
   SideWeights targets;
 
@@ -40,8 +40,8 @@ struct SquaredErrorSweep {
   }
 };
 
-struct ClassSweep {
-  ClassSweep(BoostType type, double negative, double positive)
+struct ClassCriterion {
+  ClassCriterion(BoostType type, double negative, double positive)
       : countsErrors(type == BoostType::discrete),
         weights{0, negative + positive},
         classes{{0, negative}, {0, positive}},
@@ -77,7 +77,7 @@ struct BestCut {
   }
 };
 
-/// The bits of a float, changed so that they order as it does.
+/// Maps a float to an integer that sorts in the same order.
 uint32_t orderedBits(float value) {
   const auto bits = std::bit_cast<uint32_t>(value);
   return bits ^ (static_cast<uint32_t>(std::bit_cast<int32_t>(value) >> 31) | 1U << 31);
@@ -103,12 +103,12 @@ ExactSplit orderedSplit(const float* values, const NodeSamples& node) {
     }
   };
   if (node.state.classifies()) {
-    walk(ClassSweep(node.state.type(), node.classWeights[0], node.classWeights[1]),
+    walk(ClassCriterion(node.state.type(), node.classWeights[0], node.classWeights[1]),
          [&](auto& sweep, uint32_t sample, double weight) {
            sweep.moveLeft(node.state.isPositive(sample), weight);
          });
   } else {
-    walk(SquaredErrorSweep{{0, node.weight}, {0, node.leafValue() * node.weight}},
+    walk(SquaredErrorCriterion{{0, node.weight}, {0, node.leafValue() * node.weight}},
          [&](auto& sweep, uint32_t sample, double weight) {
            sweep.moveLeft(weight, node.state.targets()[sample] * weight);
          });
@@ -150,15 +150,15 @@ ExactSplit subsetByMeanTarget(const uint8_t* codes, const NodeSamples& node) {
     weights[codes[sample]] += weight;
     targets[codes[sample]] += node.state.targets()[sample] * weight;
   }
-  PerCode resources;
+  PerCode meanTargets;
   for (int code = 0; code < lbpCodeCount; ++code)
-    resources[code] = weights[code] > DBL_EPSILON ? targets[code] / weights[code] : 0;
+    meanTargets[code] = weights[code] > DBL_EPSILON ? targets[code] / weights[code] : 0;
   return bestPrefix(
-      resources, weights, FLT_EPSILON, SquaredErrorSweep{{0, sumOf(weights)}, {0, sumOf(targets)}},
-      [&](auto& sweep, int code) { sweep.moveLeft(weights[code], resources[code] * weights[code]); });
+      meanTargets, weights, FLT_EPSILON, SquaredErrorCriterion{{0, sumOf(weights)}, {0, sumOf(targets)}},
+      [&](auto& sweep, int code) { sweep.moveLeft(weights[code], meanTargets[code] * weights[code]); });
 }
 
-/// opencv_traincascade orders by positive weight rather than by its share, and so often misses the best set.
+/// opencv_traincascade sorts codes by positive weight, not by its share, and so often misses the best subset.
 ExactSplit subsetByPositiveWeight(const uint8_t* codes, const NodeSamples& node) {
   PerCode negative{};
   PerCode positive{};
@@ -169,7 +169,7 @@ ExactSplit subsetByPositiveWeight(const uint8_t* codes, const NodeSamples& node)
   std::ranges::transform(negative, positive, weights.begin(), std::plus());
   const BoostType type = node.state.type();
   return bestPrefix(positive, weights, type == BoostType::discrete ? -DBL_MAX : FLT_EPSILON,
-                    ClassSweep(type, sumOf(negative), sumOf(positive)), [&](auto& sweep, int code) {
+                    ClassCriterion(type, sumOf(negative), sumOf(positive)), [&](auto& sweep, int code) {
                       sweep.moveLeft(false, negative[code]);
                       sweep.moveLeft(true, positive[code]);
                     });

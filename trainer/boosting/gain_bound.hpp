@@ -1,12 +1,11 @@
 #pragma once
 
-// Upper bounds on what a feature can gain, from histograms of integer weights. See docs/architecture.md.
+// Upper bounds on a feature's split gain, from histograms of integer weights. See docs/architecture.md.
 //
-// Every sample pulls "up" or "down". The gain of a split is a convex function of the up and down weight on
-// its left side, so over a polygon of such pairs it peaks at a corner.
+// The gain of a split is a convex function of the up and the down weight on its left side (see `Pull`), so
+// over a polygon of such pairs the gain peaks at a corner.
 
 #include <cmath>
-#include <cstdint>
 
 #include "features/cascade/lbp.hpp"
 
@@ -15,13 +14,13 @@ namespace cascade {
 /// The weights of a node's samples add up to about this.
 inline constexpr int32_t weightUnit = 1 << 30;
 
-/// More than f32 arithmetic can move a gain, or two qualities that tie once rounded to f32 can differ.
+/// Exceeds both the f32 rounding error of a gain and the gap between two qualities that tie once in f32.
 inline constexpr float gainRounding = 1e-5F * weightUnit;
 
-/// With the rounding of so many weights: each is off by at most one unit, and a unit moves the gain by at
-/// most 3.
+/// The safety margin of a bound. Each integer weight is off by at most 1, which moves a gain by at most 3.
 inline double gainMargin(size_t sampleCount) { return gainRounding + 3.0 * static_cast<double>(sampleCount); }
 
+/// Sample weight by the sign of the target: positives pull a leaf's output up, and negatives pull it down.
 struct Pull {
   int32_t up = 0;
   int32_t down = 0;
@@ -32,11 +31,12 @@ struct Pull {
   HOST_DEVICE int32_t net() const { return up - down; }
 };
 
+/// Computes split gains at a node whose samples have the weight `total`.
 struct GainRule {
   Pull total;
-  bool countsErrors = false;  ///< DAB's measure, in place of the fall in squared error
+  bool countsErrors = false;  ///< DAB's misclassification measure, in place of the fall in squared error
 
-  /// From 0 to `weightUnit`.
+  /// The gain of the split that has `left` on its left side, from 0 to `weightUnit`.
   HOST_DEVICE float gain(Pull left) const {
     const Pull right = total - left;
     const auto leftNet = static_cast<float>(left.net());
@@ -48,26 +48,28 @@ struct GainRule {
   }
 };
 
-/// The favourite is chosen at the edges of so many Haar bins, which the GPU takes as one to halve its
-/// histograms.
+/// Gains are estimated only at every second edge of the Haar bins, so that both screens find the same
+/// favourite: the GPU merges pairs of bins to halve its histograms.
 inline constexpr int binsPerStep = 2;
 
+/// What a screen knows of a feature's best split gain.
 struct GainRange {
-  float likely =
-      0;  ///< the best at a step's edge, which need not be a legal cut; 0 if it cannot be the favourite
+  /// The estimate: the best gain at such an edge, which need not be a legal cut; 0 if a bound ruled it out.
+  float likely = 0;
   float bound = 0;  ///< no split of the feature gains more
 };
 
 HOST_DEVICE float larger(float a, float b) { return a > b ? a : b; }
 
-/// For cuts inside or at the edges of one bin of ordered values. The two corners on the diagonal are left
-/// out: adding only up, or only down, gains at least as much as adding both.
+/// Bounds the cuts inside or at the edges of one Haar bin, given the left side's weight before and after it.
+/// Two corners of that rectangle suffice: adding only up, or only down, gains at least as much as both.
 HOST_DEVICE GainRange binGain(const GainRule& rule, Pull before, Pull after) {
   return {rule.gain(after), larger(rule.gain({after.up, before.down}), rule.gain({before.up, after.down}))};
 }
 
-/// For any subset of LBP codes. The best takes the codes in the order of their share of up. They are only
-/// grouped by that share here, and a group's path stays inside the parallelogram of its extreme shares.
+/// Bounds the gain of any subset of LBP codes. The best subset is a prefix of the codes sorted by their share
+/// of up weight. Codes are only bucketed by that share here, and the prefixes within a bucket stay inside the
+/// parallelogram of its two extreme shares.
 template <class PullOfCode>
 HOST_DEVICE GainRange subsetGain(const GainRule& rule, PullOfCode pullOf) {
   constexpr int groupCount = 64;

@@ -1,6 +1,5 @@
-#include "trainer/boosting/histogram_gains.hpp"
+#include "trainer/boosting/group_bounds.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -13,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
 namespace {
 
-/// Of a few columns of a group.
+/// The weight histograms of `count` features of a group.
 template <size_t count>
 struct Histograms {
   using Columns = std::array<size_t, count>;
@@ -49,8 +48,8 @@ HWY_INLINE GainRange orderedGain(Pull total, const int32_t* up, const int32_t* d
   int32_t downBefore[binCount + 1];
   upBefore[0] = downBefore[0] = 0;
   for (int bin = 0; bin < binCount; ++bin) {
-    upBefore[bin + 1] = upBefore[bin] + up[labelOfBin[bin]];
-    downBefore[bin + 1] = downBefore[bin] + down[labelOfBin[bin]];
+    upBefore[bin + 1] = upBefore[bin] + up[byteOfBin[bin]];
+    downBefore[bin + 1] = downBefore[bin] + down[byteOfBin[bin]];
   }
   // Gains are never negative, so their bits order as they do, and a maximum of integers vectorises.
   const GainRule rule{total, countsErrors};
@@ -66,7 +65,7 @@ HWY_INLINE GainRange orderedGain(Pull total, const int32_t* up, const int32_t* d
   return {std::bit_cast<float>(likely), std::bit_cast<float>(bound)};
 }
 
-/// Takes `count` features off `wanted`.
+/// Writes the gains of the first `count` features in `wanted`, and clears their bits.
 template <size_t count>
 HWY_NOINLINE void someHaarGains(const uint8_t* group, uint64_t& wanted, const ScreenWeights& weights,
                                 GainRange* gains) {

@@ -14,7 +14,7 @@
 namespace cascade {
 namespace {
 
-/// Higher for a better quality, and then for a lower feature number.
+/// A sort key that is higher for a better quality and, among ties, for a lower feature number.
 uint64_t rankOf(float quality, int32_t feature) {
   return uint64_t{std::bit_cast<uint32_t>(quality)} << 32 | ~static_cast<uint32_t>(feature);
 }
@@ -67,7 +67,7 @@ ExactSplit findBestSplit(const SampleTables& tables, FeatureScreen& screen, cons
   ExactSplit best = exactSplit(tables, node, favourite);
   std::atomic<uint64_t> bestRank = rankOf(best.quality, favourite);
 
-  // The best rank that each rival could have. Taken from the top, they stop mattering early.
+  // The best rank that each rival could reach. In falling order, the search can stop at the first loser.
   std::vector<uint64_t> hopes;
   for (const auto [feature, bound] : screen.shortlist(scale.boundNeededFor(best.quality))) {
     if (feature != favourite) hopes.push_back(rankOf(scale.qualityAtMost(bound), feature));

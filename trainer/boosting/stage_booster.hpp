@@ -1,17 +1,25 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
-#include "trainer/boosting/tree_grower.hpp"
+#include "trainer/boosting/split_search.hpp"
+#include "trainer/interface/events.hpp"
 
 namespace cascade {
 
-/// How a stage does on its own samples, after one more tree.
-struct StageRates {
-  int treeCount = 0;
-  float hitRate = 0;
-  float falseAlarmRate = 0;
+using SplitFinder = std::function<ExactSplit(const NodeSamples&)>;
+
+struct GrownTree {
+  Tree tree;
+  std::vector<int> leafReached;  ///< per sample, by the stored splits
+  /// The same, except that an active sample stays on the side that the search put it on.
+  std::vector<int> leafFitted;
 };
+
+/// Grows one weak classifier, a decision tree, on the `active` samples. Nothing if the root cannot be split.
+std::optional<GrownTree> growTree(const SampleTables& tables, const BoostState& state,
+                                  std::vector<uint32_t> active, int maxDepth, const SplitFinder& findSplit);
 
 enum class StageEnd : uint8_t { reachedRate, treeLimit, noSplit, noActiveSamples };
 

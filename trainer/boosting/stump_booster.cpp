@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <bit>
 
-#include "features/base/exponential.hpp"
 #include "features/base/interruption.hpp"
+#include "features/base/repeatable_math.hpp"
 #include "trainer/boosting/stump_fit.hpp"
 
 namespace cascade {
 namespace {
 
-/// The stumps so far, and what they make of each sample.
+/// The stumps so far, and the score that they give each sample.
 class Ensemble {
  public:
   explicit Ensemble(const StumpBooster& booster)
@@ -24,7 +24,7 @@ class Ensemble {
   const std::vector<Stump>& stumps() const { return stumps_; }
   std::span<const float> negativeScores() const { return std::span(scores_).subspan(booster_.positiveCount); }
 
-  /// False if no feature helps.
+  /// Adds a stump. Returns false if no feature helps.
   bool grow(double shrinkage) {
     weigh();
     std::optional<Stump> stump = search(someFeatures());
@@ -69,13 +69,13 @@ class Ensemble {
     constexpr size_t granule = FeatureRange::granule;
     const size_t granules = divideUp(booster_.samples.featureCount(), granule);
     const size_t length = std::min(granules, divideUp<size_t>(booster_.options.featuresPerStump, granule));
-    // In turn, so that each is looked at as often as any other.
+    // The ranges take turns, so that all features are searched about equally often.
     const size_t first = std::min(turn_++ % divideUp(granules, length) * length, granules - length);
     return {first * granule, (first + length) * granule};
   }
 
-  /// Draws at even steps along the samples' summed pulls, so a heavy one keeps its weight and a light one its
-  /// expected weight.
+  /// Systematic resampling: draws at even steps along the cumulative weights, so that a heavy sample keeps
+  /// its weight and a light one its expected weight.
   ScreenWeights drawRows() {
     const auto draws = static_cast<unsigned>(booster_.options.samplesPerStump);
     const auto unit = static_cast<int32_t>(weightUnit / std::bit_ceil(draws + 1));
@@ -145,8 +145,8 @@ float thresholdPassing(double share, std::span<const Score> all) {
 /// The threshold that keeps `hitRate`, or a lower one if that would pass less than `passRate`.
 float thresholdFor(double hitRate, double passRate, std::span<const double> positives,
                    std::span<const float> negatives) {
-  // Readers that add in f32 or in fixed point must not disagree on the many windows that tie in a small
-  // stage.
+  // Many windows tie in a small stage. With this slack, detectors that add in f32 or in fixed point still
+  // agree on them.
   constexpr float slack = 1e-3F;
   const float keepingPositives = thresholdPassing(hitRate, positives) - slack;
   return passRate == 0 ? keepingPositives
@@ -157,7 +157,7 @@ float thresholdFor(double hitRate, double passRate, std::span<const double> posi
 
 BoostedStage StumpBooster::boost(const StageGoal& goal) const {
   const int leastSize = std::min(goal.leastSize, goal.mostSize);
-  // A stage of a few stumps has no time for small steps.
+  // A stage of a few stumps needs large steps, so it gets less shrinkage.
   constexpr double fullSteps = 16;
   const double shrinkage = std::clamp(fullSteps / leastSize, options.shrinkage, 1.0);
   Ensemble ensemble(*this);

@@ -8,7 +8,7 @@ namespace cascade {
 
 struct StumpOptions {
   int featuresPerStump = 0;  ///< how many of the stage's features each search looks at
-  int samplesPerStump = 0;   ///< and on how many draws of the samples, by weight
+  int samplesPerStump = 0;   ///< and how many samples are drawn for it, by weight
   double shrinkage = 1;
   double smoothing = 0;  ///< see `fitStump`
 };
@@ -17,17 +17,16 @@ struct StumpOptions {
 struct StageGoal {
   int leastSize = 1;
   int mostSize = 1;
-  /// Stumps are added until the stage keeps this share of the positives, and passes at most that of the
-  /// negatives.
+  /// Stumps are added until the stage reaches this hit rate with at most this false alarm rate.
   double hitRate = 1;
   double falseAlarmRate = 1;
-  /// It never passes less than this share of the negatives. A stage that misses its goal gives up positives
-  /// to pass no more, down to `leastHitRate`.
+  /// The stage never passes less than this share of the negatives. If it misses its goal, its threshold rises
+  /// towards that share at the cost of positives, but the hit rate stays at least `leastHitRate`.
   double passRate = 0;
   double leastHitRate = hitRate;
 };
 
-/// Boosts one stage of stumps under logistic loss, and sets its threshold on positives that it did not fit.
+/// Boosts a stage of decision stumps under logistic loss, and sets its threshold on positives it did not fit.
 struct StumpBooster {
   const SampleTables& samples;  ///< with features chosen, in a random order
   size_t positiveCount;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numeric>
 
 namespace cascade {
@@ -33,7 +32,7 @@ CodeSums sumByCode(const std::vector<uint8_t>& codes, const SampleLosses& losses
   return sums;
 }
 
-/// As if each bit of each sample's code were flipped with that probability.
+/// Smooths an LBP histogram, as if each bit of each sample's code were flipped with probability `flips`.
 CodeSums smoothed(CodeSums sums, double flips) {
   for (int bit = 1; bit < lbpCodeCount; bit *= 2) {
     const CodeSums before = sums;
@@ -63,12 +62,12 @@ int bestCut(const CodeSums& sums, const CodeOrder& order) {
 }
 
 float newtonStep(LossSums sums) {
-  // Samples far on the wrong side pull with next to no curvature, and would throw the leaf.
+  // Samples far on the wrong side have a gradient but next to no curvature, and would blow the step up.
   constexpr double largest = 2;
   return static_cast<float>(std::clamp(sums.net / (sums.curvature + 1e-30), -largest, largest));
 }
 
-/// Halfway between the two sides' values.
+/// The threshold halfway between the highest Haar value on the left and the lowest on the right.
 float thresholdBetween(const SampleTables& tables, const Stump& stump) {
   std::vector<float> values(tables.paddedCount());
   tables.haarValues(stump.split.feature, values.data());
@@ -93,10 +92,10 @@ std::optional<Stump> fitStump(const SampleTables& tables, int32_t feature, const
   int cut = 0;
   if (isLbp) {
     const CodeSums smooth = smoothed(sums, smoothing);
-    std::array<double, lbpCodeCount> resources;
-    std::ranges::transform(smooth, resources.begin(),
+    std::array<double, lbpCodeCount> meanTargets;
+    std::ranges::transform(smooth, meanTargets.begin(),
                            [](LossSums code) { return code.net / (code.weight + 1e-30); });
-    std::ranges::stable_sort(order, {}, [&](int code) { return resources[code]; });
+    std::ranges::stable_sort(order, {}, [&](int code) { return meanTargets[code]; });
     cut = bestCut(smooth, order);
   } else {
     cut = bestCut(sums, order);

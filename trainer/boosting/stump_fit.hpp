@@ -1,13 +1,11 @@
 #pragma once
 
-#include <optional>
-
 #include "features/cascade/sample_tables.hpp"
 #include "trainer/model/cascade.hpp"
 
 namespace cascade {
 
-/// The slope and the curvature of each sample's loss. Positives come first, and pull up.
+/// Each sample's loss gradient, as a magnitude (its pull), and second derivative. Positives come first.
 struct SampleLosses {
   std::vector<float> pulls;
   std::vector<float> curvatures;
@@ -20,8 +18,8 @@ struct Stump {
   std::vector<uint8_t> sides;  ///< of each sample: 0 or 1
 };
 
-/// The feature's best cut for all samples, with a Newton step as each leaf. Nothing if it tells none apart.
-/// `smoothing` is the share of an LBP code's evidence that goes to each code that differs in one bit.
+/// Fits a decision stump on one feature to all samples, with a Newton step as each leaf. Returns nothing if
+/// no cut helps. `smoothing` is the share of an LBP code's weight that goes to each code one bit away.
 std::optional<Stump> fitStump(const SampleTables& tables, int32_t feature, const SampleLosses& losses,
                               double smoothing);
 

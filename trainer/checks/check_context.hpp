@@ -1,24 +1,47 @@
 #pragma once
 
-#include "trainer/training/options/check_options.hpp"
+#include <algorithm>
+
+#include "features/base/processor.hpp"
 #include "trainer/validation/validation.hpp"
 
 namespace cascade {
+
+/// Divides memory between what the checks keep of many pictures, and the pictures that they work on at once.
+struct CheckBudget {
+  /// `gpuBytes` is 0 without a GPU.
+  CheckBudget(size_t hostBytes, size_t gpuBytes, size_t largestImagePixels) : sampleBytes(hostBytes / 2) {
+    // About twice what validation takes on the host, and HOG on the GPU. They are the largest users.
+    constexpr size_t hostBytesPerPixel = 40;
+    constexpr size_t gpuBytesPerPixel = 160;
+    // The sheets that HOG is trained on have about this many.
+    const size_t pixels = std::max<size_t>(largestImagePixels, 1 << 19);
+    // Detectors have the other half.
+    const size_t onGpu = gpuBytes / 2 / (gpuBytesPerPixel * pixels);
+    fitsDevice = gpuBytes == 0 || onGpu > 0;
+    const size_t fitting =
+        std::min(hostBytes / 2 / (hostBytesPerPixel * pixels), onGpu > 0 ? onGpu : SIZE_MAX);
+    workers = static_cast<int>(std::clamp<size_t>(fitting, 1, allowedThreads()));
+  }
+
+  size_t sampleBytes;
+  bool fitsDevice;  ///< or else they run on the CPU
+  int workers;
+};
 
 /// What every check works on.
 struct CheckContext {
   const ValidationResults& validation;
   const ValidationSet& set;
-  std::vector<std::unique_ptr<WindowDetector>> detectors;  ///< one for each model
-  DeviceOpener openDevice;
-  std::stop_token stop;
+  Runtime& runtime;
   size_t sampleBytes = SIZE_MAX;  ///< of the host's memory, for what a check keeps of many pictures
+  std::vector<std::unique_ptr<ObjectDetector>> detectors = {};  ///< one for each model
 
-  Size windowOf(size_t model) const { return validation.models[model].model.cascade.view().window; }
+  Size windowOf(size_t model) const { return validation.models[model].model.window; }
 
-  std::vector<WindowGroup> detect(size_t model, ImageView image, int minNeighbours) const {
-    return detectObjects(*detectors[model], image, windowOf(model), validation.options.pyramid,
-                         minNeighbours);
+  std::vector<WindowGroup> detect(size_t model, const cv::Mat& grey, int minNeighbours) const {
+    return detectors[model]->detect(grey,
+                                    {validation.options.pyramid, minNeighbours, validation.options.hog});
   }
 };
 

@@ -17,12 +17,11 @@ struct CheckResults {
 /// Looks at its inputs and outputs when it is made, so that a wrong one shows before any long work.
 class Checks {
  public:
-  /// It takes `options.checks`, and trains HOG from the positives and negatives. It tells the options' guard
-  /// of all that it reads, and of the test images.
-  Checks(TrainingSettings settings, const ValidationSet& tests);
+  /// It takes `settings.given.checks`, and trains HOG from the positives and negatives. It tells the
+  /// runtime's guard of all that it reads, and of the test images.
+  Checks(TrainingSettings settings, const ValidationSet& tests, const Runtime& runtime);
 
-  CheckResults run(const ValidationResults& validation, const ValidationSet& set,
-                   const CascadeEngines& engines, const std::stop_token& stop = {}) const;
+  CheckResults run(const ValidationResults& validation, const ValidationSet& set, Runtime runtime) const;
 
  private:
   CheckResults runEach(const CheckContext& context) const;

@@ -1,25 +1,20 @@
 #include "trainer/checks/hog_training.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
-#include <numeric>
+#include <opencv2/core.hpp>
 
 #include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
-#include "samples/augmentation/sheets.hpp"
 #include "samples/io/worker_pool.hpp"
-#include "trainer/checks/hog_windows.hpp"
-#include "trainer/checks/linear_svm.hpp"
 #include "trainer/training/inputs/flat_positives.hpp"
 #include "trainer/training/inputs/training_inputs.hpp"
 
 namespace cascade {
 namespace {
 
-// liblinear takes 16 bytes a value, so the counts set the memory. More of them, or a second round of mining,
-// gained nothing on faces or cars.
+// liblinear takes 16 bytes a value, so the counts set the memory. More give no better model.
 constexpr size_t mostHogSamples = 4000;
 constexpr size_t drawsPerObject = 8;
 constexpr double svmCost = 0.01;
@@ -47,7 +42,7 @@ class HogNegatives {
     std::vector<WindowSet> parts(sheets.count());
     tbb::parallel_for(size_t{0}, parts.size(), [&](size_t i) {
       throwIfStopped(stop_);
-      const Image sheet = sheets.draw(i);
+      const Image sheet = sheets.render(i);
       std::vector<Rect> boxes = boxesIn(sheet.view, random[1][i]);
       boxes.resize(std::min(boxes.size(), divideUp(count, parts.size())));
       parts[i] = windowsAt(asMat(sheet.view), boxes, window_);
@@ -98,6 +93,30 @@ std::vector<Rect> falseAlarmsOf(BasicHog& hog, ImageView image) {
 
 }  // namespace
 
+ObjectPatch reshapedFor(ObjectPatch object, Size window) {
+  const cv::Size2f shape = cv::Size(window.width, window.height);
+  const cv::Size2f size = shape * std::max(object.box.width / shape.width, object.box.height / shape.height);
+  object.box = {object.box.tl() - cv::Point2f(size - object.box.size()) / 2, size};
+  return object;
+}
+
+WindowSet windowsAt(const cv::Mat& grey, std::span<const Rect> boxes, Size window) {
+  WindowSet windows(window, boxes.size());
+  for (size_t i = 0; i < boxes.size(); ++i) {
+    const ObjectPatch patch = patchAround(grey, asCvRect(boxes[i]), window, 0);
+    ObjectPainter{{&patch, 1}, window}.paint(0, Random(0, Draw::positives), windows[i]);
+  }
+  return windows;
+}
+
+cv::Mat describeWindows(BasicHog& hog, const WindowSet& windows) {
+  std::vector<cv::Mat> images(windows.size());
+  for (size_t i = 0; i < images.size(); ++i) images[i] = asMat({windows[i], windows.window()});
+  cv::Mat rows;
+  cv::vconcat(hog.compute(images), rows);
+  return rows;
+}
+
 HogModel hogGeometryFor(Size cascadeWindow) {
   const int side = std::max(2, cvRound(std::sqrt(cascadeWindow.area()) / 6));
   const auto inCells = [&](int length) { return side * std::max(2, cvRound(1.0 * length / side)); };
@@ -112,15 +131,15 @@ HogModel hogGeometryFor(Size cascadeWindow) {
 HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) {
   HogModel model = hogGeometryFor(context.windowOf(0));
   const Size window = asSize(model.window);
-  Positives objects = readPatches(sources, context.windowOf(0), context.stop);
+  Positives objects = readPatches(sources, context.windowOf(0), context.runtime);
   const Negatives backgrounds = readNegatives(sources, objects, AnnotatedAs::partsWithoutObjects,
-                                              HostBudget(sources.memory), context.stop);
+                                              HostBudget(context.runtime.memory), context.runtime);
   requireContrast(objects.crops, FeatureType::lbp);
-  warnOf(objects.crops.findings);
-  warnOf(backgrounds.backgrounds.set().findings);
+  warnOf(objects.crops.findings, context.runtime.log);
+  warnOf(backgrounds.backgrounds.set().findings, context.runtime.log);
   for (ObjectPatch& object : objects.crops.patches) object = reshapedFor(std::move(object), window);
 
-  BasicHog describer(model, context.openDevice());
+  BasicHog describer(model, context.runtime.openDevice());
   const ObjectPainter painter{objects.crops.patches, window, hogVariation};
   // Each positive brings 2.5 negatives, and a value is held by liblinear and twice by us.
   const size_t affordable = context.sampleBytes / (model.descriptorSize() * 84);
@@ -130,7 +149,7 @@ HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) 
   const cv::Mat positives =
       describeWindows(describer, painter.paintMany(Random(sources.seed, Draw::positives), 0, count));
   cv::Mat negatives;
-  HogNegatives miner(backgrounds.backgrounds, window, sources.seed, context.stop);
+  HogNegatives miner(backgrounds.backgrounds, window, sources.seed, context.runtime.stop);
   const auto addNegatives = [&](uint64_t windowBudget, size_t wanted, const auto& boxesIn) {
     negatives.push_back(describeWindows(describer, miner.cut(windowBudget, wanted, boxesIn)));
   };
@@ -142,18 +161,19 @@ HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) 
     throw Error("no negative image holds HOG's window of {}x{}", window.width, window.height);
   const size_t models = context.detectors.size();
   for (size_t i = 0; i < models; ++i) {
+    if (!context.detectors[i]->windows) continue;
     addNegatives(scannedByCascades / models, count / models, [&](ImageView sheet, Random random) {
-      return falseAlarmsOf(*context.detectors[i], context.windowOf(i), sheet, random);
+      return falseAlarmsOf(*context.detectors[i]->windows, context.windowOf(i), sheet, random);
     });
   }
   model.weights = fitLinearSvm(positives, negatives, svmCost);
-  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.openDevice()); });
+  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.runtime.openDevice()); });
   addNegatives(scannedByHog, count, [&](ImageView sheet, Random) {
     return hogs.use([&](BasicHog& hog) { return falseAlarmsOf(hog, sheet); });
   });
   model.weights = fitLinearSvm(positives, negatives, svmCost);
-  spdlog::info("trained HOG at {}x{} on {} draws of {} objects, and {} negatives", window.width,
-               window.height, positives.rows, objects.crops.patches.size(), negatives.rows);
+  context.runtime.log.info("trained HOG at {}x{} on {} draws of {} objects, and {} negatives", window.width,
+                           window.height, positives.rows, objects.crops.patches.size(), negatives.rows);
   return model;
 }
 

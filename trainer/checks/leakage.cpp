@@ -95,8 +95,8 @@ void scoreWithoutCopies(const std::vector<TestImage>& tests, const ValidationRes
 
 }  // namespace
 
-Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext& context) {
-  WorkerPool<BasicSurf> surfs([&] { return BasicSurf(surfForCopies(), context.openDevice()); });
+Leakage findLeakage(const ImageSet& training, const CheckContext& context) {
+  WorkerPool<BasicSurf> surfs([&] { return BasicSurf(surfForCopies(), context.runtime.openDevice()); });
   const auto printOf = [&](const cv::Mat& grey) {
     return surfs.use([&](BasicSurf& surf) { return ImagePrint(grey, surf); });
   };
@@ -107,7 +107,7 @@ Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext&
     return [&, test = TestImage{nameOf(picture, context.set.images()),
                                 {printOf(picture.grey), printOf(mirrored)}}] { tests.push_back(test); };
   };
-  context.set.forEach(keepTest, context.stop);
+  context.set.forEach(keepTest, context.runtime.stop);
 
   // The training images come a part at a time, so that any number of them fit in memory.
   constexpr size_t bytesOfAPrint = 400'000;
@@ -118,14 +118,14 @@ Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext&
     return [&, image = NamedPrint{nameOf(picture, training), printOf(picture.grey)}] {
       ++leakage.trainingImages;
       image.print.isUsable() ? part.push_back(image) : void(++leakage.plainTrainingImages);
-      if (part.size() == imagesAtOnce) seekCopies(std::exchange(part, {}), tests, context.stop);
+      if (part.size() == imagesAtOnce) seekCopies(std::exchange(part, {}), tests, context.runtime.stop);
     };
   };
   leakage.findings = training.findings;
-  std::ranges::move(forEachPicture(training, frameStep, keepTraining, context.stop),
+  std::ranges::move(forEachPicture(training, keepTraining, context.runtime.stop),
                     std::back_inserter(leakage.findings));
-  if (leakage.trainingImages == 0) failWith("--leakage has no image to compare with", leakage.findings);
-  seekCopies(part, tests, context.stop);
+  if (leakage.trainingImages == 0) failWith("`leakage` has no image to compare with", leakage.findings);
+  seekCopies(part, tests, context.runtime.stop);
 
   for (const TestImage& test : tests) {
     if (test.best) leakage.copies.push_back(*test.best);

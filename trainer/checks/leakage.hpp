@@ -26,6 +26,6 @@ struct Leakage {
 };
 
 /// Throws if no training image can be read.
-Leakage findLeakage(const ImageSet& training, int frameStep, const CheckContext& context);
+Leakage findLeakage(const ImageSet& training, const CheckContext& context);
 
 }  // namespace cascade

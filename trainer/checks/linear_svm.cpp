@@ -1,8 +1,6 @@
-#include "trainer/checks/linear_svm.hpp"
+#include "trainer/checks/hog_training.hpp"
 
 #include <linear.h>
-
-#include <memory>
 
 namespace cascade {
 

@@ -40,11 +40,11 @@ std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::ve
   const ValidationSettings& options = context.validation.options;
   std::vector<RobustnessCounts> counts(context.detectors.size());
   for (size_t i = 0; i < degradations.size(); ++i) {
-    throwIfStopped(context.stop);
+    throwIfStopped(context.runtime.stop);
     const cv::Mat changed = filters[i].apply({grey}).front();
     for (size_t model = 0; model < counts.size(); ++model) {
-      const std::vector<int> matches = matchDetections(
-          context.detect(model, asView(changed), options.minNeighbours), truth, options.leastOverlap);
+      const std::vector<int> matches =
+          matchDetections(context.detect(model, changed, options.minNeighbours), truth, options.leastOverlap);
       counts[model].boxes[i] = countMatches(matches);
       for (int object = 0; degradations[i].change == Change::none && object < std::ssize(truth.objects);
            ++object) {
@@ -101,7 +101,7 @@ double sharpnessOf(const cv::Mat& grey, Rect box, Size window) {
 
 std::vector<Robustness> measureRobustness(const CheckContext& context) {
   WorkerPool<std::vector<BasicFilter>> filterSets([&] {
-    const BasicDevice device = context.openDevice();
+    const BasicDevice device = context.runtime.openDevice();
     std::vector<BasicFilter> filters;
     filters.reserve(degradations.size());
     for (const Degradation& degradation : degradations)
@@ -116,7 +116,7 @@ std::vector<Robustness> measureRobustness(const CheckContext& context) {
       for (size_t model = 0; model < totals.size(); ++model) totals[model].add(counts[model]);
     };
   };
-  context.set.forEach(count, context.stop);
+  context.set.forEach(count, context.runtime.stop);
 
   std::vector<Robustness> results;
   for (RobustnessCounts& total : totals) {

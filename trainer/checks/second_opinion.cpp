@@ -1,12 +1,10 @@
 #include "trainer/checks/second_opinion.hpp"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
+#include "features/base/opencv_view.hpp"
 #include "samples/io/worker_pool.hpp"
-#include "trainer/checks/hog_windows.hpp"
-#include "trainer/detection/hog_detection.hpp"
+#include "trainer/checks/hog_training.hpp"
 
 namespace cascade {
 namespace {
@@ -68,17 +66,17 @@ void compareAtEqualRecall(const Curve& cascade, Reranking& reranking) {
 
 SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
   const ValidationSettings& options = context.validation.options;
-  const HogSearch search = withPyramid({.hitThreshold = leastHogScore, .groupThreshold = 1}, options.pyramid);
-  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.openDevice()); });
+  const DetectSettings search{options.pyramid, 1, {.hitThreshold = leastHogScore}};
+  const std::unique_ptr<ObjectDetector> detector = makeDetector({"HOG", model}, context.runtime);
+  WorkerPool<BasicHog> hogs([&] { return BasicHog(model, context.runtime.openDevice()); });
   SecondOpinion opinion{model, {}, std::vector<Reranking>(context.detectors.size())};
   std::vector<ImageResult> alone;
   std::vector<std::vector<ImageResult>> reranked(opinion.models.size());
   const auto ask = [&](const Picture& picture, const Truth& truth) {
-    ImageResult own{truth,
-                    hogs.use([&](BasicHog& hog) { return detectWithHog(hog, picture.pixels, search); })};
+    ImageResult own{truth, detector->detect(picture.pixels, search)};
     std::vector<Judged> judged;
     for (size_t i = 0; i < reranked.size(); ++i) {
-      const std::vector<WindowGroup> found = context.detect(i, asView(picture.grey), 1);
+      const std::vector<WindowGroup> found = context.detect(i, picture.grey, 1);
       const std::vector<double> scores =
           hogs.use([&](BasicHog& hog) { return svmScores(hog, model, picture.grey, found); });
       judged.push_back(
@@ -93,7 +91,7 @@ SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
       }
     };
   };
-  context.set.forEach(ask, context.stop);
+  context.set.forEach(ask, context.runtime.stop);
 
   opinion.alone = curveOf(alone, options.leastOverlap);
   for (size_t i = 0; i < reranked.size(); ++i) {

@@ -1,4 +1,4 @@
-#include "trainer/detection/cpu_detector.hpp"
+#include "trainer/detection/window_detector.hpp"
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>

@@ -6,9 +6,18 @@
 #include "features/base/files.hpp"
 #include "trainer/detection/window_detector.hpp"
 #include "trainer/model/limits.hpp"
-#include "trainer/model/model_reader.hpp"
+#include "trainer/model/model_files.hpp"
 
 namespace cascade {
+
+DetectionModel::DetectionModel(std::string shownAs, const FinishedModel& model)
+    : name(std::move(shownAs)),
+      window(model.params.features.window),
+      stored(std::make_shared<FinishedModel>(model)),
+      cascade(std::make_shared<FlatCascade>(model)) {}
+
+DetectionModel::DetectionModel(std::string shownAs, const HogModel& model)
+    : name(std::move(shownAs)), window{model.window.width, model.window.height}, hog(model) {}
 
 std::filesystem::path modelFileAt(const std::filesystem::path& path) {
   if (!isFolder(path)) return path;

@@ -2,15 +2,28 @@
 
 #include <filesystem>
 
+#include "features/base/basic_features.hpp"
 #include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {
 
-/// Reads a cascade in either format, or the one in a training folder. Throws unless a Detector can run it.
+/// What a Model holds: a cascade, or else a HOG model.
+struct DetectionModel {
+  DetectionModel(std::string shownAs, const FinishedModel& model);
+  DetectionModel(std::string shownAs, const HogModel& model);
+
+  std::string name;  ///< for messages and reports
+  Size window;
+  std::shared_ptr<const FinishedModel> stored;  ///< the cascade as its file has it
+  std::shared_ptr<const FlatCascade> cascade;   ///< and as detectors run it
+  HogModel hog;
+  std::filesystem::path file;  ///< empty if it has none
+  std::string manifest;        ///< the text of its record of training, if it has one
+  std::string label = "object";
+};
+
+/// Reads a cascade in either format, or the one in a training folder. Throws unless a detector can run it.
 FinishedModel readRunnableModel(const std::filesystem::path& path);
-inline FlatCascade readDetectionModel(const std::filesystem::path& path) {
-  return FlatCascade(readRunnableModel(path));
-}
 
 /// The file that `path` stands for: itself, or the model in that training folder.
 std::filesystem::path modelFileAt(const std::filesystem::path& path);

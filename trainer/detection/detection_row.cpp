@@ -18,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Features>
 HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, std::vector<WindowHit>& hits) {
   const int width = lanes::count();
-  const float flatFrom = DetectionRules::flatFrom(cascade.window);
+  const float flatNormaliser = DetectionRules::flatNormaliser(cascade.window);
   bool skipsFirst = false;
   for (int x = 0; x < row.count; x += width) {
     const uint32_t inRow = (1U << std::min(width, row.count - x)) - 1;
@@ -28,7 +28,7 @@ HWY_INLINE void detectWith(const PlacedView& cascade, const DetectionRow& row, s
         row.depths[x + __builtin_ctz(windows)] = static_cast<Depth>(depth);
     };
     const Features features(cascade, row.table + x);
-    uint32_t alive = inRow & features.lookedAt(flatFrom);
+    uint32_t alive = inRow & features.lookedAt(flatNormaliser);
     note(inRow & ~alive, flatWindow);
     if (alive == 0) {
       if (std::exchange(skipsFirst, false)) note(1, skippedWindow);

@@ -1,7 +1,5 @@
 #include "trainer/detection/grouping.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "features/base/box_groups.hpp"

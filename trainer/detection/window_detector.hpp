@@ -1,12 +1,8 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
-#include <functional>
 #include <memory>
-#include <vector>
 
-#include "features/base/resize.hpp"
 #include "samples/windows/detection_plan.hpp"
 #include "trainer/model/flat_cascade.hpp"
 
@@ -45,5 +41,7 @@ class WindowDetector {
 
 /// The cascade must have a stage.
 using DetectorMaker = std::function<std::unique_ptr<WindowDetector>(const FlatCascade&)>;
+
+std::unique_ptr<WindowDetector> makeCpuDetector(const FlatCascade& cascade);
 
 }  // namespace cascade

@@ -1,9 +1,8 @@
-#include "trainer/mining/cpu_scanner.hpp"
+#include "trainer/mining/scanner.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
-#include <algorithm>
 #include <atomic>
 #include <opencv2/core.hpp>
 
@@ -23,7 +22,7 @@ size_t vectorCount(ScanAxis across, ScanAxis down) {
   return static_cast<size_t>(std::min(across.count, across.at(across.count) / maxLanes + 1)) * down.count;
 }
 
-/// Lanes hold neighbours in a row, so windows that crowd along columns are better met in the transpose.
+/// Vector lanes hold neighbours in a row, so a grid that is denser down columns is scanned transposed.
 bool prefersTranspose(const ScanLevel& level) {
   size_t asItIs = 0;
   size_t turned = 0;
@@ -37,7 +36,7 @@ bool prefersTranspose(const ScanLevel& level) {
 /// One thread's scratch and results.
 class LevelScanner {
  public:
-  /// With `turned`, `source` is the transpose of the image that `level` speaks of.
+  /// With `turned`, `source` is transposed, while `level` and the hits keep the original orientation.
   void scan(CascadeView cascade, ImageView source, const ScanLevel& level, bool turned, ScanHit place) {
     const Size window = turned ? transposed(cascade.window) : cascade.window;
     band_.start(source, turned ? transposed(level.size) : level.size, cascade.planes, window.height);

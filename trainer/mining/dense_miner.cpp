@@ -3,22 +3,19 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <algorithm>
-
 #include "features/base/interruption.hpp"
-#include "samples/augmentation/sheet_windows.hpp"
 
 namespace cascade {
 namespace {
 
-/// Where a run of sheets from `first` has both that many sheets and that many windows, or else `end`.
+/// The end of the run from `first` that has at least that many sheets and that many windows, or else `end`.
 size_t endOfRun(const Sheets& sheets, size_t first, size_t end, size_t leastSheets, uint64_t leastWindows) {
   return std::min(
       end, std::max(first + leastSheets, sheets.sheetWith(sheets.windowsBefore(first) + leastWindows) + 1));
 }
 
-/// Where the run of sheets ends over which a stage's negatives are spread. The more pictures there are, the
-/// more kinds of background, up to a point past which a longer run made no better models.
+/// The end of the run of sheets over which a stage's negatives are spread. More pictures give more kinds of
+/// background, up to a point past which a longer run made no better models.
 size_t endOfSpread(const Sheets& sheets, size_t first, size_t end) {
   constexpr size_t leastSheets = 32;
   const uint64_t windows = sheets.windowsBefore(end) - sheets.windowsBefore(first);
@@ -77,7 +74,7 @@ WindowSet DenseMiner::drawNegatives(size_t firstSheet, size_t endSheet, size_t c
                                     const Random& stream) const {
   // Each sheet has to be made before a window can be cut from it.
   endSheet = endOfSpread(sheets_, firstSheet, endSheet);
-  return drawWindows(sheets_, firstSheet, endSheet, count, stream, Keep::negatives);
+  return sampleWindows(sheets_, firstSheet, endSheet, count, stream, Keep::negatives);
 }
 
 std::optional<DenseNegatives> DenseMiner::draw(const Search& search, size_t first, size_t end,
@@ -138,7 +135,7 @@ DenseNegatives DenseMiner::scan(Search& search, size_t first, size_t end, size_t
       for (size_t i = 0; i < std::min(quota, found) && taken.size() < count; ++i)
         taken.append(survivors.windows[i]);
       leftSome |= found > quota;
-      // Ranks are uniform, so the one after the quota tells how many there are in all.
+      // Ranks are uniformly random, so the first rank past the quota gives an estimate of the sheet's hits.
       accepted += found > quota ? static_cast<double>(quota) * 0x1p32 / (survivors.ranks[quota] + 1.0)
                                 : static_cast<double>(found);
     }
@@ -160,14 +157,14 @@ void DenseMiner::provide(const Search& search, size_t sheet, size_t quota) {
     }
     survivors = std::move(kept);
   }
-  // Enough to last for a few stages, unless scanning again is quicker than cutting them out.
+  // Cache enough windows for a few stages, unless scanning again is quicker than cutting them out.
   const size_t reserve = scansQuickly_ ? 3 : 8;
   if (!survivors.complete && survivors.ranks.size() <= quota)
     survivors = detect(search, sheet, reserve * quota);
 }
 
 DenseMiner::Survivors DenseMiner::detect(const Search& search, size_t sheet, size_t most) const {
-  const Image image = sheets_.draw(sheet);
+  const Image image = sheets_.render(sheet);
   const DetectionPlan plan = detectionPlan(image.view.size, window_, {});
   const Random order = Random(seed_, Draw::ranks)[sheet];
   std::vector<std::pair<uint32_t, size_t>> ranked;

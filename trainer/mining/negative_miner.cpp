@@ -2,8 +2,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "features/base/interruption.hpp"
@@ -13,7 +11,7 @@
 namespace cascade {
 namespace {
 
-/// Goes image by image, since one that is not cached has to be decoded.
+/// Cuts the windows out image by image, since an image that is not cached has to be decoded.
 WindowSet cutWindows(std::span<const WindowPlace> places, const ImageStore& images, Size window) {
   WindowSet windows(window, places.size());
   std::vector<size_t> order(places.size());
@@ -94,7 +92,7 @@ MinedNegatives NegativeMiner::mine(const FlatCascade& cascade, const MiningReque
 uint64_t NegativeMiner::visitsToScan(const Run& run) const {
   const uint64_t frontier = stream_.indexOf({scannedUpTo_, 0});
   const auto drawn = static_cast<double>(frontier - std::min(frontier, run.firstDraw));
-  // The expected ratio counts as one survivor's worth of evidence.
+  // Draws per negative, with the expected ratio as a prior that weighs as much as one negative found.
   const double drawsEach =
       (drawn + 1 / run.request.expectedRatio) / static_cast<double>(run.mined.windows.size() + 1);
   const auto missing = static_cast<double>(run.missing());

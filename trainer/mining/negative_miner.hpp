@@ -3,11 +3,11 @@
 #include <deque>
 #include <functional>
 #include <unordered_set>
-#include <vector>
 
 #include "samples/windows/image_store.hpp"
 #include "samples/windows/negative_stream.hpp"
 #include "samples/windows/window_set.hpp"
+#include "trainer/interface/events.hpp"
 #include "trainer/mining/scanner.hpp"
 
 namespace cascade {
@@ -21,11 +21,6 @@ struct MiningRequest {
   /// These two only steer how far to scan ahead; the result does not depend on them.
   double expectedRatio = 1;
   int stagesLeft = 0;
-};
-
-struct MiningProgress {
-  uint64_t scanned = 0;  ///< draws of the stream that this request has scanned
-  uint64_t planned = 0;  ///< and those that it will have scanned when the present stretch ends
 };
 
 struct MinedNegatives {

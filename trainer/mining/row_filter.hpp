@@ -1,16 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "trainer/model/placed_cascade.hpp"
 
 namespace cascade {
 
-/// Which windows of a row to look at: they start at consecutive table entries.
+/// The windows to evaluate in one row of an integral image, grouped into vectors of neighbouring columns.
 struct RowColumns {
   std::vector<int> vectorStarts;
-  std::vector<uint32_t> wanted;  ///< for each vector, a bit a lane
+  std::vector<uint32_t> wanted;  ///< for each vector, a bit for each lane to evaluate
 };
 
 /// `positions` must ascend.

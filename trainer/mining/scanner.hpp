@@ -1,11 +1,10 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
-#include <vector>
 
 #include "features/base/resize.hpp"
 #include "samples/windows/scan_plan.hpp"
@@ -28,7 +27,7 @@ struct ScanHit {
   auto operator<=>(const ScanHit&) const = default;
 };
 
-/// Finds the windows of scan plans that a cascade accepts.
+/// The sliding-window search of classic negative mining, on the CPU or a GPU, by opencv_traincascade's rules.
 class Scanner {
  public:
   virtual ~Scanner() = default;
@@ -37,5 +36,7 @@ class Scanner {
   virtual std::optional<std::vector<ScanHit>> scan(const FlatCascade& cascade, std::span<const ScanJob> jobs,
                                                    size_t hitLimit, const std::stop_token& stop) = 0;
 };
+
+std::unique_ptr<Scanner> makeCpuScanner();
 
 }  // namespace cascade

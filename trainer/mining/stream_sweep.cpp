@@ -3,8 +3,6 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
-#include <algorithm>
-#include <memory>
 #include <tuple>
 
 #include "samples/windows/stream_plan.hpp"
@@ -29,7 +27,7 @@ struct Tour {
   auto planKey() const { return std::tuple(size.width, size.height, firstShift, visitCount); }
 };
 
-/// Tours that can share a plan come out side by side.
+/// Sorted so that tours which can share a plan are neighbours.
 std::vector<Tour> listTours(const NegativeStream& stream, uint64_t firstVisit, uint64_t visitCount) {
   const uint64_t imageCount = stream.imageCount();
   std::vector<Tour> tours;
@@ -66,7 +64,7 @@ size_t batchLength(std::span<const Tour> tours, const ImageStore& images) {
     sourcePixels += tour.size.area();
     if (!images.backgrounds()[tour.image].cached.owner) decodedPixels += tour.size.area();
   } while (length < tours.size() && levelPixels < levelPixelsPerBatch &&
-           sourcePixels < sourcePixelsPerBatch && decodedPixels <= images.passingBytes());
+           sourcePixels < sourcePixelsPerBatch && decodedPixels <= images.uncachedBytes());
   return length;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "samples/windows/image_store.hpp"
 #include "samples/windows/negative_stream.hpp"
@@ -10,14 +8,15 @@
 
 namespace cascade {
 
-/// Scans a stretch of the negative stream image by image, and puts what it finds back into stream order.
+/// Finds the windows that a cascade accepts in a stretch of the negative stream. A sweep goes image by image,
+/// so that all visits to an image share its pyramid levels, and then sorts the hits back into stream order.
 struct StreamSweep {
   const NegativeStream& stream;
   const ImageStore& images;
   Scanner& scanner;
   const FlatCascade& cascade;
   std::stop_token stop;
-  /// Told how many draws of the stream each batch stood for.
+  /// Called after each batch, with the number of the stream's windows that the batch covered.
   std::function<void(uint64_t)> onScanned;
 
   /// The accepted windows of at most a cycle of visits, in order, or nothing if there are more than `limit`.

@@ -1,15 +1,14 @@
 #pragma once
 
-// A cascade as one list of nodes. To be run, it is placed in a table layout: see placed_cascade.hpp.
+// A cascade in plain arrays, which a GPU can read too. To evaluate it, see placed_cascade.hpp.
 
 #include <functional>
-#include <vector>
 
-#include "trainer/model/finished_model.hpp"
+#include "trainer/model/cascade.hpp"
 
 namespace cascade {
 
-/// A stage's trees are threaded into one list: a leaf leads on to the root of the next tree.
+/// A tree node. A stage's trees are chained into one list: a leaf leads on to the root of the next tree.
 struct FlatNode {
   HaarFeature haar;
   LbpFeature lbp;
@@ -26,7 +25,7 @@ struct FlatStage {
   float passMark = 0;
   bool stumpsOnly = true;
 
-  /// `goesLeft` takes a node's number.
+  /// Sums the leaves in f64 and in order, as OpenCV does. `goesLeft` takes a node's number.
   template <class GoesLeft>
   HOST_DEVICE bool passes(const FlatNode* nodes, GoesLeft goesLeft) const {
     double sum = 0;

@@ -5,25 +5,26 @@
 namespace cascade {
 namespace {
 
-constexpr int shortestSide = 3;
-constexpr int longestSide = 1024;
+constexpr Range sides{3, 1024};
 
-void requireShare(const char* flag, float value) {
-  if (value <= 0 || value > 1) throw UsageError("{} is {}; it must be above 0 and at most 1", flag, value);
+void requireShare(const char* name, float value) {
+  if (value <= 0 || value > 1) throw UsageError("`{}` is {}; it must be above 0 and at most 1", name, value);
 }
 
 }  // namespace
 
-void requireInRange(const char* flag, int value, int least, int most) {
-  if (value < least) throw UsageError("{} is {}; it must be at least {}", flag, value, least);
-  if (value > most) throw UsageError("{} is {}; it must be at most {}", flag, value, most);
+void requireInRange(const std::string& name, double value, Range range) {
+  if (value >= range.least && value <= range.most) return;
+  if (range.most == Range().most && value < range.least)
+    throw UsageError("`{}` is {}; it must be at least {}", name, value, range.least);
+  throw UsageError("`{}` is {}; it must be from {} to {}", name, value, range.least, range.most);
 }
 
 void requireValidWindow(Size window) {
-  requireInRange("-w", window.width, shortestSide, longestSide);
-  requireInRange("-h", window.height, shortestSide, longestSide);
+  requireInRange("width", window.width, sides);
+  requireInRange("height", window.height, sides);
   if (window.area() > maxWindowArea) {
-    throw UsageError("-w {} -h {} makes {} pixels; the limit is {}", window.width, window.height,
+    throw UsageError("`width` {} `height` {} makes {} pixels; the limit is {}", window.width, window.height,
                      window.area(), maxWindowArea);
   }
 }
@@ -32,13 +33,13 @@ void requireTrainable(const ModelParams& params) {
   const Size window = params.features.window;
   requireValidWindow(window);
   if (const int64_t features = FeaturePool(params.features).size(); features > INT32_MAX) {
-    throw UsageError("-w {} -h {} makes {} features; stage files can number {}", window.width, window.height,
-                     features, INT32_MAX);
+    throw UsageError("`width` {} `height` {} makes {} features; stage files can number {}", window.width,
+                     window.height, features, INT32_MAX);
   }
-  requireShare("-minHitRate", params.boosting.minHitRate);
-  requireShare("-maxFalseAlarmRate", params.boosting.maxFalseAlarmRate);
-  requireInRange("-maxDepth", params.boosting.maxDepth, 1);
-  requireInRange("-maxWeakCount", params.boosting.maxWeakCount, 1);
+  requireShare("min_hit_rate", params.boosting.minHitRate);
+  requireShare("max_false_alarm_rate", params.boosting.maxFalseAlarmRate);
+  requireInRange("max_depth", params.boosting.maxDepth, {1});
+  requireInRange("max_weak_count", params.boosting.maxWeakCount, {1});
 }
 
 }  // namespace cascade

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cfloat>
+
 #include "trainer/model/cascade.hpp"
 
 namespace cascade {
@@ -9,13 +11,14 @@ inline constexpr int deepestTree = 25;
 
 inline constexpr int mostSamplesPerClass = 5'000'000;
 
-/// Throws a UsageError that names -w or -h, unless a cascade can have this window.
+struct Range {
+  double least = -FLT_MAX;
+  double most = FLT_MAX;
+};
+
+// Each throws a UsageError that names the option.
+void requireInRange(const std::string& name, double value, Range range);
 void requireValidWindow(Size window);
-
-/// Throws a UsageError that names the flag, unless a model can be trained with `params`.
 void requireTrainable(const ModelParams& params);
-
-/// Throws a UsageError that names `flag`, unless `value` is from `least` to `most`.
-void requireInRange(const char* flag, int value, int least, int most = INT32_MAX);
 
 }  // namespace cascade

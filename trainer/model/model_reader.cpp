@@ -1,6 +1,4 @@
-#include "trainer/model/model_reader.hpp"
-
-#include <cfloat>
+#include "trainer/model/model_files.hpp"
 
 #include "features/base/files.hpp"
 #include "features/base/text.hpp"
@@ -125,9 +123,9 @@ Feature readFeature(const XmlElement& element, const FeatureParams& params) {
   return feature;
 }
 
-void requireValidWindowAt(const XmlElement& at, Size window) {
-  wholeNumber(at, "the width", window.width, 1, longestImageSide);
-  wholeNumber(at, "the height", window.height, 1, longestImageSide);
+Size validWindow(const XmlElement& at, double width, double height) {
+  return {wholeNumber(at, "the width", width, 1, longestImageSide),
+          wholeNumber(at, "the height", height, 1, longestImageSide)};
 }
 
 FinishedModel readNewFormat(const XmlElement& root) {
@@ -137,7 +135,7 @@ FinishedModel readNewFormat(const XmlElement& root) {
                              (root.text("featureType") != "HAAR" || root.child("featureParams").has("mode"));
   FinishedModel model{readParamsElement(root, knowsTraining), knowsTraining, {}, {}};
   const FeatureParams& params = model.params.features;
-  requireValidWindowAt(root, params.window);
+  validWindow(root, params.window.width, params.window.height);
   for (const XmlElement& feature : root.child("features").children())
     model.features.push_back(readFeature(feature, params));
   bool stumpsOnly = true;
@@ -177,8 +175,7 @@ FinishedModel readOldFormat(const XmlElement& root) {
   const std::vector<double> size = root.numbers("size");
   if (size.size() != 2) root.reject("<size> should be 2 numbers");
   FinishedModel model{{}, false, {}, {}};
-  model.params.features.window = {wholeNumber(root, "the width", size[0], 1, longestImageSide),
-                                  wholeNumber(root, "the height", size[1], 1, longestImageSide)};
+  model.params.features.window = validWindow(root, size[0], size[1]);
   for (const XmlElement& element : root.child("stages").children()) {
     if (element.has("next") && element.integer("next") != -1) {
       element.reject("the stages branch into a tree, which no other format can hold");

@@ -1,12 +1,9 @@
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
+#include "samples/io/xml_file.hpp"
 #include "trainer/model/names.hpp"
-#include "trainer/model/xml_document.hpp"
 
 namespace cascade {
 namespace {

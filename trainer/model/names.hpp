@@ -1,10 +1,9 @@
 #pragma once
 
-// How flags and files spell the choices.
+// How options and files spell the choices.
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +14,9 @@ namespace cascade {
 constexpr std::array<std::string_view, 2> namesOf(FeatureType /*kind*/) { return {"HAAR", "LBP"}; }
 constexpr std::array<std::string_view, 3> namesOf(HaarMode /*kind*/) { return {"BASIC", "CORE", "ALL"}; }
 constexpr std::array<std::string_view, 4> namesOf(BoostType /*kind*/) { return {"DAB", "RAB", "LB", "GAB"}; }
+constexpr std::array<std::string_view, 4> namesOf(Recipe /*kind*/) {
+  return {"classic", "fast", "balanced", "best"};
+}
 
 inline constexpr std::string_view whyNotHog = "OpenCV 3 and later cannot load a HOG cascade. Use HAAR or LBP";
 

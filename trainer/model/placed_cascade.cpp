@@ -1,7 +1,6 @@
 #include "trainer/model/placed_cascade.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace cascade {
 

@@ -1,15 +1,15 @@
 #pragma once
 
-// A cascade whose features point into one integral layout, with leaves in fixed point. Integer sums can be
-// formed in any order, in vector lanes or by many threads. The few that come too close to the pass mark are
-// formed again as OpenCV forms them.
-
-#include <vector>
+// Evaluates a cascade's stages on a window of an integral image, on the CPU or a GPU. A cascade is "placed"
+// once its features' corners have become offsets into one IntegralLayout, and its leaves fixed-point numbers.
+// Integer sums can be formed in any order, so vector lanes or GPU threads can share a stage. The few sums
+// that come too close to the pass mark (the stage's threshold) are formed again as OpenCV forms them.
 
 #include "trainer/model/flat_cascade.hpp"
 
 namespace cascade {
 
+/// The test at one node: a placed Haar feature and its threshold.
 struct HaarTest {
   BoxCorners boxes[3];
   float weights[3] = {};
@@ -27,7 +27,7 @@ struct alignas(16) LbpTest {
   }
 };
 
-/// As in FlatNode.
+/// A node's `leaf` and `next` as in FlatNode, with the leaves in fixed point.
 struct alignas(16) Branches {
   int leaf[2] = {};
   int next[2] = {};
@@ -37,14 +37,15 @@ struct PlacedStage : FlatStage {
   int firstTree = 0;
   int endTree = 0;
   int mark = 0;    ///< the pass mark in fixed point
-  int doubt = 0;   ///< more than rounding can move a sum and the mark apart
+  int doubt = 0;   ///< exceeds the rounding error of sum − mark; a closer sum is formed again exactly
   float unit = 0;  ///< the value of a fixed-point 1
 
-  /// Whether the exact sum is on the same side of the pass mark.
+  /// Whether the exact sum is surely on the same side of the pass mark as this fixed-point one.
   HOST_DEVICE bool isClear(int sum) const { return sum >= mark + doubt || sum < mark - doubt; }
   HOST_DEVICE float margin(int sum) const { return sum > mark ? static_cast<float>(sum - mark) * unit : 0; }
 };
 
+/// One window of an integral image, which decides the nodes' tests. `table` starts at the window's corner.
 template <class Rules, class Table = const uint32_t*>
 struct HaarWindow {
   const HaarTest* tests;
@@ -67,8 +68,9 @@ struct LbpWindow {
   }
 };
 
+/// The evaluator. It only points to a PlacedCascade's arrays, or to their copies on a GPU.
 struct PlacedView {
-  const HaarTest* haar = nullptr;  ///< these four go by node; only the tests of `type` are there
+  const HaarTest* haar = nullptr;  ///< these four are indexed by node; only the tests of `type` exist
   const LbpTest* lbp = nullptr;
   const Branches* branches = nullptr;
   const FlatNode* nodes = nullptr;
@@ -80,7 +82,7 @@ struct PlacedView {
   BoxCorners contrastCorners;
   int squares = 0;
 
-  /// The leaves of every `stride`-th tree of the stage, from its `offset`-th.
+  /// Sums the leaves of every `stride`-th tree of the stage, starting at its `offset`-th.
   template <class Window>
   HOST_DEVICE int partialSum(const Window& at, const PlacedStage& stage, int offset, int stride) const {
     int sum = 0;
@@ -110,12 +112,13 @@ struct PlacedView {
   }
 };
 
+/// Owns the arrays of a placed cascade. It must be placed again whenever the layout changes.
 class PlacedCascade {
  public:
-  /// `dealtPitch` is the length of a plane's rows if they are dealt (see `dealtColumn`), and otherwise 0.
+  /// `dealtPitch` is the row length of a table whose columns are dealt (see `dealtColumn`), and otherwise 0.
   void place(CascadeView cascade, IntegralLayout layout, int dealtPitch = 0);
 
-  /// Valid while this and the cascade live.
+  /// The view is valid while this object and the flat cascade live.
   PlacedView view() const;
 
   std::vector<HaarTest> haar;

@@ -23,9 +23,8 @@ bool isPortable(Size window) {
 void requirePortableWindow(Size window) {
   if (isPortable(window)) return;
   throw UsageError(
-      "a window of {}x{} overflows OpenMV's arithmetic. With --portable it may have {} pixels, and {} a "
-      "side: "
-      "lower -w and -h",
+      "a window of {}x{} overflows OpenMV's arithmetic. With `portable` it may have {} pixels, and {} a "
+      "side: lower `width` and `height`",
       window.width, window.height, mostPortablePixels, longestPortableSide);
 }
 
@@ -38,13 +37,13 @@ Size shrunkToPortable(Size window) {
 
 void requirePortableParams(const ModelParams& params) {
   const auto& [features, boosting] = params;
-  if (features.type != FeatureType::haar) throw UsageError("--portable needs -featureType HAAR");
-  if (features.hasTilted()) throw UsageError("--portable rules out -mode ALL, which has tilted features");
+  if (features.type != FeatureType::haar) throw UsageError("`portable` needs `feature_type` HAAR");
+  if (features.hasTilted()) throw UsageError("`portable` rules out `mode` ALL, which has tilted features");
   if (features.threeBandWeight == 2)
-    throw UsageError("--portable rules out --three-band-weight 2, with which features do not sum to zero");
-  if (boosting.maxDepth > 1) throw UsageError("--portable needs -maxDepth 1");
+    throw UsageError("`portable` rules out `three_band_weight` 2, with which features do not sum to zero");
+  if (boosting.maxDepth > 1) throw UsageError("`portable` needs `max_depth` 1");
   if (boosting.maxWeakCount > mostPortableStumps)
-    throw UsageError("-maxWeakCount is {}; with --portable it must be at most {}", boosting.maxWeakCount,
+    throw UsageError("`max_weak_count` is {}; with `portable` it must be at most {}", boosting.maxWeakCount,
                      mostPortableStumps);
 }
 

@@ -2,7 +2,7 @@
 
 // What small devices and readers of the old format accept.
 
-#include "trainer/model/finished_model.hpp"
+#include "trainer/model/cascade.hpp"
 
 namespace cascade {
 

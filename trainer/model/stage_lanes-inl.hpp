@@ -1,5 +1,5 @@
-// A cascade's stages on neighbouring windows, one in each vector lane. Highway includes this once for every
-// instruction set.
+// Evaluates a cascade's stages with SIMD on the CPU, on one window in each vector lane. The windows must
+// start at consecutive entries of the integral image. Highway includes this once for every instruction set.
 
 #if defined(CASCADE_STAGE_LANES) == defined(HWY_TARGET_TOGGLE)
 #ifdef CASCADE_STAGE_LANES
@@ -64,10 +64,10 @@ class Haar {
           Rules::normaliser(contrast(box, boxSum(table + i, corners), boxSum(squares + i, corners)));
   }
 
-  /// A bit for each lane that the rules do not reject unseen.
-  HWY_INLINE uint32_t lookedAt(float flatFrom) const {
+  /// A bit for each lane whose window has enough contrast to be evaluated. The trainer evaluates all.
+  HWY_INLINE uint32_t lookedAt(float flatNormaliser) const {
     if (std::is_same_v<Rules, TrainingRules>) return ~0U;
-    return bitsOf(hn::RebindMask(Ints(), hn::Lt(normalisers(), hn::Set(Floats(), flatFrom))));
+    return bitsOf(hn::RebindMask(Ints(), hn::Lt(normalisers(), hn::Set(Floats(), flatNormaliser))));
   }
 
   HWY_INLINE HaarWindow<Rules> lane(int i) const { return {tests_, table_ + i, normalisers_[i]}; }
@@ -101,7 +101,7 @@ class Lbp {
  public:
   HWY_INLINE Lbp(const PlacedView& cascade, const uint32_t* table) : tests_(cascade.lbp), table_(table) {}
 
-  HWY_INLINE static uint32_t lookedAt(float /*flatFrom*/) { return ~0U; }
+  HWY_INLINE static uint32_t lookedAt(float /*flatNormaliser*/) { return ~0U; }
   HWY_INLINE LbpWindow<> lane(int i) const { return {tests_, table_ + i}; }
 
   HWY_INLINE Mask goLeft(int node) const {
@@ -161,7 +161,7 @@ HWY_INLINE IntVector stageSums(const Features& features, const PlacedView& casca
   return sums;
 }
 
-/// Those of the lanes that are `alive` which pass the stage with these sums.
+/// The bits of the `alive` lanes that pass the stage with these sums.
 template <class Features>
 HWY_INLINE uint32_t passing(const Features& features, const PlacedView& cascade, const PlacedStage& stage,
                             uint32_t alive, IntVector sums) {
@@ -174,7 +174,7 @@ HWY_INLINE uint32_t passing(const Features& features, const PlacedView& cascade,
   return passed;
 }
 
-/// Those of the lanes that are `alive` which pass all stages from `firstStage` on.
+/// The bits of the `alive` lanes that pass all stages from `firstStage` on.
 template <class Features>
 HWY_INLINE uint32_t passingFrom(int firstStage, const Features& features, const PlacedView& cascade,
                                 uint32_t alive) {

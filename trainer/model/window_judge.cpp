@@ -17,11 +17,11 @@ namespace {
 
 template <class Features>
 HWY_INLINE uint32_t passingWith(const PlacedView& cascade, const uint32_t* table, int firstStage) {
-  const float flatFrom = DetectionRules::flatFrom(cascade.window);
+  const float flatNormaliser = DetectionRules::flatNormaliser(cascade.window);
   uint32_t passed = 0;
   for (int x = 0; x < maxLanes; x += lanes::count()) {
     const Features features(cascade, table + x);
-    const uint32_t alive = ((1U << lanes::count()) - 1) & features.lookedAt(flatFrom);
+    const uint32_t alive = ((1U << lanes::count()) - 1) & features.lookedAt(flatNormaliser);
     passed |= lanes::passingFrom(firstStage, features, cascade, alive) << x;
   }
   return passed;

@@ -7,10 +7,10 @@ namespace cascade {
 
 enum class JudgeAs : uint8_t { detector, trainer };
 
-/// Decides of windows that are already cut out, many in one vector.
+/// Classifies windows that are already cut out, such as training samples, with one in each vector lane.
 class WindowJudge {
  public:
-  /// So many are judged soon enough for a loop to look at its stop token.
+  /// A batch of this size is quick enough for the caller's loop to notice a stop request in time.
   static constexpr size_t largestBatch = 1 << 16;
 
   /// `cascade` must outlive this.
@@ -19,7 +19,7 @@ class WindowJudge {
   /// 1 for each window that passes the stages from `firstStage` on, and otherwise 0. On all threads.
   std::vector<uint8_t> verdicts(const WindowSet& windows, int firstStage = 0) const;
   WindowSet accepted(const WindowSet& windows) const;
-  /// Of `count` windows from number `first` on.
+  /// Appends to `kept` the accepted ones among the `count` windows from number `first` on.
   void appendAccepted(const WindowSet& windows, size_t first, size_t count, WindowSet& kept) const;
 
  private:

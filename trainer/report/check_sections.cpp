@@ -1,6 +1,4 @@
-#include "trainer/report/check_sections.hpp"
-
-#include <fmt/format.h>
+#include "trainer/report/sections.hpp"
 
 namespace cascade {
 namespace {
@@ -56,8 +54,7 @@ Section opinionSection(const Curve& cascade, const Curve& hog, const Reranking& 
   if (reranking.before.hits == 0) return section;
   section.paragraphs.push_back(
       fmt::format("At its best minNeighbors, {}, the cascade has a recall of {:.3f} with {} false positives. "
-                  "Ranked by HOG and "
-                  "cut at a score of {:.3f}, it has a recall of {:.3f} with {}.",
+                  "Ranked by HOG and cut at a score of {:.3f}, it has a recall of {:.3f} with {}.",
                   reranking.bestNeighbours, reranking.before.recall, reranking.before.falsePositives,
                   reranking.after.score, reranking.after.recall, reranking.after.falsePositives));
   return section;

@@ -1,6 +1,8 @@
 #include "trainer/report/drawings.hpp"
 
-#include <cmath>
+#include <yaml-cpp/binary.h>
+
+#include <opencv2/imgcodecs.hpp>
 
 namespace cascade {
 namespace {
@@ -88,6 +90,12 @@ void drawFeature(Markup svg, const FlatNode& node, FeatureType type) {
 
 }  // namespace
 
+std::string dataUrl(const cv::Mat& image, const std::string& format) {
+  std::vector<uint8_t> bytes;
+  cv::imencode("." + format, image, bytes, {cv::IMWRITE_JPEG_QUALITY, 85});
+  return fmt::format("data:image/{};base64,{}", format, YAML::EncodeBase64(bytes.data(), bytes.size()));
+}
+
 void drawCurves(Markup parent, const ValidationResults& validation) {
   const std::vector<double> shares{0, 0.2, 0.4, 0.6, 0.8, 1};
   const ChartAxis recall{"recall", &CurvePoint::recall, shares};
@@ -105,7 +113,7 @@ void drawCurves(Markup parent, const ValidationResults& validation) {
 }
 
 void drawFeatures(Markup parent, const ModelFigures& figures, const std::string& id) {
-  const CascadeView cascade = figures.model.cascade.view();
+  const CascadeView cascade = figures.model.cascade->view();
   const cv::Mat found = figures.measured.meanFound.picture();
   const cv::Mat mean = found.empty() ? figures.measured.meanObject.picture() : found;
   parent

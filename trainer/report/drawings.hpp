@@ -5,6 +5,9 @@
 
 namespace cascade {
 
+/// The image as an address that holds it. `format` is "png" or "jpeg".
+std::string dataUrl(const cv::Mat& image, const std::string& format);
+
 /// Precision against recall, and recall against false positives, with a line for each model.
 void drawCurves(Markup parent, const ValidationResults& validation);
 

@@ -1,10 +1,10 @@
-#include "trainer/report/html_report.hpp"
+#include "trainer/report/reports.hpp"
 
 #include <sstream>
 
 #include "samples/io/image_file.hpp"
-#include "trainer/report/check_sections.hpp"
 #include "trainer/report/drawings.hpp"
+#include "trainer/report/sections.hpp"
 
 namespace cascade {
 namespace {
@@ -105,6 +105,7 @@ void addModel(Markup body, const ValidationResults& validation, const CheckResul
     const Reranking& reranking = checks.hog->models[number];
     addGallery(body, "Likely unlabelled objects", reranking.gallery, reranking.unlabelled.size());
   }
+  if (!figures.model.cascade) return;
   body.add("h3", "Features");
   drawFeatures(body, figures, fmt::format("mean{}", number));
 }

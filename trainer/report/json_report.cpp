@@ -1,4 +1,4 @@
-#include "trainer/report/json_report.hpp"
+#include "trainer/report/reports.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -69,6 +69,8 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
                       {"threads", cost->threads},
                       {"milliseconds", cost->milliseconds}};
   }
+  if (figures.model.cascade) return;
+  for (const char* key : {"best_stage_count", "stages", "misses", "features_per_window"}) json[key] = nullptr;
 }
 
 ReportJson robustnessJson(const Robustness& robustness) {

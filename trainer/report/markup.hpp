@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <opencv2/core/mat.hpp>
 #include <pugixml.hpp>
 #include <string>
 
@@ -34,8 +33,5 @@ class Markup {
  private:
   pugi::xml_node node_;
 };
-
-/// The image as an address that holds it. `format` is "png" or "jpeg".
-std::string dataUrl(const cv::Mat& image, const std::string& format);
 
 }  // namespace cascade

@@ -138,7 +138,7 @@ Section outcomeSection(const ModelFigures& figures) {
 }
 
 Section sizeSection(const ModelFigures& figures) {
-  const Size window = figures.model.cascade.view().window;
+  const Size window = figures.model.window;
   Section section{"Which sizes are missed?",
                   {fmt::format("The smallest box is the window, {}x{}.", window.width, window.height)},
                   {{"height in pixels", "objects", "missed", "recall"}}};
@@ -154,7 +154,7 @@ Section sizeSection(const ModelFigures& figures) {
 Section costSection(const ModelFigures& figures) {
   Section section{"What does it cost to run?",
                   {fmt::format("A window takes {:.1f} of the model's {} features on average.",
-                               figures.featuresPerWindow, figures.model.cascade.nodes().size())}};
+                               figures.featuresPerWindow, figures.model.cascade->nodes().size())}};
   if (const auto& cost = figures.openCv) {
     section.paragraphs.push_back(fmt::format(
         "OpenCV takes {:.1f} ms for a frame of {}x{} on this machine, with {} thread{}.", cost->milliseconds,
@@ -182,8 +182,9 @@ std::vector<Section> modelSections(const ValidationResults& validation, const Mo
   if (figures.framing)
     sections.push_back(framingSection(*figures.framing,
                                       figures.curve.atNeighbours(validation.options.minNeighbours).recall));
-  sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures),
-                                   stageSection(figures), outcomeSection(figures), costSection(figures)});
+  sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures)});
+  if (figures.model.cascade)
+    sections.insert(sections.end(), {stageSection(figures), outcomeSection(figures), costSection(figures)});
   return sections;
 }
 

@@ -2,6 +2,7 @@
 
 // A validation in words and tables, which the terminal and the HTML report both show.
 
+#include "trainer/checks/checks.hpp"
 #include "trainer/validation/validation.hpp"
 
 namespace cascade {
@@ -21,5 +22,11 @@ std::string rateText(double value);
 /// The set, each model's main figures, and the comparisons.
 std::vector<Section> overviewSections(const ValidationResults& validation);
 std::vector<Section> modelSections(const ValidationResults& validation, const ModelFigures& figures);
+
+Section leakageSection(const ValidationResults& validation, const Leakage& leakage);
+
+/// Those of the checks that concern one model.
+std::vector<Section> checkSections(const ValidationResults& validation, const CheckResults& checks,
+                                   size_t model);
 
 }  // namespace cascade

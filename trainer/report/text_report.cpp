@@ -1,8 +1,8 @@
-#include "trainer/report/text_report.hpp"
+#include "trainer/report/reports.hpp"
 
 #include <fmt/ranges.h>
 
-#include "trainer/report/check_sections.hpp"
+#include "trainer/report/sections.hpp"
 
 namespace cascade {
 namespace {

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "trainer/training/method/events.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
 /// Completes "Training ended because". `ratio` is the last acceptance ratio.
 std::string explain(StopReason reason, const TrainingSettings& settings, double ratio);
 
-/// Throws a GateFailure if the model is of no use. Where the user's flags cut training short, or extend a
+/// Throws a GateFailure if the model is of no use. Where the user's options cut training short, or extend a
 /// model, it only warns.
 void requireUsable(const Assessment& assessment, const std::filesystem::path& partial,
-                   const TrainingSettings& settings, StopReason reason, const std::string& why);
+                   const TrainingSettings& settings, StopReason reason, const std::string& why,
+                   const Log& log);
 
-/// `stagesBefore` is how many the folder had when the run began.
+/// `stagesBefore` is how many the folder had when the run began. Without a folder, the paths are empty.
 void logSuccess(const std::filesystem::path& model, const Cascade& cascade, size_t stagesBefore,
-                StopReason reason, const std::string& why);
+                StopReason reason, const std::string& why, const Log& log);
 
 }  // namespace cascade

@@ -1,82 +1,80 @@
 #include "trainer/training/input_changes.hpp"
 
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
+#include "trainer/training/options/option_values.hpp"
 
 namespace cascade {
 namespace {
 
-/// Recipes whose record has no pass rate widened each box to the window, and mined only between the boxes. So
-/// the same files have other fingerprints there.
-bool widenedItsBoxes(const SavedRun& saved) {
-  const auto isPassRate = [](const std::string& flag) { return flag.starts_with("--pass-rate"); };
+/// The first release's recipes, whose records lack `pass_rate`, cut positives and backgrounds in another way.
+/// To be compared with such a folder's fingerprints, the files must be read in that way again.
+bool isOfFirstRelease(const SavedRun& saved) {
+  const auto isPassRate = [](const std::string& flag) { return withoutValue(flag) == flagOf("pass_rate"); };
   return saved.recipe && std::ranges::none_of(saved.recipe->flags, isPassRate);
 }
 
 /// Only the flags that the user gave, of those that both records have.
-RecipeRecord givenPartOf(RecipeRecord record, const RecipeRecord& other, const std::set<std::string>& given) {
-  const auto nameOfFlag = [](const std::string& flag) { return flag.substr(0, flag.find(' ')); };
+RecipeRecord givenPartOf(RecipeRecord record, const RecipeRecord& other, const TrainOptions& given) {
   std::erase_if(record.flags, [&](const std::string& flag) {
-    return !given.contains(nameOfFlag(flag)) ||
-           std::ranges::count(other.flags, nameOfFlag(flag), nameOfFlag) == 0;
+    return !isGivenFlag(given, flag) ||
+           std::ranges::count(other.flags, withoutValue(flag), withoutValue) == 0;
   });
   return record;
 }
 
 }  // namespace
 
-Changes InputChanges::changedPositives(const Crops& positives, const SavedRun& saved) const {
-  if (!saved.checkpoint) return {};
-  const Fingerprint before = saved.checkpoint->positives;
+Changes InputChanges::changedPositives(const Crops& positives, const SavedRun& saved,
+                                       const Checkpoint& before) const {
   const Fingerprint now = fingerprintOf(positives.windows);
-  // An export of the first stages may come with the samples of the last.
+  // To export only the first stages, the positives of the folder's newest stage will do too.
   const auto isKnown = [&](Fingerprint samples) {
-    return samples == before || samples == saved.latestPositives;
+    return samples == before.positives || samples == saved.latestPositives;
   };
   if (isKnown(now) ||
-      (widenedItsBoxes(saved) &&
-       isKnown(fingerprintOf(readPatches(start_.settings, positives.windows.window()).crops.windows))))
+      (isOfFirstRelease(saved) &&
+       isKnown(
+           fingerprintOf(readPatches(start_.settings, positives.windows.window(), runtime_).crops.windows))))
     return {};
-  return changedSamples("positive samples", before, now);
+  return changedSamples("positive samples", before.positives, now);
 }
 
-Changes InputChanges::otherChanges(const TrainingInputs& inputs, const SavedRun& saved) const {
+Changes InputChanges::otherChanges(const TrainingInputs& inputs, const SavedRun& saved,
+                                   const Checkpoint& before) const {
   const TrainingSettings& settings = start_.settings;
   const Cascade& cascade = start_.cascade;
   Changes changes;
   const auto add = [&](const Changes& more) { changes.insert(changes.end(), more.begin(), more.end()); };
-  if (!saved.checkpoint) return changes;
-  const Checkpoint& before = *saved.checkpoint;
-  const bool widened = widenedItsBoxes(saved);
+  const bool isOld = isOfFirstRelease(saved);
   if (saved.recipe) {
     const RecipeRecord now = recordOf(inputs.settings);
-    add(widened ? changedRecipe(givenPartOf(*saved.recipe, now, settings.givenFlags),
-                                givenPartOf(now, *saved.recipe, settings.givenFlags))
-                : changedRecipe(*saved.recipe, now));
+    add(isOld ? changedRecipe(givenPartOf(*saved.recipe, now, settings.given),
+                              givenPartOf(now, *saved.recipe, settings.given))
+              : changedRecipe(*saved.recipe, now));
   }
   Fingerprint backgrounds = inputs.negatives.backgrounds.fingerprint();
-  if (widened && backgrounds != before.backgrounds) {
-    backgrounds = readNegatives(settings, readPatches(settings, cascade.params.features.window),
-                                AnnotatedAs::partsWithoutObjects, HostBudget(settings.memory))
+  if (isOld && backgrounds != before.backgrounds) {
+    backgrounds = readNegatives(settings, readPatches(settings, cascade.params.features.window, runtime_),
+                                AnnotatedAs::partsWithoutObjects, HostBudget(runtime_.memory), runtime_)
                       .backgrounds.fingerprint();
   }
   add(changedSamples("background images", before.backgrounds, backgrounds));
-  if (before.hardNegatives.value_or(hardNegativesOf(inputs)) != hardNegativesOf(inputs))
+  const uint64_t hard = inputs.negatives.hard ? inputs.negatives.hard->fingerprint().hash : 0;
+  if (before.hardNegatives.value_or(hard) != hard)
     changes.emplace_back("the hard negatives changed since the last stage was trained");
   if (before.acceptanceRatio <= settings.acceptanceRatioBreak &&
       settings.acceptanceRatioBreak != before.acceptanceRatioBreak)
-    changes.push_back(fmt::format("-acceptanceRatioBreakValue {} would have ended training sooner",
+    changes.push_back(fmt::format("`acceptance_ratio_break_value` {} would have ended training sooner",
                                   settings.acceptanceRatioBreak));
-  // An export need not repeat the counts.
-  const auto counts = [&](const char* flag) {
-    return settings.givenFlags.contains(flag) ||
-           (!widened && std::cmp_less(cascade.stages.size(), settings.stageCount));
-  };
-  if (counts("-numPos")) add(changedCount("-numPos", before.positiveCount, inputs.settings.positiveCount));
-  if (counts("-numNeg")) add(changedCount("-numNeg", before.negativeCount, inputs.settings.negativeCount));
+  // Counts that were not given matter only to new stages, and the first release had other defaults.
+  const bool usesDefaults = !isOld && std::cmp_less(cascade.stages.size(), settings.stageCount);
+  if (settings.given.numPos || usesDefaults)
+    add(changedCount("num_pos", before.positiveCount, inputs.settings.positiveCount));
+  if (settings.given.numNeg || usesDefaults)
+    add(changedCount("num_neg", before.negativeCount, inputs.settings.negativeCount));
   return changes;
 }
 
@@ -85,30 +83,33 @@ Changes InputChanges::beforeTraining(const TrainingInputs& inputs) const {
   const SavedRun& saved = *start_.saved;
   if (!saved.checkpoint) return {};
   const bool asksForMore = start_.settings.stageCount > saved.checkpoint->stageCount;
-  Changes changes = changedPositives(inputs.positives, saved);
+  Changes changes = changedPositives(inputs.positives, saved, *saved.checkpoint);
   if (!changes.empty() && folder_.hasModel() && !asksForMore) refuse(changes);
-  std::ranges::move(otherChanges(inputs, saved), std::back_inserter(changes));
+  std::ranges::move(otherChanges(inputs, saved, *saved.checkpoint), std::back_inserter(changes));
   for (const std::string& change : changes)
-    spdlog::warn("{}; going on, and the stages that are there stay. Use --restart to train them again",
-                 change);
+    runtime_.log.warn("{}; going on, and the stages that are there stay. Use `restart` to train them again",
+                      change);
+  // Options that the folder overrides have had their warning.
   std::ranges::copy(start_.overridden, std::back_inserter(changes));
   return changes;
 }
 
-void InputChanges::beforeExport(const std::function<Positives&()>& readPositives, const HostBudget& budget,
-                                const std::stop_token& stop) const {
+void InputChanges::beforeExport(const std::function<Positives&()>& readPositives,
+                                const HostBudget& budget) const {
   if (!start_.saved) return;
   const SavedRun& saved = *start_.saved;
   const TrainingSettings& settings = start_.settings;
   const bool takesAll = saved.stagesInFolder.size() == start_.cascade.stages.size();
+  // An export may do without an input that has been deleted. But where the whole finished model is asked for,
+  // a missing path that its manifest does not name is a typing mistake, which reading it will report.
   const auto isGone = [&](const std::filesystem::path& path) {
     return !isThere(path) && (!takesAll || !folder_.hasModel() || folder_.manifestHas(path.string()));
   };
-  if (!saved.checkpoint || std::ranges::any_of(settings.allPositives(), isGone)) return;
+  if (!saved.checkpoint || std::ranges::any_of(settings.positivePaths(), isGone)) return;
   Positives& read = readPositives();
-  Changes changes = changedPositives(read.crops, saved);
-  if (changes.empty() && takesAll && std::ranges::none_of(settings.allNegatives(), isGone)) {
-    changes = otherChanges({settings, std::move(read), budget, stop}, saved);
+  Changes changes = changedPositives(read.crops, saved, *saved.checkpoint);
+  if (changes.empty() && takesAll && std::ranges::none_of(settings.negatives().paths, isGone)) {
+    changes = otherChanges({settings, std::move(read), budget, runtime_}, saved, *saved.checkpoint);
     std::ranges::copy(start_.overridden, std::back_inserter(changes));
   }
   if (!changes.empty()) refuse(changes);
@@ -116,9 +117,9 @@ void InputChanges::beforeExport(const std::function<Positives&()>& readPositives
 
 void InputChanges::refuse(const Changes& changes) const {
   throw Error(
-      "{} is finished, so its model would stay as it is, but {}. Add --restart to train it again, or name "
-      "another -data folder",
-      start_.settings.folder.string(), fmt::join(changes, ", and "));
+      "{} is finished, so its model would stay as it is, but {}. Add `restart` to train it again, or give "
+      "`folder` another path",
+      start_.settings.given.folder.string(), fmt::join(changes, ", and "));
 }
 
 }  // namespace cascade

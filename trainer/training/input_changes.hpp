@@ -8,24 +8,25 @@ namespace cascade {
 /// for one of new inputs.
 class InputChanges {
  public:
-  InputChanges(const StartingPoint& start, const TrainingFolder& folder) : start_(start), folder_(folder) {}
+  InputChanges(const StartingPoint& start, const Runtime& runtime)
+      : start_(start), folder_(start.settings.given.folder), runtime_(runtime) {}
 
   /// For a run that may add stages, which can learn from other inputs. It warns of what changed, and returns
   /// that. Other positives are refused for a finished model, unless more stages are asked for.
   Changes beforeTraining(const TrainingInputs& inputs) const;
 
   /// For a run that adds none, and so refuses any change. It may do without inputs that are gone.
-  void beforeExport(const std::function<Positives&()>& readPositives, const HostBudget& budget,
-                    const std::stop_token& stop) const;
+  void beforeExport(const std::function<Positives&()>& readPositives, const HostBudget& budget) const;
 
   [[noreturn]] void refuse(const Changes& changes) const;
 
  private:
-  Changes changedPositives(const Crops& positives, const SavedRun& saved) const;
-  Changes otherChanges(const TrainingInputs& inputs, const SavedRun& saved) const;
+  Changes changedPositives(const Crops& positives, const SavedRun& saved, const Checkpoint& before) const;
+  Changes otherChanges(const TrainingInputs& inputs, const SavedRun& saved, const Checkpoint& before) const;
 
   const StartingPoint& start_;
-  const TrainingFolder& folder_;
+  TrainingFolder folder_;
+  const Runtime& runtime_;
 };
 
 }  // namespace cascade

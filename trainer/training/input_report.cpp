@@ -78,24 +78,22 @@ std::string reportBackgrounds(const ImageStore& images, const TrainingSettings& 
     ++stages;
   const std::string shortage =
       stages < settings.stageCount
-          ? fmt::format("; -numStages {} needs more backgrounds", settings.stageCount)
+          ? fmt::format("; `num_stages` {} needs more backgrounds", settings.stageCount)
           : "";
   return fmt::format(
       "backgrounds: {} from {}\n{}distinct negative windows: {}\n"
-      "stages that they can feed: about {}, at -numNeg {} and -maxFalseAlarmRate {:g}{}\n",
+      "stages that they can feed: about {}, at `num_neg` {} and `max_false_alarm_rate` {:g}{}\n",
       usable, images.set().form, findingLines(findings), distinct.load(), stages, settings.negativeCount,
       falseAlarmRate,
-      !settings.recipe.isClassic() ? "; that is by the classic method, and a recipe makes more of them"
-                                   : shortage);
+      settings.augments ? "; that is by the classic method, and a recipe makes more of them" : shortage);
 }
 
 /// A recipe turns and enlarges the backgrounds as it needs, so the estimate of stages is of the classic
 /// method.
 TrainingSettings classicOptions(const WindowSet& positives, TrainingSettings settings) {
-  if (settings.recipe.isClassic()) return settings;
-  const auto isGiven = [&](const char* flag) { return settings.givenFlags.contains(flag); };
-  if (!isGiven("-numNeg")) settings.negativeCount = negativeCountFor(positives.size());
-  if (!isGiven("-maxFalseAlarmRate"))
+  if (!settings.augments) return settings;
+  settings.negativeCount = settings.given.numNeg.value_or(negativeCountFor(positives.size()));
+  if (!settings.given.maxFalseAlarmRate)
     settings.params.boosting.maxFalseAlarmRate = BoostParams().maxFalseAlarmRate;
   return settings;
 }
@@ -114,24 +112,25 @@ std::string reportMemory(const ImageStore& images, const StageSize& stage, const
 
 }  // namespace
 
-std::string inputReport(const TrainingSettings& given) {
+std::string inputReport(const TrainingSettings& asked, const Runtime& runtime) {
+  const TrainOptions& given = asked.given;
   std::optional<ModelParams> saved =
       given.folder.empty() || given.restart ? std::nullopt : TrainingFolder(given.folder).params();
-  if (saved) reportOverriddenFlags(given, *saved);
-  if (!saved && !given.recipe.baseModel.empty())
-    saved = paramsToExtend(readRunnableModel(given.recipe.baseModel), given);
+  if (saved) overriddenOptions(asked, *saved, runtime.log);
+  if (!saved && !given.extend.empty()) saved = paramsToExtend(readRunnableModel(given.extend), asked);
   const Positives positives =
-      readPositives(given, saved ? std::optional(saved->features.window) : std::nullopt);
+      readPositives(asked, saved ? std::optional(saved->features.window) : std::nullopt, runtime);
   const WindowSet& windows = positives.crops.windows;
-  TrainingSettings settings = withChoicesFrom(positives.crops, given);
+  TrainingSettings settings = fittedTo(positives.crops, asked, runtime.log);
   if (saved) settings.params = *saved;
-  const HostBudget budget(settings.memory);
-  const ImageStore images = readNegatives(settings, positives, annotatedUseOf(settings), budget).backgrounds;
+  const HostBudget budget(runtime.memory);
+  const ImageStore images =
+      readNegatives(settings, positives, settings.annotatedAs, budget, runtime).backgrounds;
 
-  const std::filesystem::path sheet = settings.folder / "contact-sheet.png";
+  const std::filesystem::path sheet = given.folder / "contact-sheet.png";
   constexpr double enlargement = 2;
   const size_t shown =
-      writeContactSheet(settings.guard->open(sheet, outputs::contactSheet), windows, enlargement);
+      writeContactSheet(runtime.guard->open(sheet, outputs::contactSheet), windows, enlargement);
   return reportPositives(positives) + reportBackgrounds(images, classicOptions(windows, settings)) +
          reportMemory(images, StageSize(settings, windows.size()), budget) +
          fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);

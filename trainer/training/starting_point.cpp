@@ -1,7 +1,5 @@
 #include "trainer/training/starting_point.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "features/base/errors.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/model/portable.hpp"
@@ -11,9 +9,9 @@ namespace cascade {
 namespace {
 
 /// The window and the kind of features are that model's.
-Cascade cascadeOnBase(const TrainingSettings& settings, const TrainingFolder& folder) {
-  const std::filesystem::path file = modelFileAt(settings.recipe.baseModel);
-  folder.requireNotItsOwn(file);
+Cascade cascadeOnBase(const TrainingSettings& settings) {
+  const std::filesystem::path file = modelFileAt(settings.given.extend);
+  if (!settings.given.folder.empty()) TrainingFolder(settings.given.folder).requireNotItsOwn(file);
   const auto base = std::make_shared<FinishedModel>(readRunnableModel(file));
   return {paramsToExtend(*base, settings), {}, base};
 }
@@ -21,7 +19,7 @@ Cascade cascadeOnBase(const TrainingSettings& settings, const TrainingFolder& fo
 void requirePortable(const Cascade& cascade) {
   const std::string why = whyNotPortable(finishedModel(cascade));
   if (!why.empty())
-    throw UsageError("--portable cannot be met, since the model to go on from is not portable: {}", why);
+    throw UsageError("`portable` cannot be met, since the model to go on from is not portable: {}", why);
   requirePortableParams(cascade.params);
 }
 
@@ -31,31 +29,32 @@ Fingerprint fingerprintOf(const WindowSet& samples) {
   return {samples.size(), hashBytes(std::as_bytes(samples.pixels()))};
 }
 
-uint64_t hardNegativesOf(const TrainingInputs& inputs) {
-  return inputs.negatives.hard ? inputs.negatives.hard->fingerprint().hash : 0;
-}
-
-StartingPoint::StartingPoint(TrainingSettings given, const TrainingFolder& folder, const WeightClues& clues)
+StartingPoint::StartingPoint(TrainingSettings given, const WeightClues& clues, const Log& log)
     : settings(std::move(given)), cascade{settings.params, {}} {
-  if (!settings.recipe.baseModel.empty()) cascade = cascadeOnBase(settings, folder);
-  if (!settings.restart) saved = folder.load(settings.stageCount, clues);
+  if (!settings.given.extend.empty()) cascade = cascadeOnBase(settings);
+  if (!settings.given.restart && !settings.given.folder.empty())
+    saved = TrainingFolder(settings.given.folder, log).load(settings.stageCount, clues);
   if (saved) {
     requireSameMethod(settings, cascade.base.get(), *saved);
     cascade = saved->cascade;
-    reportOverriddenFlags(settings, cascade.params);
-    overridden = overriddenFlags(settings, cascade.params);
+    overridden = overriddenOptions(settings, cascade.params, log);
     if (const FeatureParams& features = cascade.params.features;
         features.type == FeatureType::haar &&
-        settings.threeBandWeight.value_or(features.threeBandWeight) != features.threeBandWeight)
+        settings.given.threeBandWeight.value_or(features.threeBandWeight) != features.threeBandWeight)
       overridden.push_back(fmt::format("its three-band weight is {}", features.threeBandWeight));
-    settings.givenFlags.insert({"-w", "-h", "-maxWeakCount"});
+    // Neither the data nor the recipe may change these any more.
+    settings.given.width = cascade.params.features.window.width;
+    settings.given.height = cascade.params.features.window.height;
+    settings.given.maxWeakCount = cascade.params.boosting.maxWeakCount;
+    if (settings.given.minHitRate) settings.given.minHitRate = cascade.params.boosting.minHitRate;
   }
   settings.params = cascade.params;
-  if (settings.recipe.portable) requirePortable(cascade);
-  if (const std::optional<Size> window = fixedWindow(); window && settings.recipe.portable)
+  if (settings.given.portable) requirePortable(cascade);
+  if (const std::optional<Size> window = fixedWindow(); window && settings.given.portable)
     requirePortableWindow(*window);
-  if (settings.oldFormat && cascade.params.features.type != FeatureType::haar)
-    throw UsageError("-baseFormatSave works only with -featureType HAAR: the old format has no LBP features");
+  if (settings.given.baseFormatSave && cascade.params.features.type != FeatureType::haar)
+    throw UsageError(
+        "`base_format_save` works only with `feature_type` HAAR: the old format has no LBP features");
 }
 
 std::optional<Size> StartingPoint::fixedWindow() const {
@@ -73,15 +72,9 @@ Checkpoint StartingPoint::checkpointFor(const TrainingInputs& inputs) const {
                         .seed = settings.seed,
                         .positives = fingerprintOf(inputs.positives.windows),
                         .backgrounds = inputs.negatives.backgrounds.fingerprint()};
-  if (!settings.recipe.isClassic()) checkpoint.hardNegatives = hardNegativesOf(inputs);
   if (saved && saved->checkpoint) {
     checkpoint.nextDraw = resumePosition(*saved->checkpoint, checkpoint.backgrounds);
     checkpoint.acceptanceRatio = saved->checkpoint->acceptanceRatio;
-  } else if (!cascade.stages.empty() && settings.recipe.isClassic()) {
-    spdlog::warn(
-        "stage {} has no checkpoint, so negatives are drawn from the start again, as opencv_traincascade "
-        "does",
-        cascade.stages.size() - 1);
   }
   return checkpoint;
 }

@@ -5,14 +5,13 @@
 
 namespace cascade {
 
-/// These two are as a checkpoint records them.
+/// As a checkpoint records it.
 Fingerprint fingerprintOf(const WindowSet& samples);
-uint64_t hardNegativesOf(const TrainingInputs& inputs);
 
 /// Where a run begins: afresh, on a model to extend, or after the stages in its folder.
 struct StartingPoint {
   /// Throws unless the options agree with what is there. It changes no file.
-  StartingPoint(TrainingSettings given, const TrainingFolder& folder, const WeightClues& clues);
+  StartingPoint(TrainingSettings given, const WeightClues& clues, const Log& log);
 
   /// The window, unless it is still to be chosen.
   std::optional<Size> fixedWindow() const;
@@ -22,7 +21,7 @@ struct StartingPoint {
   TrainingSettings settings;  ///< with the folder's parameters in place of those given
   Cascade cascade;
   std::optional<SavedRun> saved;
-  Changes overridden = {};  ///< flags that contradict the folder
+  Changes overridden = {};  ///< options that contradict the folder
 };
 
 }  // namespace cascade

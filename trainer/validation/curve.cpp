@@ -1,8 +1,9 @@
 #include "trainer/validation/curve.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <tbb/parallel_for.h>
+
 #include <map>
+#include <random>
 
 namespace cascade {
 
@@ -29,9 +30,10 @@ Curve::Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imag
 }
 
 CurvePoint Curve::atNeighbours(int minNeighbours) const {
+  const std::vector<CurvePoint>& points = byWindows_.empty() ? points_ : byWindows_;
   const auto end = std::ranges::partition_point(
-      points_, [&](const CurvePoint& point) { return point.score >= minNeighbours + 1.0; });
-  return end == points_.begin() ? CurvePoint() : *std::prev(end);
+      points, [&](const CurvePoint& point) { return point.score >= minNeighbours + 1.0; });
+  return end == points.begin() ? CurvePoint() : *std::prev(end);
 }
 
 int Curve::bestNeighbours() const {
@@ -45,7 +47,7 @@ double Curve::averagePrecision() const {
     best = std::max(best, points_[i].precision);
     area += best * (points_[i].recall - (i == 0 ? 0 : points_[i - 1].recall));
   }
-  return area;
+  return std::min(area, 1.0);  // rounding can pass it
 }
 
 double Curve::logAverageMissRate() const {
@@ -82,7 +84,8 @@ double Curve::meanRecall() const {
 std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, double leastOverlap) {
   std::vector<ScoreCount> counts;
   for (size_t image = 0; image < images.size(); ++image) {
-    const auto& [truth, detections] = images[image];
+    auto [truth, detections] = images[image];
+    std::ranges::stable_sort(detections, std::greater(), &WindowGroup::score);
     const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
     for (size_t i = 0; i < detections.size(); ++i)
       counts.push_back(
@@ -99,7 +102,45 @@ size_t objectCountOf(std::span<const ImageResult> images) {
 }
 
 Curve curveOf(std::span<const ImageResult> images, double leastOverlap) {
-  return {rankDetections(images, leastOverlap), objectCountOf(images), images.size()};
+  const auto curve = [&](std::span<const ImageResult> results) {
+    return Curve(rankDetections(results, leastOverlap), objectCountOf(results), results.size());
+  };
+  std::vector<ImageResult> byWindows(images.begin(), images.end());
+  for (ImageResult& image : byWindows) {
+    for (WindowGroup& detection : image.detections) detection.hogScore.reset();
+  }
+  return {curve(images), curve(byWindows)};
+}
+
+std::vector<double> resampledPrecisions(std::span<const ImageResult> images, double leastOverlap) {
+  const std::vector<ScoreCount> ranked = rankDetections(images, leastOverlap);
+  std::vector<double> precisions(1000);
+  tbb::parallel_for(size_t{0}, precisions.size(), [&](size_t draw) {
+    std::mt19937_64 random(draw);
+    std::vector<size_t> times(images.size());
+    size_t objectCount = 0;
+    for (size_t i = 0; i < images.size(); ++i) {
+      // The standard fixes the engine's numbers, but not those of its distributions.
+      const size_t image = random() % images.size();
+      ++times[image];
+      objectCount += images[image].truth.objects.size();
+    }
+    std::vector<ScoreCount> counts = ranked;
+    for (ScoreCount& count : counts) {
+      count.hits *= times[count.image];
+      count.falsePositives *= times[count.image];
+    }
+    precisions[draw] = Curve(counts, objectCount, images.size()).averagePrecision();
+  });
+  return precisions;
+}
+
+Interval differenceInterval(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> differences(first.size());
+  std::ranges::transform(first, second, differences.begin(), std::minus());
+  std::ranges::sort(differences);
+  const size_t tail = differences.size() / 40;
+  return {differences[tail], differences[differences.size() - 1 - tail]};
 }
 
 }  // namespace cascade

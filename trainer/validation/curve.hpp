@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <span>
-#include <vector>
 
 #include "trainer/validation/matching.hpp"
 
@@ -46,6 +44,9 @@ class Curve {
   Curve() = default;
   /// `counts` must descend by score.
   Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount);
+  /// With the settings of minNeighbors from `byWindows`, for scores that are not counts of windows.
+  Curve(Curve ranked, const Curve& byWindows)
+      : points_(std::move(ranked.points_)), byWindows_(byWindows.points_) {}
 
   const std::vector<CurvePoint>& points() const { return points_; }
   CurvePoint atNeighbours(int minNeighbours) const;
@@ -65,11 +66,24 @@ class Curve {
 
  private:
   std::vector<CurvePoint> points_;
+  std::vector<CurvePoint> byWindows_;  ///< empty where `points_` serve
 };
 
 /// Each detection's outcome, the best score first.
 std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, double leastOverlap);
 size_t objectCountOf(std::span<const ImageResult> images);
 Curve curveOf(std::span<const ImageResult> images, double leastOverlap);
+
+/// The average precision on each of 1,000 sets of images, drawn with replacement. The draws depend only on
+/// the number of images, so two models' lists pair up.
+std::vector<double> resampledPrecisions(std::span<const ImageResult> images, double leastOverlap);
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// The middle 95% of the differences, pair by pair.
+Interval differenceInterval(std::span<const double> first, std::span<const double> second);
 
 }  // namespace cascade

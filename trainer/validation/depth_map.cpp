@@ -1,7 +1,5 @@
 #include "trainer/validation/depth_map.hpp"
 
-#include <algorithm>
-
 #include "features/cascade/window_tables.hpp"
 #include "samples/windows/window_set.hpp"
 #include "trainer/model/placed_cascade.hpp"

@@ -1,8 +1,5 @@
 #include "trainer/validation/framing.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace cascade {
 namespace {
 
@@ -46,18 +43,15 @@ std::optional<Framing> findFraming(std::span<const ImageResult> images, int minN
   constexpr size_t fewestPairs = 10;
   const std::vector<BoxPair> pairs = loosePairs(images, minNeighbours);
   if (pairs.size() < fewestPairs) return std::nullopt;
+  const auto shiftX = [](Rect found, Rect truth) {
+    return (truth.x - found.x + (truth.width - found.width) / 2.0) / found.width;
+  };
+  const auto shiftY = [](Rect found, Rect truth) {
+    return (truth.y - found.y + (truth.height - found.height) / 2.0) / found.height;
+  };
   Framing framing{medianOver(pairs, [](Rect found, Rect truth) { return 1.0 * truth.width / found.width; }),
                   medianOver(pairs, [](Rect found, Rect truth) { return 1.0 * truth.height / found.height; }),
-                  medianOver(pairs,
-                             [](Rect found, Rect truth) {
-                               return (truth.x - found.x + (truth.width - found.width) / 2.0) / found.width;
-                             }),
-                  medianOver(pairs,
-                             [](Rect found, Rect truth) {
-                               return (truth.y - found.y + (truth.height - found.height) / 2.0) /
-                                      found.height;
-                             }),
-                  medianOver(pairs, overlap)};
+                  medianOver(pairs, shiftX), medianOver(pairs, shiftY), medianOver(pairs, overlap)};
   framing.overlapAfter =
       medianOver(pairs, [&](Rect found, Rect truth) { return overlap(framing.corrected(found), truth); });
   // Boxes that meet objects by chance also fit better afterwards, but never well.

@@ -1,6 +1,5 @@
 #include "trainer/validation/matching.hpp"
 
-#include <algorithm>
 #include <array>
 #include <set>
 

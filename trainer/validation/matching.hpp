@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "samples/dataset/image_set.hpp"
 #include "trainer/detection/grouping.hpp"
 
@@ -33,7 +30,7 @@ std::vector<int> matchDetections(std::span<const WindowGroup> detections, const 
 /// All that is kept of an image.
 struct ImageResult {
   Truth truth;
-  std::vector<WindowGroup> detections;  ///< at minNeighbors 1, the best first
+  std::vector<WindowGroup> detections;  ///< at minNeighbors 1, those of most windows first
 };
 
 }  // namespace cascade

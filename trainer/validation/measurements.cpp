@@ -1,9 +1,5 @@
 #include "trainer/validation/measurements.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "features/base/opencv_view.hpp"
 
 namespace cascade {
@@ -36,14 +32,13 @@ void countLength(int length, std::span<const WindowGroup> detections, const Trut
   for (size_t i = 0; i < detections.size(); ++i) {
     ScoreCount& count = counts[detections[i].windows];
     count.score = detections[i].windows;
-    count.hits += matches[i] >= 0 ? 1 : 0;
-    count.falsePositives += matches[i] == matchesNothing ? 1 : 0;
+    count.add(countMatches({&matches[i], 1}));
   }
 }
 
 void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, Size image,
                          const Truth& truth, Measurements& measured) {
-  const int stageCount = request.cascade.stageCount;
+  const int stageCount = request.model.cascade->view().stageCount;
   int& shortest = measured.shortestLength = request.shortestLength;
   while (shortest < stageCount && measured.survivors[shortest] > mostGroupedWindows) ++shortest;
   if (shortest == stageCount) return;
@@ -53,6 +48,27 @@ void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, 
                   [&](const WindowGroup& window) { return window.margin < static_cast<float>(length); });
     countLength(length, groupWindows(windows, 1, image), truth, request.options.leastOverlap, measured);
   }
+}
+
+/// Runs a cascade, and notes how deep its windows get. Returns those on each object.
+std::vector<ObjectWindows> measureStages(const MeasureRequest& request, ImageView image, const Truth& truth,
+                                         Measurements& measured) {
+  const double leastOverlap = request.options.leastOverlap;
+  const CascadeView cascade = request.model.cascade->view();
+  const DetectionPlan plan = detectionPlan(image.size, cascade.window, request.options.pyramid);
+  WindowResults results = request.detector.windows->detect(image, plan, Detail::depths);
+  const DepthMap depths(plan, results.depths, cascade.stageCount);
+  measured.images.push_back({truth, groupWindows(windowsOf(std::move(results.hits), plan), 1, image.size)});
+  measured.windowCount = plan.windowCount;
+  measured.survivors = depths.survivorCounts();
+  if (!std::ranges::all_of(std::span(cascade.stages, cascade.stageCount), &FlatStage::stumpsOnly))
+    measured.walks = depths.sampleWalks(cascade, image);
+  countShorterLengths(request, depths, image.size, truth, measured);
+  countLength(cascade.stageCount, measured.images.front().detections, truth, leastOverlap, measured);
+  std::vector<ObjectWindows> windows(truth.objects.size());
+  std::ranges::transform(truth.objects, windows.begin(),
+                         [&](Rect box) { return depths.windowsOn(box, leastOverlap); });
+  return windows;
 }
 
 std::string describeFalsePositive(const WindowGroup& found, const Truth& truth) {
@@ -69,20 +85,21 @@ void addPictures(const MeasureRequest& request, const Picture& picture, const st
   std::vector<GalleryItem> wrong;
   for (size_t i = 0; i < detections.size() && detections[i].windows > request.options.minNeighbours; ++i) {
     const WindowGroup& found = detections[i];
-    if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.cascade.window);
+    if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.model.window);
     if (matches[i] == matchesNothing)
       wrong.push_back({found.score(), name, describeFalsePositive(found, truth), found.box});
   }
   std::vector<GalleryItem> missed;
   for (size_t i = 0; i < truth.objects.size(); ++i) {
-    measured.meanObject.add(picture.grey, truth.objects[i], request.cascade.window);
+    measured.meanObject.add(picture.grey, truth.objects[i], request.model.window);
     const auto [height, outcome, depth] = measured.objects[i];
     if (outcome == Outcome::found) continue;
     // The largest are the clearest to look at, and the least excusable.
-    missed.push_back(
-        {static_cast<double>(height), name,
-         outcome == Outcome::rejected ? fmt::format("lost at stage {}", depth) : describeOutcome(outcome),
-         truth.objects[i]});
+    missed.push_back({static_cast<double>(height), name,
+                      outcome == Outcome::rejected && request.model.cascade
+                          ? fmt::format("lost at stage {}", depth)
+                          : describeOutcome(outcome),
+                      truth.objects[i]});
   }
   measured.falsePositives = Gallery(std::move(wrong), picture.pixels);
   measured.misses = Gallery(std::move(missed), picture.pixels);
@@ -127,34 +144,30 @@ void Measurements::add(Measurements later) {
 Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
                             const Truth& truth) {
   const ValidationSettings& options = request.options;
-  const CascadeView cascade = request.cascade;
-  const ImageView image = asView(picture.grey);
-  const DetectionPlan plan = detectionPlan(image.size, cascade.window, options.pyramid);
-  WindowResults results = request.detector.detect(image, plan, Detail::depths);
-  const DepthMap depths(plan, results.depths, cascade.stageCount);
-
   Measurements measured;
-  measured.images.push_back({truth, groupWindows(windowsOf(std::move(results.hits), plan), 1, image.size)});
+  // HOG counts as one stage, which rejects whatever it does not find.
+  std::vector<ObjectWindows> objectWindows(truth.objects.size(), {.deepest = 0});
+  const int stageCount = request.model.cascade ? request.model.cascade->view().stageCount : 1;
+  if (request.model.cascade) {
+    objectWindows = measureStages(request, asView(picture.grey), truth, measured);
+  } else {
+    measured.images.push_back(
+        {truth, request.detector.detect(picture.pixels, {options.pyramid, 1, options.hog})});
+    std::ranges::stable_sort(measured.images.front().detections, std::greater(), &WindowGroup::windows);
+  }
   const std::vector<WindowGroup>& detections = measured.images.front().detections;
-  measured.windowCount = plan.windowCount;
-  measured.survivors = depths.survivorCounts();
-  if (!std::ranges::all_of(std::span(cascade.stages, cascade.stageCount), &FlatStage::stumpsOnly))
-    measured.walks = depths.sampleWalks(cascade, image);
-  countShorterLengths(request, depths, image.size, truth, measured);
-  countLength(cascade.stageCount, detections, truth, options.leastOverlap, measured);
-
   const std::vector<int> matches = matchDetections(detections, truth, options.leastOverlap);
   std::vector<int> groupSizes(truth.objects.size());
   for (size_t i = 0; i < detections.size(); ++i) {
     if (matches[i] >= 0) groupSizes[matches[i]] = detections[i].windows;
   }
   for (size_t i = 0; i < truth.objects.size(); ++i) {
-    const ObjectWindows windows = depths.windowsOn(truth.objects[i], options.leastOverlap);
+    const ObjectWindows windows = objectWindows[i];
     const bool nearlyMatched = nearestFalsePositive(truth.objects[i], detections, matches,
                                                     options.minNeighbours) >= options.leastOverlap / 2;
     measured.objects.push_back(
         {truth.objects[i].height,
-         outcomeOf(windows, cascade.stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
+         outcomeOf(windows, stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
          windows.deepest});
   }
   if (request.withPictures) addPictures(request, picture, name, matches, measured);

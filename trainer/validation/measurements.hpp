@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "trainer/backend/cascade_engines.hpp"
 #include "trainer/validation/curve.hpp"
 #include "trainer/validation/depth_map.hpp"
 #include "trainer/validation/gallery.hpp"
@@ -43,8 +44,8 @@ struct Measurements {
 };
 
 struct MeasureRequest {
-  CascadeView cascade;
-  WindowDetector& detector;
+  const DetectionModel& model;
+  ObjectDetector& detector;
   const ValidationSettings& options;
   int shortestLength = 1;  ///< shorter ones are already known to leave too many windows
   bool withPictures = false;
@@ -52,5 +53,9 @@ struct MeasureRequest {
 
 Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
                             const Truth& truth);
+
+/// Just the recall and the false positives of a cascade in training, which may still pass most windows.
+StageValidated measureStage(const FlatCascade& cascade, const ValidationSet& set,
+                            const CascadeEngines& engines, const std::stop_token& stop);
 
 }  // namespace cascade

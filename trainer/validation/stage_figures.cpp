@@ -1,8 +1,6 @@
-#include "trainer/validation/stage_figures.hpp"
+#include "trainer/validation/measurements.hpp"
 
 #include "features/base/opencv_view.hpp"
-#include "trainer/validation/curve.hpp"
-#include "trainer/validation/depth_map.hpp"
 
 namespace cascade {
 namespace {
@@ -22,10 +20,6 @@ ScoreCount countWindows(const std::vector<WindowHit>& hits, const DetectionPlan&
   return {.hits = static_cast<size_t>(std::ranges::count(found, true)), .falsePositives = wrong};
 }
 
-ScoreCount countGroups(const std::vector<WindowGroup>& detections, const Truth& truth, double leastOverlap) {
-  return countMatches(matchDetections(detections, truth, leastOverlap));
-}
-
 }  // namespace
 
 StageValidated measureStage(const FlatCascade& cascade, const ValidationSet& set,
@@ -43,10 +37,9 @@ StageValidated measureStage(const FlatCascade& cascade, const ValidationSet& set
     const std::vector<WindowHit> hits = detector->detect(image, plan, Detail::hits).hits;
     const bool few = hits.size() <= mostGroupedWindows;
     const ScoreCount before = countWindows(hits, plan, truth, options.leastOverlap);
-    const ScoreCount after =
-        few ? countGroups(groupWindows(windowsOf(hits, plan), options.minNeighbours, image.size), truth,
-                          options.leastOverlap)
-            : ScoreCount();
+    std::vector<WindowGroup> detections;
+    if (few) detections = groupWindows(windowsOf(hits, plan), options.minNeighbours, image.size);
+    const ScoreCount after = countMatches(matchDetections(detections, truth, options.leastOverlap));
     return [&, few, before, after, objects = truth.objects.size()] {
       windows.add(before);
       groups.add(after);

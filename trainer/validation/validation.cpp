@@ -10,9 +10,9 @@ namespace {
 
 std::vector<StageFigures> stageFigures(const ModelFigures& figures) {
   const Measurements& measured = figures.measured;
-  const std::vector<FlatNode>& nodes = figures.model.cascade.nodes();
+  const std::vector<FlatNode>& nodes = figures.model.cascade->nodes();
   std::vector<StageFigures> stages;
-  for (const FlatStage& flat : figures.model.cascade.stages()) {
+  for (const FlatStage& flat : figures.model.cascade->stages()) {
     StageFigures& stage = stages.emplace_back();
     for (int i = flat.firstNode; i < flat.endNode; ++i) stage.trees += nodes[i].endsTree ? 1 : 0;
     stage.windowsPerImage =
@@ -68,12 +68,13 @@ double featuresPerWindow(const ModelFigures& figures) {
 void deriveFigures(ModelFigures& figures, const ValidationSettings& options) {
   const Measurements& measured = figures.measured;
   figures.curve = curveOf(measured.images, options.leastOverlap);
+  for (const ObjectResult& object : measured.objects) ++figures.outcomes[object.outcome];
+  figures.sizes = sizeFigures(measured.objects, figures.model.window.height);
+  figures.framing = findFraming(measured.images, options.minNeighbours, options.leastOverlap);
+  if (!figures.model.cascade) return;
   figures.stages = stageFigures(figures);
   figures.bestLength = bestLengthOf(figures.stages);
-  for (const ObjectResult& object : measured.objects) ++figures.outcomes[object.outcome];
-  figures.sizes = sizeFigures(measured.objects, figures.model.cascade.view().window.height);
   figures.featuresPerWindow = featuresPerWindow(figures);
-  figures.framing = findFraming(measured.images, options.minNeighbours, options.leastOverlap);
 }
 
 std::vector<Comparison> compareAll(const std::vector<ModelFigures>& models, double leastOverlap) {
@@ -113,13 +114,13 @@ std::string ValidationResults::labelOf(const ModelFigures& figures) const {
   return tells ? name : figures.model.name;
 }
 
-ValidationResults validate(const std::vector<NamedModel>& models, const ValidationSet& set,
-                           const ValidationSettings& options, const CascadeEngines& engines,
-                           bool withPictures, const std::stop_token& stop) {
+ValidationResults measureModels(std::span<const DetectionModel> models, const ValidationSet& set,
+                                const ValidationSettings& options, Runtime& runtime, bool withPictures) {
   ValidationResults validation{options, set.images().form};
-  std::vector<std::unique_ptr<WindowDetector>> detectors;
-  for (const NamedModel& model : models) {
-    detectors.push_back(engines.makeDetector(model.cascade));
+  std::vector<std::unique_ptr<ObjectDetector>> detectors;
+  for (const DetectionModel& model : models) {
+    detectors.push_back(makeDetector(model, runtime));
+    detectors.back()->expectImages(set.images().entries.size());
     validation.models.push_back({model});
   }
   std::vector<std::atomic<int>> shortestLengths(models.size());
@@ -127,8 +128,8 @@ ValidationResults validate(const std::vector<NamedModel>& models, const Validati
   const auto measure = [&](const Picture& picture, const Truth& truth) {
     std::vector<Measurements> measured;
     for (size_t i = 0; i < models.size(); ++i) {
-      const MeasureRequest request{models[i].cascade.view(), *detectors[i], options,
-                                   std::max(1, shortestLengths[i].load()), withPictures};
+      const MeasureRequest request{models[i], *detectors[i], options, std::max(1, shortestLengths[i].load()),
+                                   withPictures};
       measured.push_back(measurePicture(request, picture, nameOf(picture, set.images()), truth));
     }
     return [&, measured = std::move(measured), grey = picture.grey, entry = picture.entry]() mutable {
@@ -142,7 +143,7 @@ ValidationResults validate(const std::vector<NamedModel>& models, const Validati
         validation.sampleImages.push_back(grey.clone());
     };
   };
-  validation.findings = set.forEach(measure, stop);
+  validation.findings = set.forEach(measure, runtime.stop);
 
   validation.imageCount = sizes.size();
   validation.objectCount = validation.models.front().measured.objects.size();

@@ -1,16 +1,9 @@
 #pragma once
 
-#include "trainer/backend/cascade_engines.hpp"
-#include "trainer/validation/comparison.hpp"
 #include "trainer/validation/framing.hpp"
 #include "trainer/validation/measurements.hpp"
 
 namespace cascade {
-
-struct NamedModel {
-  std::string name;
-  FlatCascade cascade;
-};
 
 struct StageFigures {
   int trees = 0;
@@ -33,16 +26,16 @@ struct OpenCvCost {
 };
 
 struct ModelFigures {
-  NamedModel model;
+  DetectionModel model;
   Measurements measured = {};
   Curve curve = {};
-  std::vector<StageFigures> stages = {};
-  int bestLength = 0;  ///< by mean recall
+  std::vector<StageFigures> stages = {};  ///< none for HOG
+  int bestLength = 0;                     ///< by mean recall
   std::map<Outcome, size_t> outcomes = {};
   std::vector<SizeFigures> sizes = {};
   double featuresPerWindow = 0;
   std::optional<Framing> framing = {};
-  std::optional<OpenCvCost> openCv = {};  ///< left to callers that link OpenCV's detector
+  std::optional<OpenCvCost> openCv = {};
 };
 
 /// The average precision of one model less that of another.
@@ -72,8 +65,10 @@ struct ValidationResults {
 };
 
 /// One pass over the images serves all models. `withPictures` gathers what the HTML report shows.
-ValidationResults validate(const std::vector<NamedModel>& models, const ValidationSet& set,
-                           const ValidationSettings& options, const CascadeEngines& engines,
-                           bool withPictures, const std::stop_token& stop = {});
+ValidationResults measureModels(std::span<const DetectionModel> models, const ValidationSet& set,
+                                const ValidationSettings& options, Runtime& runtime, bool withPictures);
+
+/// A sentence for each gate that a model fails. With `noWorseThan`, that is the last model, and is not gated.
+std::vector<std::string> failedGates(const ValidationResults& validation, const ValidateOptions& gates);
 
 }  // namespace cascade

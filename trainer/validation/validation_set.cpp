@@ -1,27 +1,22 @@
 #include "trainer/validation/validation_set.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include "features/base/errors.hpp"
-#include "features/base/files.hpp"
-
 namespace cascade {
 
-ValidationSet::ValidationSet(const std::vector<std::filesystem::path>& truth,
-                             const std::vector<std::filesystem::path>& negatives, ReadSettings reading)
-    : frameStep_(reading.frameStep) {
-  reading.streamVideos = true;
-  images_ = withBoxesJoined(readDatasets(truth, reading, Purpose::truth));
+ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, ReadRules rules) {
+  rules.streamVideos = true;
+  images_ = withBoxesJoined(readDataset(truth, Purpose::truth, rules));
   firstNegative_ = images_.entries.size();
-  const auto isWhole = [](const ImageEntry& entry) { return !entry.annotated && isFile(entry.file); };
+  const auto isWhole = [](const ImageEntry& entry) {
+    return !entry.annotated && (isFile(entry.file) || entry.frame.owner);
+  };
   if (const auto count = std::ranges::count_if(images_.entries, isWhole); count > 0) {
-    spdlog::warn(
-        "{} of the files to validate on have no annotation, so each image or frame is taken whole as one "
+    rules.log.warn(
+        "{} of the inputs to validate on have no annotation, so each image or frame is taken whole as one "
         "object",
         count);
   }
   if (negatives.empty()) return;
-  ImageSet others = withBoxesJoined(readDatasets(negatives, reading, Purpose::backgrounds));
+  ImageSet others = withBoxesJoined(readDataset(negatives, Purpose::backgrounds, rules));
   images_.form += "; negatives: " + others.form;
   std::ranges::move(others.entries, std::back_inserter(images_.entries));
   std::ranges::move(others.annotationFiles, std::back_inserter(images_.annotationFiles));
@@ -42,7 +37,7 @@ Findings ValidationSet::forEach(const Work& work, const std::stop_token& stop) c
       finish();
     };
   };
-  std::ranges::move(forEachPicture(images_, frameStep_, withTruth, stop), std::back_inserter(all));
+  std::ranges::move(forEachPicture(images_, withTruth, stop), std::back_inserter(all));
   if (objectCount == 0) failWith(fmt::format("there is no object to validate on in {}", images_.form), all);
   return all;
 }

@@ -2,21 +2,19 @@
 
 #include "samples/dataset/picture_stream.hpp"
 #include "samples/formats/read_dataset.hpp"
+#include "trainer/backend/object_detector.hpp"
 #include "trainer/validation/matching.hpp"
 
 namespace cascade {
 
-struct ValidationSettings {
-  PyramidOptions pyramid;
-  int minNeighbours = 3;
+struct ValidationSettings : DetectSettings {
   double leastOverlap = 0.5;
 };
 
 /// Annotated images, followed by images without the object.
 class ValidationSet {
  public:
-  ValidationSet(const std::vector<std::filesystem::path>& truth,
-                const std::vector<std::filesystem::path>& negatives, ReadSettings reading);
+  explicit ValidationSet(const Dataset& truth, const Dataset& negatives = {}, ReadRules rules = {});
 
   const ImageSet& images() const { return images_; }
 
@@ -28,7 +26,6 @@ class ValidationSet {
  private:
   ImageSet images_;
   size_t firstNegative_ = 0;
-  int frameStep_;
 };
 
 }  // namespace cascade

@@ -6,7 +6,6 @@
 #include <charconv>
 
 #include "samples/io/xml_file.hpp"
-#include "trainer/model/xml_document.hpp"
 
 namespace cascade {
 namespace {
@@ -26,7 +25,7 @@ uint64_t readWide(const XmlElement& parent, const char* name, int base = 10) {
 
 void writeFingerprint(cv::FileStorage& out, const std::string& name, Fingerprint fingerprint) {
   out << name << "{" << "count" << std::to_string(fingerprint.count);
-  out << "hash" << fmt::format("{:016x}", fingerprint.hash) << "}";
+  out << "hash" << inHex(fingerprint.hash) << "}";
 }
 
 Fingerprint readFingerprint(const XmlElement& element) {
@@ -50,7 +49,7 @@ std::string checkpointXml(const Checkpoint& checkpoint) {
     out << "seed" << std::to_string(checkpoint.seed) << "}";
     writeFingerprint(out, "positives", checkpoint.positives);
     writeFingerprint(out, "backgrounds", checkpoint.backgrounds);
-    if (checkpoint.hardNegatives) out << "hardNegatives" << fmt::format("{:016x}", *checkpoint.hardNegatives);
+    if (checkpoint.hardNegatives) out << "hardNegatives" << inHex(*checkpoint.hardNegatives);
   });
 }
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "samples/io/fingerprint.hpp"
 #include "samples/windows/negative_stream.hpp"
 #include "trainer/model/cascade.hpp"

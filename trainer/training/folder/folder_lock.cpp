@@ -1,6 +1,5 @@
 #include "trainer/training/folder/folder_lock.hpp"
 
-#include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -11,7 +10,8 @@
 namespace cascade {
 
 // A file, since NFS does not share a lock on a folder between hosts.
-FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".train-cascade.lock") {
+FolderLock::FolderLock(const std::filesystem::path& folder, const Log& log)
+    : path_(folder / ".train-cascade.lock") {
   // The holder before may have removed the file between our opening and locking it.
   for (struct stat opened{}, named{}; !file_ || fstat(fileno(file_.get()), &opened) != 0 ||
                                       stat(path_.c_str(), &named) != 0 || opened.st_ino != named.st_ino;) {
@@ -19,10 +19,10 @@ FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".t
     if (!file_) throw Error("cannot write in {}: {}", folder.string(), std::strerror(errno));
     if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) == 0) continue;
     if (errno == EWOULDBLOCK)
-      throw Error("another train-cascade is training in {}. Wait for it, or name another -data folder",
+      throw Error("another train-cascade is training in {}. Wait for it, or give `folder` another path",
                   folder.string());
-    spdlog::warn("cannot lock {} ({}), so a second trainer there would go unnoticed", folder.string(),
-                 std::strerror(errno));
+    log.warn("cannot lock {} ({}), so a second trainer there would go unnoticed", folder.string(),
+             std::strerror(errno));
     break;
   }
 }

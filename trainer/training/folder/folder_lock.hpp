@@ -1,8 +1,7 @@
 #pragma once
 
-#include <filesystem>
-
 #include "features/base/files.hpp"
+#include "features/base/log.hpp"
 
 namespace cascade {
 
@@ -10,7 +9,7 @@ namespace cascade {
 class FolderLock {
  public:
   /// Throws if another has it.
-  explicit FolderLock(const std::filesystem::path& folder);
+  explicit FolderLock(const std::filesystem::path& folder, const Log& log = {});
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();

@@ -3,14 +3,10 @@
 // What a model was made from. docs/files.md has the format.
 
 #include "samples/io/fingerprint.hpp"
-#include "trainer/model/finished_model.hpp"
+#include "trainer/model/cascade.hpp"
 #include "trainer/training/options/settings.hpp"
-#include "trainer/validation/assessment.hpp"
 
 namespace cascade {
-
-/// The options that decide the model, as flags that would set them.
-std::vector<std::string> modelFlags(const TrainingSettings& settings);
 
 /// What is not known is left out: a folder of opencv_traincascade's records no inputs.
 struct Manifest {
@@ -27,11 +23,10 @@ struct Manifest {
   std::string json(std::string_view model, std::string_view earlier) const;
   /// The manifest for another spelling of its model.
   static std::string withModel(std::string_view json, std::string_view model);
+  /// The one class that its model was trained on, if that was named.
+  static std::optional<std::string> labelIn(std::string_view json);
   static bool hasString(std::string_view json, const std::string& text);
   static bool isOfModel(std::string_view json, std::string_view model);
 };
-
-/// Two lines: a hash of the options and files that decide the model, and one of the `--validate` set.
-std::string inputHashes(const TrainingSettings& settings);
 
 }  // namespace cascade

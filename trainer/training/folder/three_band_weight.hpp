@@ -3,10 +3,8 @@
 // OpenCV 3.4.7 changed the middle weight of upright three-band Haar features from 3 to 2. Stage files hold
 // only feature numbers, so they do not say which they mean. Each function gives nothing where it cannot tell.
 
-#include <optional>
-
 #include "samples/windows/window_set.hpp"
-#include "trainer/model/finished_model.hpp"
+#include "trainer/model/cascade.hpp"
 
 namespace cascade {
 

@@ -1,16 +1,11 @@
 #include "trainer/training/folder/training_folder.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include <algorithm>
 #include <charconv>
 
-#include "features/base/errors.hpp"
-#include "features/base/files.hpp"
 #include "features/base/text.hpp"
+#include "samples/io/output_guard.hpp"
 #include "samples/io/xml_file.hpp"
-#include "trainer/model/model_reader.hpp"
-#include "trainer/model/model_writer.hpp"
+#include "trainer/model/model_files.hpp"
 #include "trainer/training/folder/three_band_weight.hpp"
 
 namespace cascade {
@@ -30,11 +25,11 @@ constexpr const char* stageStem = "stage";
 constexpr const char* checkpointStem = "checkpoint";
 
 /// Nothing if it is missing or cut short: the stage can do without.
-std::optional<Checkpoint> checkpointIn(const fs::path& file) {
+std::optional<Checkpoint> checkpointIn(const fs::path& file, const Log& log) {
   try {
     if (isThere(file)) return readCheckpoint(file);
   } catch (const CutShort& error) {
-    spdlog::debug("{}", error.what());
+    log.at(LogLevel::debug, "{}", error.what());
   }
   return std::nullopt;
 }
@@ -71,7 +66,9 @@ bool isTrainersFile(const fs::path& file) {
          start.find(fmt::format("<{}>", root)) != std::string::npos;
 }
 
-void setAside(const fs::path& file) {
+}  // namespace
+
+void TrainingFolder::setAside(const fs::path& file) const {
   fs::path target;
   for (int copy = 1; target.empty() || fs::exists(target); ++copy) {
     target =
@@ -79,10 +76,8 @@ void setAside(const fs::path& file) {
                                          copy == 1 ? "" : std::to_string(copy), file.extension().string());
   }
   fs::rename(file, target);
-  spdlog::warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
+  log_.warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
 }
-
-}  // namespace
 
 fs::path TrainingFolder::numbered(const char* stem, size_t number) const {
   return path_ / fmt::format("{}{}.xml", stem, number);
@@ -125,22 +120,22 @@ std::vector<Stage> TrainingFolder::loadStages(const FeaturePool& pool) const {
     while (hasStage(stages.size())) stages.push_back(readStage(numbered(stageStem, stages.size()), pool));
   } catch (const CutShort& error) {
     if (hasStage(stages.size() + 1)) throw;
-    spdlog::warn("{}, so stage {} does not count and must be trained again", error.what(), stages.size());
+    log_.warn("{}, so stage {} does not count and must be trained again", error.what(), stages.size());
   }
   return stages;
 }
 
 std::optional<int> TrainingFolder::recordedWeight(const Cascade& cascade) const {
   for (size_t number = cascade.stages.size(); number-- > 0;) {
-    const std::optional<Checkpoint> checkpoint = checkpointIn(numbered(checkpointStem, number));
-    if (Stage stage = cascade.stages[number]; checkpoint && restoreLeaves(stage, checkpoint->leaves))
+    const std::optional<Checkpoint> checkpoint = checkpointIn(numbered(checkpointStem, number), log_);
+    if (checkpoint && hasLeaves(cascade.stages[number], checkpoint->leaves))
       return checkpoint->threeBandWeight;
   }
   for (const char* name : {partialName, modelName}) {
     try {
       if (const auto weight = weightInModel(cascade, readModel(path_ / name))) return weight;
     } catch (const Error& error) {
-      spdlog::debug("no three-band weight from a model: {}", error.what());
+      log_.at(LogLevel::debug, "no three-band weight from a model: {}", error.what());
     }
   }
   return std::nullopt;
@@ -149,8 +144,8 @@ std::optional<int> TrainingFolder::recordedWeight(const Cascade& cascade) const 
 int TrainingFolder::findWeight(const Cascade& cascade, const WeightClues& clues) const {
   if (const std::optional<int> recorded = recordedWeight(cascade)) {
     if (clues.given && clues.given != recorded) {
-      spdlog::warn("--three-band-weight {} is ignored: the files in {} show {}", *clues.given, path_.string(),
-                   *recorded);
+      log_.warn("`three_band_weight` {} is ignored: the files in {} show {}", *clues.given, path_.string(),
+                *recorded);
     }
     return *recorded;
   }
@@ -159,14 +154,13 @@ int TrainingFolder::findWeight(const Cascade& cascade, const WeightClues& clues)
                                ? weightFromPositives(cascade, clues.positives(cascade.params.features.window))
                                : std::nullopt;
   if (const auto weight = byPositives ? byPositives : weightFromThresholds(cascade)) {
-    spdlog::info("{}: the {} show a three-band weight of {}; --three-band-weight overrides that",
-                 path_.string(), byPositives ? "positives" : "thresholds", *weight);
+    log_.info("{}: the {} show a three-band weight of {}; `three_band_weight` overrides that", path_.string(),
+              byPositives ? "positives" : "thresholds", *weight);
     return *weight;
   }
   throw Error(
-      "{} does not show the weight of its three-band Haar features. Give --three-band-weight 3 if OpenCV "
-      "3.4.6 or "
-      "earlier trained it, or --three-band-weight 2 for a later release",
+      "{} does not show the weight of its three-band Haar features. Give `three_band_weight` 3 if OpenCV "
+      "3.4.6 or earlier trained it, or `three_band_weight` 2 for a later release",
       path_.string());
 }
 
@@ -182,7 +176,7 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
       saved.recipe ? saved.recipe->threeBandWeight : findWeight(saved.cascade, clues);
   saved.stagesInFolder = stages;
   if (stages.size() > stageLimit) {
-    if (const auto latest = checkpointIn(numbered(checkpointStem, stages.size() - 1)))
+    if (const auto latest = checkpointIn(numbered(checkpointStem, stages.size() - 1), log_))
       saved.latestPositives = latest->positives;
     stages.resize(stageLimit);
   }
@@ -190,12 +184,12 @@ std::optional<SavedRun> TrainingFolder::load(size_t stageLimit, const WeightClue
     saved.checkpoint.reset();
     const fs::path file = numbered(checkpointStem, number);
     if (!isThere(file)) continue;
-    if (auto checkpoint = checkpointIn(file);
+    if (auto checkpoint = checkpointIn(file, log_);
         checkpoint && restoreLeaves(stages[number], checkpoint->leaves)) {
       saved.checkpoint = std::move(checkpoint);
     } else {
-      spdlog::warn("{} is damaged, or not the checkpoint of stage{}.xml as that is now; ignoring it",
-                   file.string(), number);
+      log_.warn("{} is damaged, or not the checkpoint of stage{}.xml as that is now; ignoring it",
+                file.string(), number);
     }
   }
   return saved;
@@ -214,25 +208,31 @@ bool TrainingFolder::dependsOn(const fs::path& file) {
          TrainingFolder(file.parent_path()).hasStage(0);
 }
 
-void TrainingFolder::keepForeignFiles() const {
+void TrainingFolder::setAsideForeignFiles() const {
   std::vector<fs::path> foreign;
   for (const fs::path& file : fs::directory_iterator(path_)) {
     if (usesNameOf(file) && file.filename() != modelName && isFile(file) && !isTrainersFile(file))
       foreign.push_back(file);
   }
-  std::ranges::for_each(foreign, setAside);
+  for (const fs::path& file : foreign) setAside(file);
 }
 
-bool TrainingFolder::hasManifestOfModel() const {
-  return isFile(path_ / manifestName) && isFile(path_ / modelName) &&
-         Manifest::isOfModel(readFile(path_ / manifestName), readFile(path_ / modelName, mostXmlBytes));
+std::string TrainingFolder::manifestOfModel() const {
+  if (!isReadable(path_ / manifestName) || !isFile(path_ / modelName)) return "";
+  std::string manifest = readFile(path_ / manifestName);
+  return Manifest::isOfModel(manifest, readFile(path_ / modelName, mostXmlBytes)) ? manifest : "";
 }
 
-void TrainingFolder::dropStaleRecords() const {
-  if (hasManifestOfModel()) return;
-  for (const char* name : {manifestName, reportName}) {
-    if (isFile(path_ / name) && isTrainersFile(path_ / name)) fs::remove(path_ / name);
+void TrainingFolder::replaceRecords(const std::string& manifest) const {
+  if (!hasManifestOfModel()) {
+    for (const char* name : {manifestName, reportName}) {
+      if (isFile(path_ / name) && isTrainersFile(path_ / name)) fs::remove(path_ / name);
+    }
   }
+  // Beside stages, a manifest would be taken for theirs.
+  if (!hasStage(0) && (!isThere(path_ / manifestName) || hasManifestOfModel()) &&
+      Manifest::isOfModel(manifest, readFile(path_ / modelName, mostXmlBytes)))
+    writeFileAtomically(path_ / manifestName, manifest);
 }
 
 void TrainingFolder::clear() const {
@@ -246,7 +246,7 @@ void TrainingFolder::clear() const {
 void TrainingFolder::requireNotItsOwn(const fs::path& input) const {
   for (const char* name : {modelName, partialName, baseName}) {
     if (std::error_code missing; fs::equivalent(input, path_ / name, missing))
-      throw UsageError("training in {} would replace {}: name another -data folder", path_.string(),
+      throw UsageError("training in {} would replace {}: give `folder` another path", path_.string(),
                        input.string());
   }
 }
@@ -271,7 +271,7 @@ void TrainingFolder::prepareToExtend(const Cascade& cascade) const {
   for (const char* name : {recipeName, baseName}) {
     if (!isThere(path_ / paramsName) && isThere(path_ / name)) setAside(path_ / name);
   }
-  keepModelUnlessMadeOf(cascade);
+  setAsideModelUnlessMadeOf(cascade);
   for (const char* name : {modelName, manifestName}) fs::remove(path_ / name);
 }
 
@@ -288,7 +288,7 @@ void TrainingFolder::restoreModel(const FileContents& files) const {
   fs::remove(path_ / partialName);
 }
 
-void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
+void TrainingFolder::setAsideModelUnlessMadeOf(const Cascade& cascade) const {
   if (!isThere(path_ / modelName)) return;
   // It has been edited.
   if (isFile(path_ / manifestName) && !hasManifestOfModel()) return setAside(path_ / modelName);
@@ -298,7 +298,7 @@ void TrainingFolder::keepModelUnlessMadeOf(const Cascade& cascade) const {
         model.stages.end())
       return;
   } catch (const Error& error) {
-    spdlog::debug("{}", error.what());
+    log_.at(LogLevel::debug, "{}", error.what());
   }
   setAside(path_ / modelName);
 }
@@ -317,10 +317,11 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
 
 fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manifest) const {
   const FinishedModel model = finishedModel(cascade);
-  const std::string text = manifest.settings.oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model);
+  const std::string text =
+      manifest.settings.given.baseFormatSave ? oldFormatCascadeXml(model) : cascadeXml(model);
   // The run that trained a model knew more of it than one that exports it again.
   const std::string earlier = isFile(path_ / manifestName) ? readFile(path_ / manifestName) : "";
-  const bool isRespelt = !manifest.settings.oldFormat && hasManifestOfModel() &&
+  const bool isRespelt = !manifest.settings.given.baseFormatSave && hasManifestOfModel() &&
                          readFileStart(path_ / modelName, 4096).find("<cascade>") != std::string::npos &&
                          cascadeXml(readModel(path_ / modelName)) == text;
   if (!Manifest::isOfModel(earlier, text))

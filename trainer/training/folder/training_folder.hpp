@@ -1,9 +1,7 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <map>
-#include <optional>
 
 #include "samples/windows/window_set.hpp"
 #include "trainer/training/folder/checkpoint.hpp"
@@ -30,10 +28,12 @@ struct WeightClues {
   std::function<WindowSet(Size)> positives;  ///< may be empty; called only when the files do not tell
 };
 
-/// The files in `-data`. A stage counts as saved once its stageN.xml is there, so that is written last.
+/// The files in a run's folder. A stage counts as saved once its stageN.xml is there, so that is written
+/// last.
 class TrainingFolder {
  public:
-  explicit TrainingFolder(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit TrainingFolder(std::filesystem::path path, Log log = {})
+      : path_(std::move(path)), log_(std::move(log)) {}
 
   /// These two give nothing if there is no params.xml.
   std::optional<ModelParams> params() const;
@@ -56,11 +56,14 @@ class TrainingFolder {
   /// and its report.
   static bool dependsOn(const std::filesystem::path& file);
   /// Renames the files that have such a name, but are something else.
-  void keepForeignFiles() const;
+  void setAsideForeignFiles() const;
   /// Deletes the files that training wrote, and no others.
   void clear() const;
-  /// Deletes the manifest and the report, unless they are those of cascade.xml as it is now.
-  void dropStaleRecords() const;
+  /// After another hand has written cascade.xml: deletes the manifest and the report of an earlier model, and
+  /// writes `manifest` if that is of this one.
+  void replaceRecords(const std::string& manifest) const;
+  /// Empty unless the folder has one that is of cascade.xml as it is now.
+  std::string manifestOfModel() const;
 
   /// Leaves the folder with just the stages of `cascade`, and no cascade.xml, which would claim success.
   /// Files that these stages cannot reproduce are renamed, not deleted.
@@ -69,7 +72,7 @@ class TrainingFolder {
   FileContents modelFiles() const;
   void restoreModel(const FileContents& files) const;
   /// Renames a cascade.xml that is not the first stages of `cascade`.
-  void keepModelUnlessMadeOf(const Cascade& cascade) const;
+  void setAsideModelUnlessMadeOf(const Cascade& cascade) const;
   /// Throws if training here would replace or delete `input`.
   void requireNotItsOwn(const std::filesystem::path& input) const;
   /// Before the stages that it is to train.
@@ -81,13 +84,15 @@ class TrainingFolder {
   std::filesystem::path saveReport(const std::string& html) const;
 
  private:
-  bool hasManifestOfModel() const;
+  bool hasManifestOfModel() const { return !manifestOfModel().empty(); }
   std::vector<Stage> loadStages(const FeaturePool& pool) const;
   std::optional<int> recordedWeight(const Cascade& cascade) const;
   int findWeight(const Cascade& cascade, const WeightClues& clues) const;
   std::filesystem::path numbered(const char* stem, size_t number) const;
+  void setAside(const std::filesystem::path& file) const;
 
   std::filesystem::path path_;
+  Log log_;
 };
 
 }  // namespace cascade

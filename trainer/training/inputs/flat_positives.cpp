@@ -8,7 +8,7 @@
 namespace cascade {
 
 bool isTooFlatForHaar(const uint8_t* pixels, Size window) {
-  return DetectionRules::normaliser(windowContrast(pixels, window)) >= DetectionRules::flatFrom(window);
+  return DetectionRules::normaliser(windowContrast(pixels, window)) >= DetectionRules::flatNormaliser(window);
 }
 
 void requireContrast(const Crops& positives, FeatureType type) {
@@ -24,15 +24,13 @@ void requireContrast(const Crops& positives, FeatureType type) {
   if (2 * flat.size() > windows.size()) {
     throw Error(
         "{} of the {} positives are flat, with one grey all over; the first is {}. Training sees only grey. "
-        "If "
-        "the object is drawn in the alpha channel, put it on backgrounds with create-samples -img -bg",
+        "If the object is drawn in the alpha channel, put it on backgrounds with create-samples -img -bg",
         flat.size(), windows.size(), positives.origins[flat.front()]);
   }
   if (type == FeatureType::haar && !haarFindsAny) {
     throw Error(
         "all {} positives are too flat for Haar features: OpenCV's detector passes over windows that deviate "
-        "by "
-        "at most 10 grey levels. Use -featureType LBP, or raise the pictures' contrast",
+        "by at most 10 grey levels. Use `feature_type` LBP, or raise the pictures' contrast",
         windows.size());
   }
 }

@@ -1,7 +1,5 @@
 #include "trainer/training/inputs/host_budget.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "features/base/errors.hpp"
 #include "features/base/processor.hpp"
 #include "features/cascade/sample_tables.hpp"
@@ -30,13 +28,13 @@ size_t totalFor(MemoryLimit limit, MachineLimits machine) {
 
 StageSize::StageSize(const TrainingSettings& settings, size_t positivesOffered) {
   const FeaturePool pool(settings.params.features);
-  const bool classic = settings.recipe.isClassic();
-  const size_t positives = std::min<size_t>(settings.positiveCount, classic ? positivesOffered : SIZE_MAX);
+  const size_t positives =
+      std::min<size_t>(settings.positiveCount, settings.augments ? SIZE_MAX : positivesOffered);
   samples = roundUp<size_t>(positives + settings.negativeCount, SampleTables::blockSize);
-  features = std::min<int64_t>(pool.size(), classic ? INT64_MAX : settings.recipe.featuresPerStage);
+  features = std::min<int64_t>(pool.size(), settings.recipe.featuresPerStage);
   const size_t tableBytes = SampleTables(pool).entriesPerBlock() / SampleTables::blockSize * sizeof(uint32_t);
   // A recipe also keeps unseen positives. Pixels are copied as they are mined and joined.
-  const size_t windows = samples + SampleTables::blockSize + (classic ? 0 : positives / 2);
+  const size_t windows = samples + SampleTables::blockSize + (settings.augments ? positives / 2 : 0);
   constexpr size_t pixelCopies = 4;
   constexpr size_t boostingBytes = 160;
   const size_t ofThreads = allowedThreads() * (FeatureRange::granule + 16);
@@ -46,9 +44,9 @@ StageSize::StageSize(const TrainingSettings& settings, size_t positivesOffered) 
   constexpr size_t bytesOfATakenNegative = 72;
   constexpr int stagesOfADeepRun = 30;
   furtherBytes = allowedThreads() * maxLanes * 3 * tableBytes +
-                 (classic ? bytesOfATakenNegative * settings.negativeCount *
-                                std::min(settings.stageCount, stagesOfADeepRun)
-                          : 0);
+                 (!settings.augments ? bytesOfATakenNegative * settings.negativeCount *
+                                           std::min(settings.stageCount, stagesOfADeepRun)
+                                     : 0);
 }
 
 HostBudget::HostBudget(MemoryLimit limit, MachineLimits machine)
@@ -65,15 +63,15 @@ size_t HostBudget::queueLength() const {
   return std::clamp(forMining() / 2 / bytesEach, shortest, NegativeMiner::defaultQueueLimit);
 }
 
-size_t HostBudget::forCodes(const StageSize& stage, size_t sharedWithGpu) const {
+size_t HostBudget::forCodes(const StageSize& stage, size_t sharedWithGpu, const Log& log) const {
   const size_t needed =
       programBytes() + forMining() + ownResidentBytes() + stage.workingBytes + sharedWithGpu;
   if (needed <= total_) return total_ - std::min(total_, needed + stage.furtherBytes);
   const std::string shortage = fmt::format(
       "training needs about {} MiB here, of which {} for a stage's {} samples, and has a budget of {} MiB",
       needed / mebibyte, stage.workingBytes / mebibyte, stage.samples, total_ / mebibyte);
-  if (isStrict_) throw PastLimit("{}. Raise --memory, or lower -numPos and -numNeg", shortage);
-  spdlog::warn("{}; going on, though memory may run out", shortage);
+  if (isStrict_) throw PastLimit("{}. Raise `memory`, or lower `num_pos` and `num_neg`", shortage);
+  log.warn("{}; going on, though memory may run out", shortage);
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trainer/backend/machine_limits.hpp"
+#include "trainer/backend/memory_limit.hpp"
 #include "trainer/training/options/settings.hpp"
 
 namespace cascade {
@@ -27,7 +28,7 @@ class HostBudget {
   size_t total() const { return total_; }
   size_t forImages() const { return spare() / 2; }
   /// For the images that are decoded again, at one time.
-  size_t forPassingImages() const { return forMining() / 2; }
+  size_t forUncachedImages() const { return forMining() / 2; }
   /// How many windows mining may find ahead of need.
   size_t queueLength() const;
 
@@ -38,7 +39,7 @@ class HostBudget {
 
   /// What is left when the inputs have been read and the device started. If too little is, it throws for a
   /// limit in bytes, and otherwise warns.
-  size_t forCodes(const StageSize& stage, size_t sharedWithGpu = 0) const;
+  size_t forCodes(const StageSize& stage, size_t sharedWithGpu = 0, const Log& log = {}) const;
 
  private:
   size_t spare() const;

@@ -1,12 +1,10 @@
 #include "trainer/training/inputs/training_inputs.hpp"
 
-#include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
-
 #include <map>
 
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
 #include "trainer/model/limits.hpp"
@@ -29,24 +27,25 @@ std::string sampleOrigin(const fs::path& vecFile, size_t index) {
   return fmt::format("{}, sample {}", vecFile.string(), index + 1);
 }
 
-std::vector<PositiveInput> openPositives(const TrainingSettings& settings) {
+std::vector<PositiveInput> openPositives(const TrainingSettings& settings, const Log& log) {
   std::vector<PositiveInput> inputs;
-  if (!settings.vecFile.empty()) inputs.push_back({settings.vecFile, readVecRows(settings.vecFile), {}});
-  const auto isVec = [](const fs::path& path) { return lowerCase(path.extension().string()) == ".vec"; };
-  std::vector<fs::path> images;
-  for (const fs::path& path : settings.positives) {
-    isVec(path) ? inputs.push_back({path, readVecRows(path), {}}) : images.push_back(path);
+  Dataset images = settings.positives;
+  images.paths.clear();
+  for (const fs::path& path : settings.positivePaths()) {
+    const bool isVec = path == settings.given.vec || hasExtension(path, ".vec");
+    if (isVec && images.part) throw UsageError("{} has no train and test splits", path.string());
+    isVec ? inputs.push_back({path, readVecRows(path, log), {}}) : images.paths.push_back(path);
   }
-  ReadSettings reading = settings.reading;
-  if (!settings.validation.empty()) reading.classRule = ClassRule::ifLabelled;
-  if (!images.empty()) inputs.push_back({{}, {}, readDatasets(images, reading, Purpose::objects)});
+  const ClassRule rule = settings.given.validate.empty() ? ClassRule::always : ClassRule::ifLabelled;
+  if (!images.empty())
+    inputs.push_back({{}, {}, readDataset(images, Purpose::objects, {.log = log, .classRule = rule})});
   return inputs;
 }
 
 /// Each sample as an image of its own. With `anySize` they need not have the window's.
-ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize) {
+ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySize, const Log& log) {
   const Size shape = anySize && rows.window().area() != window.area() ? likeliestShape(rows) : window;
-  const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path));
+  const auto samples = std::make_shared<WindowSet>(shapedAs(std::move(rows), shape, path, log));
   ImageSet set{path.string(), {}};
   for (size_t i = 0; i < samples->size(); ++i)
     set.entries.push_back(
@@ -55,18 +54,17 @@ ImageSet asImages(WindowSet rows, Size window, const fs::path& path, bool anySiz
 }
 
 Size chooseWindow(const TrainingSettings& settings, const PositiveInput& first) {
-  const Size flags = settings.params.features.window;
-  const auto isOpen = [&](const char* flag) {
-    return settings.choosesFromData() && !settings.givenFlags.contains(flag);
-  };
-  const Size given{isOpen("-w") ? 0 : flags.width, isOpen("-h") ? 0 : flags.height};
+  const Size usual = settings.params.features.window;
+  const Size given = settings.choosesFromData()
+                         ? Size{settings.given.width.value_or(0), settings.given.height.value_or(0)}
+                         : usual;
   if (given.area() > 0) return given;
   if (first.images) {
     const Size window =
-        (settings.recipe.isClassic() ? windowForObjects : windowToFindObjects)(*first.images, given);
-    return settings.recipe.portable && given == Size() ? shrunkToPortable(window) : window;
+        (settings.fit == Fit::widen ? windowForObjects : windowToFindObjects)(*first.images, given);
+    return settings.given.portable && given == Size() ? shrunkToPortable(window) : window;
   }
-  if (first.rows.size() == 0) return flags;
+  if (first.rows.size() == 0) return usual;
   const auto area = static_cast<int>(first.rows.window().area());
   if (given.width > 0) return {given.width, std::max(3, area / given.width)};
   if (given.height > 0) return {std::max(3, area / given.height), given.height};
@@ -75,27 +73,27 @@ Size chooseWindow(const TrainingSettings& settings, const PositiveInput& first) 
 
 /// With `anySize`, the samples of a .vec need not have the window's size.
 Positives cutPositives(const TrainingSettings& settings, std::optional<Size> window, Fit fit, bool anySize,
-                       const std::stop_token& stop) {
-  std::vector<PositiveInput> inputs = openPositives(settings);
+                       const Runtime& runtime) {
+  std::vector<PositiveInput> inputs = openPositives(settings, runtime.log);
   ModelParams params = settings.params;
   params.features.window = window ? *window : chooseWindow(settings, inputs.front());
   if (!window) requireTrainable(params);
-  if (!window && settings.recipe.portable) requirePortableWindow(params.features.window);
+  if (!window && settings.given.portable) requirePortableWindow(params.features.window);
   const Size size = params.features.window;
 
   Positives all{{}, {WindowSet(size), {}, {}, {}}, {}};
   for (PositiveInput& input : inputs) {
     if (!input.images && fit != Fit::widen)
-      input.images = asImages(std::move(input.rows), size, input.path, anySize);
+      input.images = asImages(std::move(input.rows), size, input.path, anySize, runtime.log);
     all.form += fmt::format("{}{}", all.form.empty() ? "" : ", ",
                             input.images ? input.images->form : input.path.string());
     if (!input.images) {
-      const WindowSet samples = shapedAs(std::move(input.rows), size, input.path);
+      const WindowSet samples = shapedAs(std::move(input.rows), size, input.path, runtime.log);
       all.crops.windows.append(samples);
       for (size_t i = 0; i < samples.size(); ++i) all.crops.origins.push_back(sampleOrigin(input.path, i));
       continue;
     }
-    Crops crops = cutCrops(*input.images, size, fit, SIZE_MAX, stop);
+    Crops crops = cutCrops(*input.images, size, fit, SIZE_MAX, runtime.stop);
     if (crops.windows.size() == 0)
       failWith(fmt::format("{} gives no positive sample", input.images->form), crops.findings);
     all.crops.windows.append(crops.windows);
@@ -146,91 +144,66 @@ ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
 }  // namespace
 
 Positives readPositives(const TrainingSettings& settings, std::optional<Size> window,
-                        const std::stop_token& stop) {
-  return cutPositives(settings, window, settings.recipe.isClassic() ? Fit::widen : Fit::matchArea,
-                      !settings.recipe.baseModel.empty(), stop);
+                        const Runtime& runtime) {
+  return cutPositives(settings, window, settings.fit, !settings.given.extend.empty(), runtime);
 }
 
-Positives readPatches(const TrainingSettings& settings, Size window, const std::stop_token& stop) {
-  return cutPositives(settings, window, Fit::surround, true, stop);
+Positives readPatches(const TrainingSettings& settings, Size window, const Runtime& runtime) {
+  return cutPositives(settings, window, Fit::surround, true, runtime);
 }
 
 std::vector<fs::path> inputFilesOf(const TrainingSettings& settings) {
-  std::vector<fs::path> files = settings.allNegatives();
-  ReadSettings reading = settings.reading;
-  reading.streamVideos = true;
-  if (!files.empty())
-    std::ranges::move(filesOf(readDatasets(files, reading, Purpose::backgrounds)), std::back_inserter(files));
-  std::ranges::move(settings.allPositives(), std::back_inserter(files));
-  for (const PositiveInput& input : openPositives(settings)) {
+  std::vector<fs::path> files = settings.negatives().paths;
+  std::ranges::move(filesOf(readDataset(settings.negatives(), Purpose::backgrounds, {.streamVideos = true})),
+                    std::back_inserter(files));
+  std::ranges::move(settings.positivePaths(), std::back_inserter(files));
+  for (const PositiveInput& input : openPositives(settings, {})) {
     if (input.images) std::ranges::move(filesOf(*input.images), std::back_inserter(files));
   }
   return files;
 }
 
 Negatives readNegatives(const TrainingSettings& settings, const Positives& positives, AnnotatedAs use,
-                        const HostBudget& budget, const std::stop_token& stop) {
-  const std::vector<fs::path> paths = settings.allNegatives();
-  const std::vector<fs::path>& hardPaths = settings.recipe.hardNegatives;
-  if (paths.empty() && hardPaths.empty() && positives.annotated.entries.empty()) {
-    throw UsageError("--negatives or -bg is required, since the positives are not boxes in larger images");
+                        const HostBudget& budget, const Runtime& runtime) {
+  const Dataset named = settings.negatives();
+  const Dataset& namedHard = settings.given.hardNegatives;
+  const auto read = [&](const Dataset& data) {
+    return readDataset(data, Purpose::backgrounds, {runtime.log});
+  };
+  if (named.empty() && namedHard.empty() && positives.annotated.entries.empty()) {
+    throw UsageError("`negatives` or `bg` is required, since the positives are not boxes in larger images");
   }
-  const StoreOptions store{positives.crops.windows.window(), budget.forImages() / (hardPaths.empty() ? 1 : 2),
-                           settings.maxImageSize, budget.forPassingImages(),
-                           use == AnnotatedAs::wholePictures};
+  const StoreOptions store{
+      positives.crops.windows.window(),  budget.forImages() / (namedHard.empty() ? 1 : 2),
+      settings.given.maxImageSize,       budget.forUncachedImages(),
+      use == AnnotatedAs::wholePictures, runtime.log};
   ImageSet ordinary = positives.annotated;
   const std::vector<ObjectPatch>& objects = positives.crops.patches;
-  if (store.keepsObjects && supplyOf(objects).inPictures && settings.recipe.baseModel.empty()) {
+  if (store.keepsObjects && supplyOf(objects).inPictures && settings.given.extend.empty()) {
     const int side = usefulPictureSide(objects, store.window);
     for (ImageEntry& entry : ordinary.entries) entry.usefulSide = side;
   }
-  if (!paths.empty()) {
-    ImageSet named = readDatasets(paths, settings.reading, Purpose::backgrounds);
-    ordinary = store.keepsObjects ? withPicturesOfObjects(std::move(named), ordinary) : std::move(named);
+  if (!named.empty()) {
+    ordinary = store.keepsObjects ? withPicturesOfObjects(read(named), ordinary) : read(named);
   }
-  if (hardPaths.empty()) return {{std::move(ordinary), store, stop}, std::nullopt};
-  ImageStore hard(withBoxesIgnored(readDatasets(hardPaths, settings.reading, Purpose::backgrounds)), store,
-                  stop);
-  if (paths.empty()) {
+  if (namedHard.empty()) return {{std::move(ordinary), store, runtime.stop}, std::nullopt};
+  ImageStore hard(withBoxesIgnored(read(namedHard)), store, runtime.stop);
+  if (named.empty()) {
     // The positives may be crops, with no rest.
     ordinary.form = hard.set().form;
     std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
   }
-  return {{std::move(ordinary), store, stop}, std::move(hard)};
-}
-
-int negativeCountFor(size_t positiveCount) {
-  return static_cast<int>(std::clamp<size_t>(positiveCount, 1000, 10'000));
-}
-
-TrainingSettings withChoicesFrom(const Crops& crops, TrainingSettings settings) {
-  const WindowSet& positives = crops.windows;
-  if (!settings.recipe.isClassic()) fitRecipe(settings, supplyOf(crops.patches));
-  settings.params.features.window = positives.window();
-  if (!settings.choosesFromData() || !settings.recipe.isClassic()) return settings;
-  std::vector<std::string> chosen;
-  const auto choose = [&](const char* flag, int& value, size_t choice) {
-    if (settings.givenFlags.contains(flag)) return;
-    value = static_cast<int>(choice);
-    chosen.push_back(fmt::format("{} {}", flag, value));
-  };
-  choose("-w", settings.params.features.window.width, positives.window().width);
-  choose("-h", settings.params.features.window.height, positives.window().height);
-  // All of them: stages go on with those that are left, so none need be held in reserve.
-  choose("-numPos", settings.positiveCount, std::min<size_t>(positives.size(), mostSamplesPerClass));
-  choose("-numNeg", settings.negativeCount, negativeCountFor(settings.positiveCount));
-  if (!chosen.empty()) spdlog::info("chosen from the data: {}", fmt::join(chosen, " "));
-  return settings;
+  return {{std::move(ordinary), store, runtime.stop}, std::move(hard)};
 }
 
 TrainingInputs::TrainingInputs(const TrainingSettings& given, Positives read, const HostBudget& budget,
-                               const std::stop_token& stop)
-    : settings(withChoicesFrom(read.crops, given)),
-      negatives(readNegatives(given, read, annotatedUseOf(given), budget, stop)),
+                               const Runtime& runtime)
+    : settings(fittedTo(read.crops, given, runtime.log)),
+      negatives(readNegatives(given, read, given.annotatedAs, budget, runtime)),
       positives(std::move(read.crops)) {
   requireContrast(positives, settings.params.features.type);
-  warnOf(negatives.backgrounds.set().findings);
-  if (negatives.hard && !given.allNegatives().empty()) warnOf(negatives.hard->set().findings);
+  warnOf(negatives.backgrounds.set().findings, runtime.log);
+  if (negatives.hard && !given.negatives().empty()) warnOf(negatives.hard->set().findings, runtime.log);
 }
 
 }  // namespace cascade

@@ -1,29 +1,24 @@
 #include "trainer/training/method/classic_trainer.hpp"
 
-#include <spdlog/spdlog.h>
-
-#include <cmath>
-
 #include "features/base/interruption.hpp"
-#include "trainer/boosting/split_search.hpp"
 #include "trainer/model/window_judge.hpp"
 
 namespace cascade {
 namespace {
 
-void reportEarlyEnd(const BoostedStage& boosted, size_t stage, const BoostParams& params) {
+void reportEarlyEnd(const BoostedStage& boosted, size_t stage, const BoostParams& params, const Log& log) {
   if (boosted.end == StageEnd::reachedRate || boosted.stage.trees.empty()) return;
   if (boosted.end == StageEnd::noActiveSamples) {
-    spdlog::warn(
-        "stage {} ended early: one sample holds more than -weightTrimRate {:g} of the weight. As in "
+    log.warn(
+        "stage {} ended early: one sample holds more than `weight_trim_rate` {:g} of the weight. As in "
         "opencv_traincascade, the stage's threshold was not set for its last tree. Raise the rate",
         stage, params.weightTrimRate);
     return;
   }
-  spdlog::warn(
-      "stage {} passes {:g} of its negatives, more than -maxFalseAlarmRate {:g}: {}", stage,
+  log.warn(
+      "stage {} passes {:g} of its negatives, more than `max_false_alarm_rate` {:g}: {}", stage,
       boosted.rates.falseAlarmRate, params.maxFalseAlarmRate,
-      boosted.end == StageEnd::treeLimit ? "it has -maxWeakCount trees" : "no further split was found");
+      boosted.end == StageEnd::treeLimit ? "it has `max_weak_count` trees" : "no further split was found");
 }
 
 }  // namespace
@@ -86,12 +81,11 @@ WindowSet ClassicTrainer::takePositives(const FlatCascade& earlier) {
     consumed += count;
   }
   if (taken.size() == 0) return taken;
-  const bool countIsChosen =
-      context_.settings.choosesFromData() && !context_.settings.givenFlags.contains("-numPos");
+  const bool countIsChosen = context_.settings.choosesFromData() && !context_.settings.given.numPos;
   if (taken.size() < wanted && !countIsChosen && !std::exchange(reportedFewPositives_, true)) {
-    spdlog::warn(
-        "positives ran out at stage {}: {} of the {} are left for -numPos {}. Going on with those that "
-        "are left",
+    context_.log.warn(
+        "positives ran out at stage {}: {} of the {} are left for `num_pos` {}. Going on with those that are "
+        "left",
         stage, taken.size(), offered.size(), wanted);
   }
   context_.emit(PositivesTaken{taken.size(), consumed});
@@ -114,10 +108,9 @@ MinedNegatives ClassicTrainer::takeNegatives(const FlatCascade& earlier, const B
 void ClassicTrainer::reportRepeats(const MinedNegatives& mined, size_t stage) {
   const bool repeating = miner_.hasWrapped() || 2 * mined.repeats >= mined.windows.size();
   if (!repeating || std::exchange(reportedRepeats_, true)) return;
-  spdlog::warn(
+  context_.log.warn(
       "negatives start to repeat at stage {}: the backgrounds have no fresh windows left, so later stages "
-      "see the same "
-      "ones again. More background images would help",
+      "see the same ones again. More background images would help",
       stage);
 }
 
@@ -136,7 +129,7 @@ Stage ClassicTrainer::boost(const WindowSet& samples, size_t positiveCount, cons
     return boostStage(tables_, positiveCount, params, findSplit, context_.emit);
   });
   context_.emit(StageBoosted{});
-  reportEarlyEnd(boosted, cascade.stages.size(), params);
+  reportEarlyEnd(boosted, cascade.stages.size(), params, context_.log);
   return std::move(boosted.stage);
 }
 

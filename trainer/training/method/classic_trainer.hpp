@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trainer/boosting/stage_booster.hpp"
 #include "trainer/training/method/training_method.hpp"
 
 namespace cascade {

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
 #include <map>
 
 #include "trainer/training/inputs/host_budget.hpp"
@@ -52,7 +51,7 @@ double recipeSeconds(const TrainingSettings& settings, const RunResources& resou
   const double scanned = std::min(windows, settings.negativeCount / ratio) +
                          std::clamp(windows / 10, std::min(windows, 20e6), 100e6) * std::log10(1 / ratio) / 3;
   nanoseconds += (stages > 0 ? scanned : 0) * pace.scanningAWindow;
-  return 1e-9 * nanoseconds * (trainsTrialModel(recipe, resources.positivesOffered) ? 2 : 1);
+  return 1e-9 * nanoseconds * (trainsTrialModel(settings, resources.positivesOffered) ? 2 : 1);
 }
 
 double recipeSeconds(const TrainingSettings& settings, const RunResources& resources) {
@@ -64,7 +63,7 @@ double secondsFor(const TrainingSettings& settings, const RunResources& resource
   const StageSize stage(settings, resources.positivesOffered);
   const Pace pace = paceOf(resources);
   const double left = 1 - static_cast<double>(resources.loadedStages) / settings.stageCount;
-  if (!settings.recipe.isClassic()) return left * recipeSeconds(settings, resources);
+  if (!settings.isClassic()) return left * recipeSeconds(settings, resources);
   const BoostParams& boosting = settings.params.boosting;
   // More samples take more trees to tell apart, and an LBP tree does the work of two.
   const double samplesPerTree = settings.params.features.type == FeatureType::haar ? 250 : 500;
@@ -93,29 +92,29 @@ std::multimap<double, std::string> remediesFor(const TrainingSettings& settings,
     remedies.emplace(secondsFor(changed.first, changed.second), remedy);
   };
   consider("on a GPU", [](TrainingSettings&, RunResources& other) { other.gpu = true; });
-  if (!settings.recipe.isClassic()) {
+  if (!settings.isClassic()) {
     const auto fewer = static_cast<int>(
         divideUp<uint64_t>(windowsToMine(settings.recipe, resources.backgroundPixels), 4'000'000));
-    consider(fmt::format("with --mine {}", fewer),
+    consider(fmt::format("with `mine` {}", fewer),
              [&](TrainingSettings& other, RunResources&) { other.recipe.minedMillions = fewer; });
     return remedies;
   }
   const StageSize stage(settings, resources.positivesOffered);
-  consider(fmt::format("with {} GiB more --memory",
+  consider(fmt::format("with {} GiB more `memory`",
                        divideUp<size_t>(stage.codeBytes() - resources.codeBytes, 1 << 30)),
            [](TrainingSettings&, RunResources& other) { other.codeBytes = SIZE_MAX; });
-  consider("with -acceptanceRatioBreakValue 1e-5",
+  consider("with `acceptance_ratio_break_value` 1e-5",
            [](TrainingSettings& other, RunResources&) { other.acceptanceRatioBreak = 1e-5; });
   // A folder's features are fixed.
   if (resources.loadedStages > 0) return remedies;
-  consider("with -featureType LBP",
+  consider("with `feature_type` LBP",
            [](TrainingSettings& other, RunResources&) { other.params.features.type = FeatureType::lbp; });
-  consider("with -mode BASIC",
+  consider("with `mode` BASIC",
            [](TrainingSettings& other, RunResources&) { other.params.features.mode = HaarMode::basic; });
   const Size window = settings.params.features.window;
   constexpr int usefulSide = 16;
   if (const Size half{window.width / 2, window.height / 2}; half.holds({usefulSide, usefulSide})) {
-    consider(fmt::format("with samples of -w {} -h {}", half.width, half.height),
+    consider(fmt::format("with samples of `width` {} `height` {}", half.width, half.height),
              [&](TrainingSettings& other, RunResources&) { other.params.features.window = half; });
   }
   return remedies;
@@ -129,9 +128,6 @@ std::string durationInWords(Seconds time) {
   }
   return fmt::format("{:.0f} seconds", std::max(2., time.count()));
 }
-
-RecipeClock::RecipeClock(const TrainingSettings& settings, const RunResources& resources)
-    : settings_(settings), resources_(resources) {}
 
 Seconds RecipeClock::timeLeft(size_t stages, double ratio) const {
   const double whole = recipeSeconds(settings_, resources_);

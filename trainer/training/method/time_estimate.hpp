@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "trainer/training/method/timings.hpp"
+#include "trainer/backend/stopwatch.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
@@ -26,7 +27,8 @@ std::string durationInWords(Seconds time);
 /// pace.
 class RecipeClock {
  public:
-  RecipeClock(const TrainingSettings& settings, const RunResources& resources);
+  RecipeClock(const TrainingSettings& settings, const RunResources& resources)
+      : settings_(settings), resources_(resources) {}
 
   /// After that many stages, the last of which had this acceptance ratio.
   Seconds timeLeft(size_t stages, double ratio) const;

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <optional>
-
 #include "trainer/backend/cascade_engines.hpp"
+#include "trainer/backend/stopwatch.hpp"
+#include "trainer/mining/negative_miner.hpp"
 #include "trainer/training/folder/training_folder.hpp"
 #include "trainer/training/inputs/host_budget.hpp"
-#include "trainer/training/method/timings.hpp"
 
 namespace cascade {
 
 /// What a run lends to its method.
 struct TrainingContext {
   const TrainingSettings& settings;
-  const TrainingFolder& folder;
   const FeaturePool& pool;
   const ImageStore& backgrounds;
   const CascadeEngines& engines;
@@ -20,6 +18,7 @@ struct TrainingContext {
   const EventSink& emit;
   Timings& timings;
   std::stop_token stop;
+  Log log;
 };
 
 /// Trains one stage after another: takes positives, mines negatives and boosts.
@@ -31,6 +30,8 @@ class TrainingMethod {
   virtual std::optional<StopReason> addStage(Cascade& cascade) = 0;
   /// Notes what a later run needs to go on from here, besides the stages.
   virtual void record(Checkpoint& /*checkpoint*/) const {}
+  /// Writes what the folder must hold of the method, before the first stage that this run saves.
+  virtual void describeIn(const TrainingFolder& /*folder*/, const Cascade& /*cascade*/) const {}
   /// Measures the finished model, if the method does so.
   virtual std::optional<Assessment> conclude(const Cascade& /*cascade*/, StopReason /*reason*/) {
     return std::nullopt;

@@ -1,58 +1,47 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <set>
-#include <string>
-
-#include "samples/formats/read_dataset.hpp"
-#include "samples/io/output_guard.hpp"
-#include "trainer/backend/memory_limit.hpp"
-#include "trainer/model/cascade.hpp"
-#include "trainer/training/options/check_options.hpp"
+#include "features/base/log.hpp"
+#include "samples/windows/crops.hpp"
+#include "trainer/interface/events.hpp"
 #include "trainer/training/options/recipe.hpp"
 
 namespace cascade {
 
+/// What becomes of an annotated image that serves as a background.
+enum class AnnotatedAs : uint8_t { partsWithoutObjects, wholePictures };
+
+/// A run's options as plain values: what the caller gave, and else what the recipe and the data say. The
+/// defaults here are those of opencv_traincascade.
 struct TrainingSettings {
-  std::filesystem::path folder;
-  std::filesystem::path vecFile;
-  std::filesystem::path backgroundList;
-  std::vector<std::filesystem::path> positives;  ///< in any form, besides `vecFile`
-  std::vector<std::filesystem::path> negatives;
-  std::vector<std::filesystem::path> validation;
-  CheckOptions checks;  ///< of the finished model, on `validation`
-  ReadSettings reading;
-  int maxImageSize = 0;  ///< of backgrounds; 0 means no limit
-  std::optional<int> threeBandWeight;
+  TrainOptions given = {};
+  Dataset positives = {};    ///< besides `given.vec`
   int positiveCount = 2000;  ///< per stage
   int negativeCount = 1000;
   int stageCount = 20;
   double acceptanceRatioBreak = -1;  ///< off when negative
-  bool oldFormat = false;
-  bool restart = false;
-  uint64_t seed = 0;   ///< the classic method draws no random numbers
-  MemoryLimit memory;  ///< of the host
-  ModelParams params;
-  RecipeSettings recipe;
-  /// The flags that the user gave, so that those which a resumed folder overrides can be reported.
-  std::set<std::string> givenFlags;
-  std::shared_ptr<OutputGuard> guard = std::make_shared<OutputGuard>();
+  uint64_t seed = 0;                 ///< the classic method draws no random numbers
+  ModelParams params = {};
+  RecipeSettings recipe = {};
+  Fit fit = Fit::widen;  ///< how a box becomes a window
+  AnnotatedAs annotatedAs = AnnotatedAs::partsWithoutObjects;
+  bool augments = false;       ///< a stage paints as many positives as it wants, however few the objects are
+  bool choosesLength = false;  ///< the method decides how many stages the model needs
 
-  /// With only -vec and -bg, opencv_traincascade's defaults stand.
-  bool choosesFromData() const { return !positives.empty() || !negatives.empty() || !recipe.isClassic(); }
-  std::vector<std::filesystem::path> allPositives() const { return joined(vecFile, positives); }
-  std::vector<std::filesystem::path> allNegatives() const { return joined(backgroundList, negatives); }
-
- private:
-  static std::vector<std::filesystem::path> joined(const std::filesystem::path& first,
-                                                   std::vector<std::filesystem::path> rest) {
-    if (!first.empty()) rest.insert(rest.begin(), first);
-    return rest;
-  }
+  bool isClassic() const { return recipe.name == Recipe::classic; }
+  /// Whether the window and the counts may follow the data. With only `vec` and `bg`, the defaults stand.
+  bool choosesFromData() const { return !positives.empty() || !given.negatives.empty() || !isClassic(); }
+  /// With `given.vec` and `given.bg` first.
+  std::vector<std::filesystem::path> positivePaths() const;
+  Dataset negatives() const;
 };
 
-/// Throws a UsageError that names the flag, unless the options can be used.
-void checkOptions(const TrainingSettings& settings);
+/// Throws a UsageError unless the options can be used together.
+TrainingSettings settingsFor(const Dataset& positives, const TrainOptions& given);
+
+/// Once the positives are read: fills in what was left to the data. It logs what the classic method chose.
+TrainingSettings fittedTo(const Crops& crops, TrainingSettings settings, const Log& log = {});
+
+/// What the classic method takes for `num_neg` when that is left to the data.
+int negativeCountFor(size_t positiveCount);
 
 }  // namespace cascade

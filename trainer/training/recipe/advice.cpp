@@ -1,6 +1,4 @@
-#include "trainer/training/recipe/advice.hpp"
-
-#include <fmt/format.h>
+#include "trainer/training/recipe/diagnosis.hpp"
 
 #include <map>
 
@@ -41,11 +39,11 @@ Advice againstFalseAlarms(const Evidence& evidence, const std::string& because) 
   }
   if (evidence.reason == StopReason::budgetSpent)
     return {Remedy::largerBudget,
-            fmt::format("a larger --max-features-per-window, for more stages: {}", because)};
+            fmt::format("a larger `max_features_per_window`, for more stages: {}", because)};
   return {Remedy::moreBackgrounds,
           fmt::format("more backgrounds, {}: {}",
                       evidence.arePartlyLabelled ? "such as the labelled pictures. Name them under "
-                                                   "--negatives too, if all their objects have boxes"
+                                                   "`negatives` too, if all their objects have boxes"
                                                  : "from where the model will be used",
                       because)};
 }
@@ -60,8 +58,8 @@ void addRemediesFor(const HeldOutResults& results, const Evidence& evidence, Rem
                                                      100 * (1 - found))));
   if (found < uselessBelow) {
     remedies.emplace(2, Advice{Remedy::unevenBoxes,
-                               "boxes that show one kind of object, from one side and framed alike: --check "
-                               "draws them side by side"});
+                               "boxes that show one kind of object, from one side and framed alike: "
+                               "train-cascade --check draws them side by side"});
   }
   if (!evidence.ofRealPictures) {
     const double loss = found - loose.meanRecall();
@@ -80,14 +78,15 @@ void addRemediesFor(const HeldOutResults& results, const Evidence& evidence, Rem
   const double drowned = found - loose.averagePrecision();
   const size_t strong = strongFalseAlarms(loose);
   if (strong >= 3 && 20 * strong >= evidence.heldOutObjects) {
-    remedies.emplace(drowned,
-                     Advice{Remedy::missingLabels,
-                            fmt::format("labels that may be missing: {} held-out false alarms are as strong "
-                                        "as a typical object. {}",
-                                        strong,
-                                        evidence.arePartlyLabelled
-                                            ? "Until all objects have boxes, the precision is too low"
-                                            : "Look at strongest-negatives.png")});
+    remedies.emplace(
+        drowned,
+        Advice{
+            Remedy::missingLabels,
+            fmt::format(
+                "labels that may be missing: {} held-out false alarms are as strong as a typical object. {}",
+                strong,
+                evidence.arePartlyLabelled ? "Until all objects have boxes, the precision is too low"
+                                           : "Look at strongest-negatives.png")});
   } else {
     remedies.emplace(
         drowned, againstFalseAlarms(
@@ -109,8 +108,8 @@ std::vector<Advice> adviceFor(const Evidence& evidence, bool firesEverywhere) {
     const double tiny = shareOfObjects(
         evidence, [&](cv::Size box) { return std::cmp_less(2 * box.area(), evidence.window.area()); });
     remedies.emplace(tiny, Advice{Remedy::largerObjects,
-                                  fmt::format("larger pictures, or a smaller -w and -h: {:.0f}% of the "
-                                              "objects are too small for a window of {}x{}",
+                                  fmt::format("larger pictures, or a smaller `width` and `height`: {:.0f}% "
+                                              "of the objects are too small for a window of {}x{}",
                                               100 * tiny, evidence.window.width, evidence.window.height)});
   }
   // The first, and a second if it matters.

@@ -1,8 +1,6 @@
 #include "trainer/training/recipe/diagnosis.hpp"
 
-#include <fmt/format.h>
-
-#include "trainer/training/recipe/advice.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -67,12 +65,14 @@ PyramidOptions pyramidFor(std::span<const ObjectPatch> objects, Size window, boo
 Assessment diagnose(const Evidence& evidence) {
   Assessment assessment;
   assessment.featuresPerWindow = evidence.featuresPerWindow;
-  assessment.pyramid = pyramidFor(evidence.objects, evidence.window, evidence.areInPictures);
+  const PyramidOptions pyramid = pyramidFor(evidence.objects, evidence.window, evidence.areInPictures);
+  assessment.minSize = asCvSize(pyramid.minSize);
+  assessment.maxSize = asCvSize(pyramid.maxSize);
   if (evidence.results) {
     const Curve curve = evidence.results->curve();
-    assessment.minNeighbours =
+    assessment.minNeighbors =
         evidence.ofRealPictures ? neighboursToUse(curve) : neighboursForRareAlarms(curve);
-    const CurvePoint point = curve.atNeighbours(assessment.minNeighbours);
+    const CurvePoint point = curve.atNeighbours(assessment.minNeighbors);
     assessment.heldOut = {
         .objects = evidence.heldOutObjects,
         .pictures = evidence.ofRealPictures ? evidence.results->images.size() : 0,
@@ -81,7 +81,7 @@ Assessment diagnose(const Evidence& evidence) {
         .falsePerPicture = static_cast<double>(point.falsePositives) / evidence.results->pictureCount,
         .averagePrecision = curve.averagePrecision(),
         .measured = evidence.measured};
-    assessment.flaw = flawOf(curve, evidence, assessment.minNeighbours);
+    assessment.flaw = flawOf(curve, evidence, assessment.minNeighbors);
   }
   constexpr double tooMany = 1e-3;
   const bool knowsPrecision = evidence.results && evidence.ofRealPictures && !evidence.arePartlyLabelled;

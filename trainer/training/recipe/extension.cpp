@@ -1,19 +1,13 @@
 #include "trainer/training/recipe/extension.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
 #include <atomic>
 
-#include "features/base/errors.hpp"
-#include "features/base/exponential.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
-#include "trainer/detection/grouping.hpp"
-#include "trainer/model/limits.hpp"
-#include "trainer/model/names.hpp"
-#include "trainer/model/window_judge.hpp"
-#include "trainer/validation/assessment.hpp"
+#include "features/base/repeatable_math.hpp"
+#include "trainer/training/options/field.hpp"
 
 namespace cascade {
 namespace {
@@ -30,26 +24,43 @@ std::vector<WindowPlacement> placementsToTry() {
   return placements;
 }
 
+/// What detectMultiScale reports in all the images, at its default settings, away from their boxes.
+size_t countDetections(const FlatCascade& cascade, const ImageStore& images, const CascadeEngines& engines,
+                       const std::stop_token& stop) {
+  const std::unique_ptr<WindowDetector> detector = engines.makeDetector(cascade);
+  std::atomic<size_t> count = 0;
+  tbb::parallel_for(size_t{0}, images.backgrounds().size(), [&](size_t i) {
+    throwIfStopped(stop);
+    const Size window = cascade.view().window;
+    const PictureLabels& labels = images.backgrounds()[i].labels;
+    count += std::ranges::count_if(
+        detectObjects(*detector, images.load(i).view, window, {}, usualNeighbours),
+        [&](const WindowGroup& found) { return labels.allowNegative(asCvRect(found.box), window, 0); });
+  });
+  return count;
+}
+
 }  // namespace
 
 ModelParams paramsToExtend(const FinishedModel& base, const TrainingSettings& settings) {
   ModelParams params = settings.params;
   const FeatureParams& theirs = base.params.features;
-  const auto take = [&](const char* flag, auto& own, auto value, const auto& shown) {
-    if (own != value && settings.givenFlags.contains(flag))
-      throw UsageError("{} has {} {}, and the added stages must too", settings.recipe.baseModel.string(),
-                       flag, shown);
+  const auto take = [&](const char* name, const auto& given, auto& own, auto value) {
+    if (given && own != value)
+      throw UsageError("{} has `{}` {}, and the added stages must too", settings.given.extend.string(), name,
+                       asText(value));
     own = value;
   };
-  take("-featureType", params.features.type, theirs.type, nameOf(theirs.type));
-  take("-w", params.features.window.width, theirs.window.width, theirs.window.width);
-  take("-h", params.features.window.height, theirs.window.height, theirs.window.height);
+  take("feature_type", settings.given.featureType, params.features.type, theirs.type);
+  take("width", settings.given.width, params.features.window.width, theirs.window.width);
+  take("height", settings.given.height, params.features.window.height, theirs.window.height);
   requireTrainable(params);
   return params;
 }
 
 WindowPlacement findPlacement(const FlatCascade& base, std::span<const ObjectPatch> objects,
-                              const TrainingSettings& settings) {
+                              const TrainingContext& context) {
+  const TrainingSettings& settings = context.settings;
   constexpr size_t drawsEach = 96;
   const WindowJudge judge(base);
   const std::vector<WindowPlacement> placements = placementsToTry();
@@ -70,7 +81,7 @@ WindowPlacement findPlacement(const FlatCascade& base, std::span<const ObjectPat
     throw Error(
         "{} finds only {} of {} positives that were tried, in any framing. Added stages cannot win any back: "
         "is it a model of this object?",
-        settings.recipe.baseModel.string(), most, drawsEach);
+        settings.given.extend.string(), most, drawsEach);
   }
   // The middle of the peak, which is steadier than its top.
   WindowPlacement sum{0, 0, 0};
@@ -82,26 +93,46 @@ WindowPlacement findPlacement(const FlatCascade& base, std::span<const ObjectPat
     total += weight;
   }
   const WindowPlacement placement{sum.x / total, sum.y / total, sum.scale / total};
-  spdlog::info(
+  context.log.info(
       "the model's window is {:.2f} times the size of the positives' boxes, and lies {:+.2f} of a box to the "
       "right and {:+.2f} lower",
       placement.scale, placement.x, placement.y);
   return placement;
 }
 
-size_t countDetections(const FlatCascade& cascade, const ImageStore& images, const CascadeEngines& engines,
-                       const std::stop_token& stop) {
-  const std::unique_ptr<WindowDetector> detector = engines.makeDetector(cascade);
-  std::atomic<size_t> count = 0;
-  tbb::parallel_for(size_t{0}, images.backgrounds().size(), [&](size_t i) {
-    throwIfStopped(stop);
-    const Size window = cascade.view().window;
-    const PictureLabels& labels = images.backgrounds()[i].labels;
-    count += std::ranges::count_if(
-        detectObjects(*detector, images.load(i).view, window, {}, usualNeighbours),
-        [&](const WindowGroup& found) { return labels.allowNegative(asCvRect(found.box), window, 0); });
-  });
-  return count;
+RecallGuard::RecallGuard(const TrainingContext& context, std::unique_ptr<HeldOutSet> scenes,
+                         const FinishedModel& base)
+    : context_(context), scenes_(std::move(scenes)) {
+  const HeldOutFigures figures =
+      scenes_->measureFurther(FlatCascade(base), context.engines, context.stop).figures();
+  baseRecall_ = figures.recall;
+  context.emit(figures);
+}
+
+bool RecallGuard::keepRecall(Cascade& cascade, const WindowSet& negatives) {
+  const double least = baseRecall_ - context_.settings.recipe.mostRecallLoss;
+  FlatCascade model(finishedModel(cascade));
+  // Scores are log-odds, so the same steps suit any stage.
+  for (float step = 0.125F; scenes_->recallOf(model, context_.engines, context_.stop) < least; step *= 1.5F) {
+    cascade.stages.back().threshold -= step;
+    model = FlatCascade(finishedModel(cascade));
+    const size_t rejected = negatives.size() - countPassingLastStage(model, negatives);
+    if (10 * rejected < negatives.size()) return false;
+  }
+  context_.emit(scenes_->measureFurther(model, context_.engines, context_.stop).figures());
+  return true;
+}
+
+void RecallGuard::report(const Cascade& cascade, const ImageStore* hardNegatives) const {
+  const FlatCascade model(finishedModel(cascade));
+  context_.log.info("recall on held-out objects: {:.3f} before, {:.3f} after", baseRecall_,
+                    scenes_->recallOf(model, context_.engines, context_.stop));
+  if (hardNegatives == nullptr) return;
+  const auto count = [&](const FlatCascade& with) {
+    return countDetections(with, *hardNegatives, context_.engines, context_.stop);
+  };
+  context_.log.info("false alarms in the hard negatives: {} before, {} after",
+                    count(FlatCascade(*cascade.base)), count(model));
 }
 
 }  // namespace cascade

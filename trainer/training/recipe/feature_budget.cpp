@@ -4,23 +4,19 @@
 
 #include <atomic>
 
-#include "samples/augmentation/sheet_windows.hpp"
 #include "trainer/model/window_judge.hpp"
 #include "trainer/validation/depth_map.hpp"
 
 namespace cascade {
-namespace {
 
 constexpr size_t sampledWindows = 16'384;
-
-}  // namespace
 
 FeatureBudget::FeatureBudget(double featuresPerWindow, const Sheets& typical, bool showsObjects,
                              uint64_t seed)
     : budget_(featuresPerWindow),
       unseenShare_(showsObjects ? 1e-4 : 3e-3),
       survivors_(
-          drawWindows(typical, 0, typical.count(), sampledWindows, Random(seed, Draw::cost), Keep::all)) {}
+          sampleWindows(typical, 0, typical.count(), sampledWindows, Random(seed, Draw::cost), Keep::all)) {}
 
 int FeatureBudget::nextStageSize(const Cascade& cascade) {
   const FinishedModel model = finishedModel(cascade);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "samples/augmentation/sheets.hpp"
-#include "samples/windows/window_set.hpp"
 #include "trainer/backend/cascade_engines.hpp"
 
 namespace cascade {

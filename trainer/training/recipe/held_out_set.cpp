@@ -2,9 +2,9 @@
 
 #include <tbb/parallel_for.h>
 
-#include "features/base/exponential.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
+#include "features/base/repeatable_math.hpp"
 #include "trainer/model/window_judge.hpp"
 #include "trainer/validation/depth_map.hpp"
 
@@ -68,7 +68,7 @@ HeldOutSet::HeldOutSet(const ImageStore& store, const std::vector<size_t>& pictu
 
 HeldOutSet::HeldOutSet(const ObjectPainter& painter, const ImageStore& store,
                        const std::vector<size_t>& backgrounds, uint64_t windowBudget, uint64_t seed)
-    : backgrounds_(std::make_shared<Sheets>(painter.window, SheetLooks{.flips = flipsAndTurns})),
+    : backgrounds_(std::make_shared<Sheets>(painter.window, SheetOptions{.flips = flipsAndTurns})),
       images_(sceneCountFor(painter.window)),
       objectCount_(painter.objects.size()),
       leastOverlap_(0.4) {
@@ -84,7 +84,7 @@ HeldOutSet::HeldOutSet(const ObjectPainter& painter, const ImageStore& store,
   const Sheets& sheets = *backgrounds_;
   backgrounds_->add(store, backgrounds, windowBudget, Random(seed, Draw::sheets)[2]);
   for (size_t i = 0; i < sheets.count(); ++i) {
-    images_.push_back({[&sheets, i] { return sheets.draw(i); },
+    images_.push_back({[&sheets, i] { return sheets.render(i); },
                        sheets.sizeOf(i),
                        {},
                        1,
@@ -111,8 +111,8 @@ ImageResult HeldOutSet::resultOf(const TestImage& image, std::vector<WindowHit> 
   return {image.truth, groupWindows(windows, 1, image.size)};
 }
 
-HeldOutResults HeldOutSet::follow(const FlatCascade& cascade, const CascadeEngines& engines,
-                                  const std::stop_token& stop) {
+HeldOutResults HeldOutSet::measureFurther(const FlatCascade& cascade, const CascadeEngines& engines,
+                                          const std::stop_token& stop) {
   const Size window = cascade.view().window;
   const bool scans = std::ranges::count(survivors_, 0, &Survivors::stages) > 0;
   const std::unique_ptr<WindowDetector> detector = scans ? engines.makeDetector(cascade) : nullptr;
@@ -151,18 +151,18 @@ HeldOutResults HeldOutSet::follow(const FlatCascade& cascade, const CascadeEngin
 
 HeldOutResults HeldOutSet::measure(const FlatCascade& cascade, const PyramidOptions& pyramid,
                                    const CascadeEngines& engines, const std::stop_token& stop) const {
-  return measureFirst(images_.size(), cascade, pyramid, engines, stop);
+  return measureFirstImages(images_.size(), cascade, pyramid, engines, stop);
 }
 
 double HeldOutSet::recallOf(const FlatCascade& cascade, const CascadeEngines& engines,
                             const std::stop_token& stop) const {
   const size_t count = images_.size() - (backgrounds_ ? backgrounds_->count() : 0);
-  return measureFirst(count, cascade, {}, engines, stop).figures().recall;
+  return measureFirstImages(count, cascade, {}, engines, stop).figures().recall;
 }
 
-HeldOutResults HeldOutSet::measureFirst(size_t count, const FlatCascade& cascade,
-                                        const PyramidOptions& pyramid, const CascadeEngines& engines,
-                                        const std::stop_token& stop) const {
+HeldOutResults HeldOutSet::measureFirstImages(size_t count, const FlatCascade& cascade,
+                                              const PyramidOptions& pyramid, const CascadeEngines& engines,
+                                              const std::stop_token& stop) const {
   const std::unique_ptr<WindowDetector> detector = engines.makeDetector(cascade);
   HeldOutResults results{std::vector<ImageResult>(count), pictureCount_, leastOverlap_};
   tbb::parallel_for(size_t{0}, count, [&](size_t i) {

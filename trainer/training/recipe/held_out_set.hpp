@@ -3,7 +3,7 @@
 #include "samples/augmentation/sheets.hpp"
 #include "samples/augmentation/variation.hpp"
 #include "trainer/backend/cascade_engines.hpp"
-#include "trainer/training/method/events.hpp"
+#include "trainer/interface/events.hpp"
 #include "trainer/validation/curve.hpp"
 
 namespace cascade {
@@ -11,14 +11,13 @@ namespace cascade {
 /// What the detector made of the held-out images.
 struct HeldOutResults {
   std::vector<ImageResult> images;
-  double pictureCount = 0;  ///< of backgrounds, how many of about 512×512 they are worth
+  double pictureCount = 0;  ///< or, for crops, the backgrounds' area in pictures of about 512×512
   double leastOverlap = 0;  ///< for a detection to count as its object's
 
   Curve curve() const;
-  /// At OpenCV's default settings.
+  /// Recall and false positives at OpenCV's default settings, and the mean recall.
   HeldOutFigures figures() const;
-  /// From 0 to 1, for comparing models. Unlike either of its parts, it does not favour finding much or erring
-  /// little.
+  /// For comparing models: the mean of average precision and mean recall.
   double score() const;
 };
 
@@ -28,7 +27,7 @@ class HeldOutSet {
  public:
   /// On these annotated pictures of the store, which must outlive this.
   HeldOutSet(const ImageStore& store, const std::vector<size_t>& pictures, double leastOverlap);
-  /// For crops: each of the painter's objects gets small scenes of its own, and false alarms are counted on
+  /// For crops: the painter pastes each object into small synthetic scenes, and false alarms are counted on
   /// these backgrounds.
   HeldOutSet(const ObjectPainter& painter, const ImageStore& store, const std::vector<size_t>& backgrounds,
              uint64_t windowBudget, uint64_t seed);
@@ -36,14 +35,14 @@ class HeldOutSet {
   size_t objectCount() const { return objectCount_; }
   bool hasRealPictures() const { return !backgrounds_; }
 
-  /// Each call's cascade must extend that of the call before: only the windows that passed then are looked
-  /// at.
-  HeldOutResults follow(const FlatCascade& cascade, const CascadeEngines& engines,
-                        const std::stop_token& stop = {});
+  /// Measures a cascade that extends that of the call before, by looking only at the windows that passed
+  /// then.
+  HeldOutResults measureFurther(const FlatCascade& cascade, const CascadeEngines& engines,
+                                const std::stop_token& stop = {});
   /// For any cascade.
   HeldOutResults measure(const FlatCascade& cascade, const PyramidOptions& pyramid,
                          const CascadeEngines& engines, const std::stop_token& stop = {}) const;
-  /// At OpenCV's default settings. It looks at no background.
+  /// The recall at OpenCV's default settings. It looks at no background.
   double recallOf(const FlatCascade& cascade, const CascadeEngines& engines,
                   const std::stop_token& stop = {}) const;
 
@@ -63,8 +62,8 @@ class HeldOutSet {
   };
 
   static ImageResult resultOf(const TestImage& image, std::vector<WindowHit> hits, const DetectionPlan& plan);
-  HeldOutResults measureFirst(size_t count, const FlatCascade& cascade, const PyramidOptions& pyramid,
-                              const CascadeEngines& engines, const std::stop_token& stop) const;
+  HeldOutResults measureFirstImages(size_t count, const FlatCascade& cascade, const PyramidOptions& pyramid,
+                                    const CascadeEngines& engines, const std::stop_token& stop) const;
 
   std::shared_ptr<Sheets> backgrounds_;
   std::vector<TestImage> images_;  ///< the backgrounds come last

@@ -11,7 +11,7 @@ bool LengthJudge::approves(const FinishedModel& model) {
     // Until few windows pass, false alarms are everywhere, and any stage is an improvement.
     constexpr size_t few = 1000;
     if (few * WindowJudge(first).accepted(negatives_).size() > negatives_.size()) continue;
-    const HeldOutResults results = heldOut_.follow(first, engines_, stop_);
+    const HeldOutResults results = heldOut_.measureFurther(first, engines_, stop_);
     figures_[length_] = results.figures();
     const Standing now{results.score(), results.curve().mostRecall()};
     if (now.score > best_.score) best_ = now;

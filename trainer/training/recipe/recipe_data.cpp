@@ -1,6 +1,5 @@
 #include "trainer/training/recipe/recipe_data.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
 #include <set>
@@ -26,7 +25,7 @@ Sides divideObjects(const std::vector<ObjectPatch>& objects, const TrainingSetti
     items[i] = {object.pixels(inside.empty() ? whole : inside), object.source};
   });
   Sides sides = divide(items, settings, 0);
-  if (sides.heldOut.size() >= fewestHeldOut || !settings.recipe.baseModel.empty()) return sides;
+  if (sides.heldOut.size() >= fewestHeldOut || !settings.given.extend.empty()) return sides;
   sides = {std::vector<size_t>(objects.size()), {}};
   std::iota(sides.trained.begin(), sides.trained.end(), 0);
   return sides;
@@ -43,7 +42,7 @@ std::vector<size_t> usableBackgrounds(const ImageStore& store, Size window) {
 }  // namespace
 
 RecipeData::RecipeData(const TrainingSettings& settings, std::vector<ObjectPatch> objects,
-                       const ImageStore& backgrounds, const ImageStore* hardNegatives)
+                       const ImageStore& backgrounds, const ImageStore* hardNegatives, const Log& log)
     : settings_(settings),
       objects_(std::move(objects)),
       backgrounds_(backgrounds),
@@ -51,12 +50,12 @@ RecipeData::RecipeData(const TrainingSettings& settings, std::vector<ObjectPatch
       objectSides_(divideObjects(objects_, settings)) {
   divideBackgrounds();
   if (holdsOut()) {
-    spdlog::info("held out: {} of {} objects, and {} of {} {}", objectSides_.heldOut.size(), objects_.size(),
-                 backgroundSides_.heldOut.size(),
-                 backgroundSides_.heldOut.size() + backgroundSides_.trained.size(),
-                 holdsOutPictures_ ? "pictures" : "backgrounds");
+    log.info("held out: {} of {} objects, and {} of {} {}", objectSides_.heldOut.size(), objects_.size(),
+             backgroundSides_.heldOut.size(),
+             backgroundSides_.heldOut.size() + backgroundSides_.trained.size(),
+             holdsOutPictures_ ? "pictures" : "backgrounds");
   } else if (settings.recipe.heldOutShare > 0) {
-    spdlog::warn(
+    log.warn(
         "no object can be held out: there are too few, or they are near-copies of each other. Nothing will "
         "show how the model does on objects that differ from them");
   }
@@ -80,8 +79,7 @@ void RecipeData::divideBackgrounds() {
   // Unrelated backgrounds would only blur what the annotated pictures show.
   std::erase_if(withoutObjects, [&](size_t i) {
     const bool isAnnotated = backgrounds_.backgrounds()[i].labels.source != 0;
-    const bool isTrained =
-        holdsOutPictures_ ? !isAnnotated : !holdsOut() && settings_.recipe.baseModel.empty();
+    const bool isTrained = holdsOutPictures_ ? !isAnnotated : !holdsOut() && settings_.given.extend.empty();
     if (isTrained) backgroundSides_.trained.push_back(i);
     return isTrained;
   });
@@ -131,7 +129,7 @@ TrainingSet RecipeData::setOf(std::vector<ObjectPatch> objects,
                               const std::vector<size_t>& backgrounds) const {
   const Size window = settings_.params.features.window;
   const RecipeSettings& recipe = settings_.recipe;
-  TrainingSet set{objects, std::move(objects), {window, recipe.looks}, 0, {window, {}}};
+  TrainingSet set{objects, std::move(objects), {window, recipe.sheets}, 0, {window, {}}};
   const Random random(settings_.seed, Draw::sheets);
   constexpr uint64_t typicalWindows = 500'000'000;
   set.typicalSheets.add(backgrounds_, typicalBackgrounds(), typicalWindows, random[3]);

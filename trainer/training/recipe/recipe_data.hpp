@@ -25,7 +25,7 @@ class RecipeData {
  public:
   /// `hardNegatives` may be null, and none of them is held out. The options and stores must outlive this.
   RecipeData(const TrainingSettings& settings, std::vector<ObjectPatch> objects,
-             const ImageStore& backgrounds, const ImageStore* hardNegatives);
+             const ImageStore& backgrounds, const ImageStore* hardNegatives, const Log& log = {});
 
   TrainingSet everything() const;
   /// With `thresholdsOnHeldOut`, the held-out objects, if there are any, set the hit rates.

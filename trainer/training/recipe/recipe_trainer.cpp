@@ -1,20 +1,12 @@
 #include "trainer/training/recipe/recipe_trainer.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
-#include "trainer/training/recipe/extension.hpp"
 #include "trainer/training/recipe/strongest_negatives.hpp"
 
 namespace cascade {
 namespace {
-
-WindowPlacement placementFor(const Cascade& cascade, const RecipeData& data,
-                             const TrainingSettings& settings) {
-  return cascade.base ? findPlacement(FlatCascade(*cascade.base), data.objects(), settings)
-                      : WindowPlacement();
-}
 
 /// Runs `own` on this thread and `other` on any, and adds the time that it then waits for `other` to
 /// `waited`.
@@ -46,15 +38,16 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
     : context_(std::move(context)),
       hardNegatives_(hardNegatives),
       clock_(context_.settings, resources),
-      data_(context_.settings, std::move(objects), context_.backgrounds, hardNegatives),
-      trainsOnHeldOut_(data_.holdsOut() &&
-                       trainsTrialModel(context_.settings.recipe, data_.objects().size())),
+      data_(context_.settings, std::move(objects), context_.backgrounds, hardNegatives, context_.log),
+      trainsOnHeldOut_(data_.holdsOut() && trainsTrialModel(context_.settings, data_.objects().size())),
       tables_(context_.pool),
       trainer_(context_, trainsOnHeldOut_ ? data_.everything() : data_.withoutHeldOut(true),
-               placementFor(cascade, data_, context_.settings), tables_) {
+               cascade.base ? findPlacement(FlatCascade(*cascade.base), data_.objects(), context_)
+                            : WindowPlacement(),
+               tables_) {
   if (const TrainingSet& set = trainer_.set(); 2 * set.shownBackgrounds < set.backgroundCount) {
-    spdlog::info(
-        "mining covers {} of the {} backgrounds, chosen at random. A larger --mine, or --max-image-size, "
+    context_.log.info(
+        "mining covers {} of the {} backgrounds, chosen at random. A larger `mine`, or `max_image_size`, "
         "would cover more",
         set.shownBackgrounds, set.backgroundCount);
   }
@@ -78,12 +71,9 @@ RecipeTrainer::RecipeTrainer(TrainingContext context, std::vector<ObjectPatch> o
   }
   if (heldOut_ && !hasForeignStages_)
     lengths_ = std::make_unique<LengthJudge>(*heldOut_, trainer_.textures(), context_.engines, context_.stop);
-  if (!cascade.base) return;
-  scenes_ = heldOutScenes(context_.settings.recipe.variation);
-  const HeldOutFigures figures =
-      scenes_->follow(FlatCascade(*cascade.base), context_.engines, context_.stop).figures();
-  baseRecall_ = figures.recall;
-  context_.emit(figures);
+  if (cascade.base)
+    recall_ = std::make_unique<RecallGuard>(context_, heldOutScenes(context_.settings.recipe.variation),
+                                            *cascade.base);
 }
 
 bool RecipeTrainer::couldHaveBegun(const Cascade& cascade) {
@@ -143,38 +133,19 @@ std::optional<StopReason> RecipeTrainer::addStageBesideTrial(Cascade& cascade) {
 }
 
 std::optional<StopReason> RecipeTrainer::judgeLastStage(Cascade& cascade) {
-  const bool kept =
-      cascade.base ? keepRecall(cascade) : !lengths_ || lengths_->approves(finishedModel(cascade));
+  const bool kept = recall_ ? recall_->keepRecall(cascade, trainer_.lastNegatives())
+                            : !lengths_ || lengths_->approves(finishedModel(cascade));
   if (kept) return std::nullopt;
   cascade.stages.pop_back();
   return cascade.base ? StopReason::recallSpent : StopReason::noGain;
 }
 
-bool RecipeTrainer::keepRecall(Cascade& cascade) {
-  const double least = baseRecall_ - context_.settings.recipe.mostRecallLoss;
-  const WindowSet& negatives = trainer_.lastNegatives();
-  FlatCascade model(finishedModel(cascade));
-  // Scores are log-odds, so the same steps suit any stage.
-  for (float step = 0.125F; scenes_->recallOf(model, context_.engines, context_.stop) < least; step *= 1.5F) {
-    cascade.stages.back().threshold -= step;
-    model = FlatCascade(finishedModel(cascade));
-    const size_t rejected = negatives.size() - countPassingLastStage(model, negatives);
-    if (10 * rejected < negatives.size()) return false;
-  }
-  context_.emit(scenes_->follow(model, context_.engines, context_.stop).figures());
-  return true;
+void RecipeTrainer::record(Checkpoint& checkpoint) const {
+  checkpoint.hardNegatives = hardNegatives_ == nullptr ? 0 : hardNegatives_->fingerprint().hash;
 }
 
-void RecipeTrainer::reportExtension(const Cascade& cascade) const {
-  const FlatCascade model(finishedModel(cascade));
-  spdlog::info("recall on held-out objects: {:.3f} before, {:.3f} after", baseRecall_,
-               scenes_->recallOf(model, context_.engines, context_.stop));
-  if (hardNegatives_ == nullptr) return;
-  const auto count = [&](const FlatCascade& with) {
-    return countDetections(with, *hardNegatives_, context_.engines, context_.stop);
-  };
-  spdlog::info("false alarms in the hard negatives: {} before, {} after", count(FlatCascade(*cascade.base)),
-               count(model));
+void RecipeTrainer::describeIn(const TrainingFolder& folder, const Cascade& cascade) const {
+  folder.saveRecipe(recordOf(context_.settings), cascade);
 }
 
 Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
@@ -213,13 +184,14 @@ Evidence RecipeTrainer::evidenceOn(const Cascade& cascade, StopReason reason) {
 std::optional<Assessment> RecipeTrainer::conclude(const Cascade& cascade, StopReason reason) {
   Assessment assessment = diagnose(evidenceOn(cascade, reason));
   std::vector<const ImageStore*> stores{&context_.backgrounds};
-  if (hardNegatives_ != nullptr && !context_.settings.allNegatives().empty())
-    stores.push_back(hardNegatives_);
+  if (hardNegatives_ != nullptr && !context_.settings.negatives().empty()) stores.push_back(hardNegatives_);
+  const std::filesystem::path& folder = context_.settings.given.folder;
+  if (folder.empty()) stores.clear();
   const std::vector<StrongNegative> strongest =
       strongestNegatives(FlatCascade(finishedModel(cascade)), stores, context_.engines, context_.stop);
   context_.emit(TimeLeft{});
-  if (cascade.base) reportExtension(cascade);
-  showStrongNegatives(strongest, context_.folder);
+  if (recall_) recall_->report(cascade, hardNegatives_);
+  showStrongNegatives(strongest, folder, context_.log);
   return assessment;
 }
 

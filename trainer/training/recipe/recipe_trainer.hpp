@@ -2,6 +2,7 @@
 
 #include "trainer/training/method/time_estimate.hpp"
 #include "trainer/training/recipe/diagnosis.hpp"
+#include "trainer/training/recipe/extension.hpp"
 #include "trainer/training/recipe/trial_model.hpp"
 
 namespace cascade {
@@ -17,6 +18,8 @@ class RecipeTrainer final : public TrainingMethod {
                 const Cascade& cascade, const RunResources& resources);
 
   std::optional<StopReason> addStage(Cascade& cascade) override;
+  void record(Checkpoint& checkpoint) const override;
+  void describeIn(const TrainingFolder& folder, const Cascade& cascade) const override;
   std::optional<Assessment> conclude(const Cascade& cascade, StopReason reason) override;
   double lastRatio() const override { return trainer_.lastRatio(); }
 
@@ -27,10 +30,6 @@ class RecipeTrainer final : public TrainingMethod {
   std::optional<StopReason> addStageBesideTrial(Cascade& cascade);
   /// Drops the last stage, and says why, if the held-out images are better off without it.
   std::optional<StopReason> judgeLastStage(Cascade& cascade);
-  /// Lowers the last stage's threshold until the added stages lose no more recall than they may. False if
-  /// that leaves it next to nothing to reject.
-  bool keepRecall(Cascade& cascade);
-  void reportExtension(const Cascade& cascade) const;
   Evidence evidenceOn(const Cascade& cascade, StopReason reason);
 
   TrainingContext context_;
@@ -46,9 +45,7 @@ class RecipeTrainer final : public TrainingMethod {
   std::unique_ptr<TrialModel> trial_;
   std::unique_ptr<HeldOutSet> heldOut_;  ///< null if too few objects are held out
   std::unique_ptr<LengthJudge> lengths_;
-  /// When a model is extended: its framing may not be the labels', so its recall is that on painted scenes.
-  std::unique_ptr<HeldOutSet> scenes_;
-  double baseRecall_ = 0;
+  std::unique_ptr<RecallGuard> recall_;  ///< only when a model is extended
 };
 
 }  // namespace cascade

@@ -193,7 +193,7 @@ BoostedStage StageTrainer::boost(Positives positives, const StageGoal& goal, siz
   BoostedStage boosted = timed(context_.timings.search, [&] { return booster.boost(goal); });
   emit(boosted.rates);
   emit(StageBoosted{});
-  if (recipe.portable) fitPortableRange(boosted.stage);
+  if (settings.given.portable) fitPortableRange(boosted.stage);
   return boosted;
 }
 

@@ -1,13 +1,10 @@
 #include "trainer/training/recipe/strongest_negatives.hpp"
 
-#include <spdlog/spdlog.h>
 #include <tbb/parallel_for.h>
 
-#include <map>
 #include <mutex>
 #include <opencv2/imgproc.hpp>
 
-#include "features/base/files.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
 #include "features/base/text.hpp"
@@ -141,7 +138,9 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
   return strongest;
 }
 
-void showStrongNegatives(std::span<const StrongNegative> negatives, const TrainingFolder& folder) {
+void showStrongNegatives(std::span<const StrongNegative> negatives, const std::filesystem::path& path,
+                         const Log& log) {
+  const TrainingFolder folder(path);
   if (negatives.empty()) return;
   WindowSet pictures(asView(negatives.front().picture).size);
   std::string list = csvHeadOfBoxes;
@@ -152,9 +151,9 @@ void showStrongNegatives(std::span<const StrongNegative> negatives, const Traini
   const std::filesystem::path sheet = folder.strongestNegatives("png");
   writeContactSheet({sheet, outputs::contactSheet}, pictures, 1);
   OutputFile(folder.strongestNegatives("csv"), outputs::detections).write(list);
-  spdlog::info(
+  log.info(
       "look at {}: it shows the {} strongest negatives of the annotated images, and the .csv beside it says "
-      "where they are. Label any that is an object, and train again with --restart",
+      "where they are. Label any that is an object, and train again with `restart`",
       sheet.string(), negatives.size());
 }
 

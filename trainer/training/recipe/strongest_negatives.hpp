@@ -23,7 +23,9 @@ std::vector<StrongNegative> strongestNegatives(const FlatCascade& cascade,
                                                const CascadeEngines& engines,
                                                const std::stop_token& stop = {});
 
-/// Writes a picture of them and a list, and tells the user, unless there are none.
-void showStrongNegatives(std::span<const StrongNegative> negatives, const TrainingFolder& folder);
+/// Writes a picture of them and a list to the training folder at `path`, and tells the user, unless there are
+/// none.
+void showStrongNegatives(std::span<const StrongNegative> negatives, const std::filesystem::path& path,
+                         const Log& log);
 
 }  // namespace cascade

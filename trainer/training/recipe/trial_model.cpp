@@ -4,8 +4,8 @@ namespace cascade {
 
 TrialModel::TrialModel(const TrainingContext& run, TrainingSet set, const ModelParams& params,
                        StageTables& tables)
-    : context_{run.settings, run.folder, run.pool, run.backgrounds, run.engines,
-               run.budget,   silence_,   timings_, run.stop},
+    : context_{run.settings, run.pool, run.backgrounds, run.engines, run.budget,
+               silence_,     timings_, run.stop,        {}},
       trainer_(context_, std::move(set), {}, tables),
       cascade_{params, {}} {}
 

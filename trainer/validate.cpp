@@ -1,0 +1,130 @@
+#include "trainer/validate.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "features/base/opencv_view.hpp"
+#include "features/hog/hog_file.hpp"
+#include "samples/io/modules.hpp"
+#include "trainer/backend/stopwatch.hpp"
+#include "trainer/detection/objdetect_module.hpp"
+#include "trainer/model/model_files.hpp"
+#include "trainer/report/reports.hpp"
+#include "trainer/training/options/field_tables.hpp"
+#include "trainer/validation/validation.hpp"
+
+namespace cascade {
+namespace {
+
+namespace fs = std::filesystem;
+
+void requireUsableOptions(const ValidateOptions& options) {
+  requireValidFields(options);
+  requireInRange("min_neighbors", options.detection.minNeighbors.value_or(1), {1});
+  if (options.iou == 0) throw UsageError("`iou` is 0; it must be above 0");
+  if (const cv::Size frame = options.frameSize.value_or(cv::Size(1, 1));
+      frame.empty() || asSize(frame).area() > mostImagePixels)
+    throw UsageError("`frame_size` must have from 1 to {} pixels", mostImagePixels);
+  if (options.checks.trainsHog() && options.positives.empty())
+    throw UsageError("HOG needs `positives` to be trained on, or `hog_model`");
+  if (!options.checks.trainsHog() && !options.positives.empty())
+    throw UsageError("`positives` are only for training HOG: add `hog`, without `hog_model`");
+}
+
+/// OpenCV is timed on a cascade's file, which may be gone or retrained since the model was loaded.
+bool isStillInItsFile(const DetectionModel& model) try {
+  return model.stored && isFile(model.file) &&
+         cascadeXml(readRunnableModel(model.file)) == cascadeXml(*model.stored);
+} catch (const Error&) {
+  return false;
+}
+
+std::optional<OpenCvCost> timeOpenCv(const fs::path& model, const ValidationResults& validation,
+                                     cv::Size frame, const Log& log) {
+  StockDetection stock;
+  functionOfModule<decltype(cascadeStockDetection)>("objdetect", "cascadeStockDetection")(model.c_str(),
+                                                                                          stock);
+  if (!stock) {
+    log.warn("OpenCV cannot load {}", model.string());
+    return std::nullopt;
+  }
+  const PyramidOptions& pyramid = validation.options.pyramid;
+  Seconds total{};
+  for (bool warm = false; const cv::Mat& image : validation.sampleImages) {
+    cv::Mat resized;
+    cv::resize(image, resized, frame, 0, 0, cv::INTER_AREA);
+    const auto detect = [&] {
+      stock(resized, pyramid.scaleFactor, asCvSize(pyramid.minSize), asCvSize(pyramid.maxSize));
+    };
+    if (!std::exchange(warm, true)) detect();
+    timed(total, detect);
+  }
+  return OpenCvCost{asSize(frame), cv::getNumThreads(),
+                    1000 * total.count() / static_cast<double>(validation.sampleImages.size())};
+}
+
+/// With the stages and checkpoints of a training folder.
+std::vector<fs::path> filesOfModel(const DetectionModel& model) {
+  std::vector<fs::path> files{model.file};
+  if (model.file.empty() || !isFolder(model.name)) return files;
+  for (const fs::path& file : fs::directory_iterator(model.name)) {
+    if (file.extension() == ".xml" && !isHogFile(file)) files.push_back(file);
+  }
+  return files;
+}
+
+}  // namespace
+
+Validation summaryOf(const ValidationResults& validation, const CheckResults& checks) {
+  std::vector<Figures> models;
+  for (const ModelFigures& model : validation.models) {
+    const Curve& curve = model.curve;
+    const CurvePoint point = curve.atNeighbours(validation.options.minNeighbours);
+    models.push_back({point.recall, point.precision, point.falsePerImage, curve.averagePrecision(),
+                      curve.meanRecall(), curve.bestNeighbours()});
+  }
+  return {models.front(), models, {}, textReport(validation, checks), jsonReport(validation, checks)};
+}
+
+Validation validateWith(const std::vector<Model>& models, const Dataset& truth,
+                        const ValidateOptions& options, Runtime& runtime) {
+  if (models.empty() || truth.empty()) throw UsageError("validation needs a model, and annotated pictures");
+  requireUsableOptions(options);
+  requireValidFields(truth.reading);
+  std::vector<DetectionModel> measured;
+  std::ranges::transform(models, std::back_inserter(measured), &Model::data);
+  if (!options.noWorseThan.empty()) measured.push_back(Model::load(options.noWorseThan).data());
+  const ValidationSettings settings{detectSettings(options.detection, measured), options.iou};
+  if (measured.front().cascade) runtime.startEngines();
+
+  OutputGuard& guard = *runtime.guard;
+  for (const DetectionModel& model : measured) guard.addInputs(filesOfModel(model));
+  guard.addInputs(truth.paths);
+  guard.addInputs(options.negatives.paths);
+  // Measuring on the negatives that HOG is trained on would flatter it.
+  const ValidationSet set(truth, options.checks.trainsHog() ? Dataset() : options.negatives, {runtime.log});
+  const Checks checks(
+      {.given = {.negatives = options.negatives, .checks = options.checks}, .positives = options.positives},
+      set, runtime);
+  std::optional<OutputFile> json;
+  std::optional<OutputFile> report;
+  if (!options.json.empty()) json.emplace(guard.open(options.json, outputs::figures)).requireReplaceable();
+  if (!options.report.empty())
+    report.emplace(guard.open(options.report, outputs::report)).requireReplaceable();
+  runtime.log.info("device: {}", makeDetector(measured.front(), runtime)->device);
+
+  ValidationResults validation = measureModels(measured, set, settings, runtime, report.has_value());
+  warnOf(validation.findings, runtime.log);
+  const cv::Size frame = options.frameSize.value_or(asCvSize(validation.medianImage));
+  for (ModelFigures& figures : validation.models) {
+    const DetectionModel& model = figures.model;
+    if (isStillInItsFile(model)) figures.openCv = timeOpenCv(model.file, validation, frame, runtime.log);
+  }
+  const CheckResults results = checks.run(validation, set, runtime);
+  Validation summary = summaryOf(validation, results);
+  if (json) json->write(summary.json);
+  if (report) report->write(htmlReport(validation, results));
+  summary.failedGates = failedGates(validation, options);
+  return summary;
+}
+
+}  // namespace cascade
