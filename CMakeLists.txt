@@ -43,6 +43,7 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(LIBLINEAR_INCLUDE_DIR linear.h PATH_SUFFIXES liblinear REQUIRED)
 find_library(LIBLINEAR_LIBRARY linear REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_path(LIBCSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(LIBCSV_LIBRARY csv REQUIRED)
 
@@ -130,7 +131,7 @@ target_link_libraries(cascade_inside INTERFACE cascade_opencv::imgproc cascade_o
 target_link_libraries(cascade PUBLIC cascade_opencv::core
                       PRIVATE cascade_inside PkgConfig::highway PkgConfig::xxhash PkgConfig::yaml cascade_opencv::flann
                               PkgConfig::codecs ${LIBLINEAR_LIBRARY} ${LIBCSV_LIBRARY} ${CMAKE_DL_LIBS})
-target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR} ${LIBCSV_INCLUDE_DIR})
+target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR} ${LIBCSV_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 
 if(CASCADE_SURF)
   set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_rows.cpp)

@@ -141,6 +141,9 @@ CascadeEngines withFallbacks(NextEngines next) {
           [chain] {
             chain->current()->scanner.reset();
             chain->current()->screen.reset();
+          },
+          [chain](const auto& work) {
+            chain->run([&](const SharedEngines& engines) { engines->withNetworks(work); });
           }};
 }
 

@@ -22,9 +22,9 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ make cmake pkg-config libopencv-{core,imgproc,imgcodecs,flann,calib3d,objdetect,videoio}-dev \
+  install_packages g++ make cmake pkg-config libopencv-{core,imgproc,imgcodecs,flann,calib3d,objdetect,videoio,dnn}-dev \
     libtbb-dev libspdlog-dev libhwy-dev libxxhash-dev libpugixml-dev libyaml-cpp-dev liblinear-dev \
-    nlohmann-json3-dev libcsv-dev libtiff-dev zlib1g-dev catch2
+    nlohmann-json3-dev libprotozero-dev libcsv-dev libtiff-dev zlib1g-dev catch2
 }
 
 # Builds the named targets.

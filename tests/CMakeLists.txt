@@ -11,11 +11,12 @@ if(NOT Catch2_FOUND)
   return()
 endif()
 
+cascade_find_opencv(dnn)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/fuzz_parsers.cpp$")
 add_executable(cascade-tests EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(cascade-tests PRIVATE cascade_apps cascade_drawn_faces cascade_opencv::xobjdetect
-                      cascade_opencv::videoio PkgConfig::highway Catch2::Catch2)
+                      cascade_opencv::videoio cascade_opencv::dnn PkgConfig::highway Catch2::Catch2)
 batch_by_folder(cascade-tests)
 
 set_source_files_properties(support/main.cpp support/source_folder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

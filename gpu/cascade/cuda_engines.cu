@@ -5,8 +5,11 @@ namespace cascade {
 
 CascadeEngines makeCudaEngines(int device, CudaBudget budget) {
   requireGpu(device);
-  return {describeGpu(device), makeCudaScanner(device, budget), makeCudaScreen(device, budget.features),
-          [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget, cascade); }, true};
+  CascadeEngines engines{
+      describeGpu(device), makeCudaScanner(device, budget), makeCudaScreen(device, budget.features),
+      [=](const FlatCascade& cascade) { return makeCudaDetector(device, budget, cascade); }, true};
+  engines.withNetworks = hostOf([=] { return makeCudaNetworkEngine(device); });
+  return engines;
 }
 
 }  // namespace cascade

@@ -31,4 +31,6 @@ std::unique_ptr<FeatureScreen> makeCudaScreen(int device, size_t budgetBytes);
 
 std::unique_ptr<WindowDetector> makeCudaDetector(int device, CudaBudget budget, const FlatCascade& cascade);
 
+std::unique_ptr<NetworkEngine> makeCudaNetworkEngine(int device);
+
 }  // namespace cascade

@@ -41,8 +41,9 @@ std::vector<Detection> Detector::detect(const cv::Mat& image, const DetectOption
   std::vector<Detection> detections;
   for (const WindowGroup& found :
        state_->runtime.run([&] { return state_->detector->detect(asGreyOrBgr(image), settings); })) {
-    detections.push_back({asCvRect(found.box), found.score(), model.label, found.windows,
-                          found.hogScore.value_or(mark + found.margin)});
+    detections.push_back({asCvRect(found.box), found.score(),
+                          settings.runsWhole(model) ? model.whole->labels[found.label] : model.label,
+                          found.windows, found.ownScore.value_or(mark + found.margin)});
   }
   return detections;
 }

@@ -91,7 +91,7 @@ std::vector<PlacedBox> trainingBoxes(const ImageEntry& entry, cv::Size image, Fi
       note(Flaw::outsideBox);
     } else {
       if ((box & whole) != box) note(Flaw::clippedBox);
-      boxes.push_back({box & whole, object.origin});
+      boxes.push_back({box & whole, object.origin, object.label});
     }
   }
   return boxes;

@@ -7,6 +7,7 @@ namespace cascade {
 struct PlacedBox {
   cv::Rect box;
   std::string origin;
+  std::string label = {};
 };
 
 /// The boxes to train on, in whole pixels inside the image. An image without annotation is one box.

@@ -59,7 +59,7 @@ std::vector<Cutout> cutoutsOf(const ImageEntry& entry, const DistortionParams& p
   if (!findings.empty()) return {};
   const cv::Mat opacity = entry.frame.owner ? cv::Mat() : decodeOpacity(entry.file);
   std::vector<Cutout> cutouts;
-  for (const auto& [box, origin] : trainingBoxes(entry, grey.size(), findings)) {
+  for (const auto& [box, origin, label] : trainingBoxes(entry, grey.size(), findings)) {
     const Cutout& cutout = cutouts.emplace_back(opacity.size() == grey.size()
                                                     ? keyedByOpacity(grey(box).clone(), opacity(box).clone())
                                                     : keyedByGrey(grey(box).clone(), params));

@@ -54,9 +54,9 @@ void append(ImageSet& all, ImageEntry entry, const ReadSettings& options) {
   }
 }
 
-/// The labels to take must be there and, among several, must be named.
+/// The labels to take must be there. Among several they must be named, unless the reader takes all.
 void requireClasses(const std::vector<ImageSet>& sets, const std::vector<std::string>& classes,
-                    bool mayLackLabels) {
+                    bool mayLackLabels, bool takesSeveral) {
   std::map<std::string, size_t> counts;
   for (const ImageSet& set : sets) {
     for (const std::string& label : set.labels) counts.emplace(label, 0);
@@ -71,7 +71,7 @@ void requireClasses(const std::vector<ImageSet>& sets, const std::vector<std::st
     listing.push_back(fmt::format("{} ({})", shortened(label), count));
     if (count > 0 && std::ranges::count(inUse, lowerCase(label)) == 0) inUse.push_back(lowerCase(label));
   }
-  if (classes.empty() && inUse.size() > 1) {
+  if (classes.empty() && inUse.size() > 1 && !takesSeveral) {
     throw UsageError("the boxes have several labels: {}. Choose with `classes`", fmt::join(listing, ", "));
   }
   if (listing.empty() && mayLackLabels) return;
@@ -140,7 +140,8 @@ ImageSet readDataset(const Dataset& data, Purpose purpose, const ReadRules& rule
   // The classes of a training run may be meant for its positives alone, or for what it validates on.
   if (seeksObjects(purpose) && options.classRule != ClassRule::never)
     requireClasses(sets, options.classes,
-                   purpose == Purpose::truth || options.classRule == ClassRule::ifLabelled);
+                   purpose == Purpose::truth || options.classRule == ClassRule::ifLabelled,
+                   options.takesSeveralClasses);
   ImageSet all{fmt::to_string(fmt::join(forms, ", ")), {}};
   for (ImageSet& set : sets) {
     if (!options.classes.empty()) keepClasses(set, options.classes);

@@ -14,6 +14,7 @@ struct ReadRules {
   bool streamVideos = false;     ///< a video stays one entry, for forEachPicture
   bool listFolderFirst = false;  ///< a plain list's paths are tried there before the working directory
   ClassRule classRule = ClassRule::always;
+  bool takesSeveralClasses = false;  ///< so `classes` need not choose among them
 };
 
 struct ReadSettings : ReadOptions, ReadRules {

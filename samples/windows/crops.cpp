@@ -46,13 +46,15 @@ Crops cropsOf(const ImageEntry& entry, Size window, Fit fit) {
   if (!crops.findings.empty()) return crops;
   const bool keepsPatches = fit == Fit::surround || fit == Fit::matchArea;
   const uint64_t source = keepsPatches ? sourceHashOf(image) : 0;
-  for (const auto& [box, origin] : trainingBoxes(entry, image.size(), crops.findings)) {
+  for (const auto& [box, origin, label] : trainingBoxes(entry, image.size(), crops.findings)) {
     const double scale = fit == Fit::matchArea ? scaleToMatch(box.size(), window) : scaleToHold(box, window);
     const cv::Mat crop = fit == Fit::squash ? scaledTo(image(box), {window.width, window.height})
                                             : cropAround(image, box, window, scale);
-    if (keepsPatches)
+    if (keepsPatches) {
       crops.patches.push_back(
           (fit == Fit::matchArea ? patchMatching : patchAround)(image, box, window, source));
+      crops.patches.back().label = label;
+    }
     crops.windows.append(crop.data);
     crops.origins.push_back(origin);
     const double stretch = 1.0 * box.width * window.height / box.height / window.width;

@@ -17,6 +17,7 @@ struct ObjectPatch {
   uint64_t source = 0;     ///< the same for the objects of one image
   cv::Size labelled = {};  ///< the size of its box in that image
   cv::Size image = {};
+  std::string label = {};
 
   /// Whether the object came as a crop, rather than as a box in a whole picture.
   bool isCrop() const { return fillsPicture(labelled, image); }

@@ -36,9 +36,11 @@ PictureLabels labelsOf(const ImageEntry& entry, const cv::Mat& image, Size store
   labels.source = sourceHashOf(image);
   if (entry.partlyLabelled) labels.unlabelled = cv::Rect(0, 0, stored.width, stored.height);
   Findings reportedWithPositives;
-  for (const auto& [box, origin] : trainingBoxes(entry, image.size(), reportedWithPositives)) {
+  for (const auto& [box, origin, label] : trainingBoxes(entry, image.size(), reportedWithPositives)) {
     // An image may be listed twice.
-    if (std::ranges::count(labels.objects, shrunk(box)) == 0) labels.objects.push_back(shrunk(box));
+    if (std::ranges::count(labels.objects, shrunk(box)) > 0) continue;
+    labels.objects.push_back(shrunk(box));
+    labels.classes.push_back(label);
   }
   std::ranges::transform(unusedBoxes(entry, image.size(), false), std::back_inserter(labels.ignored), shrunk);
   return labels;

@@ -10,6 +10,7 @@ struct PictureLabels {
   std::vector<cv::Rect2f> ignored;  ///< neither objects nor background
   cv::Rect2f unlabelled;  ///< a part that may show more objects, where only near misses are negatives
   uint64_t source = 0;    ///< as in the patches of its objects; 0 for a picture without annotation
+  std::vector<std::string> classes = {};  ///< of each object
 
   bool arePartial() const { return !unlabelled.empty(); }
   /// Whether `box` may be a negative for a model of this window: its IoU with no object exceeds

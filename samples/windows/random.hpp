@@ -23,6 +23,7 @@ enum class Draw : uint8_t {
   placement,
   hog,
   cost,
+  refiner,
 };
 
 /// A counter-based random generator, on SplitMix64's mixer. A stream is named by numbers, so results do not

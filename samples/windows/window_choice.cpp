@@ -43,7 +43,7 @@ struct BoxSample {
       if (!image.empty()) images[i] = {image.size(), trainingBoxes(entry, image.size(), reportedLater)};
     });
     for (const auto& [size, boxes] : images) {
-      for (const auto& [box, origin] : boxes) {
+      for (const auto& [box, origin, label] : boxes) {
         aspects.push_back(std::clamp(1.0 * box.width / box.height, 1 / longestAspect, longestAspect));
         areas.push_back(box.area());
         if (!fillsPicture(box.size(), size)) areasInScenes.push_back(box.area());

@@ -11,8 +11,8 @@ std::string pixelsOfYoloLines(const std::string& lines, const std::string& setti
   inputs.picture("a.png", {200, 120});
   std::string boxes;
   const std::string error = errorOf([&] {
-    for (Findings findings;
-         const auto& [box, origin] : trainingBoxes(inputs.read(".").entries.at(0), {200, 120}, findings))
+    for (Findings findings; const auto& [box, origin, label] :
+                            trainingBoxes(inputs.read(".").entries.at(0), {200, 120}, findings))
       boxes += fmt::format("{} {} {} {};", box.x, box.y, box.width, box.height);
   });
   return error + boxes;

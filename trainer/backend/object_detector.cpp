@@ -8,16 +8,25 @@ namespace cascade {
 namespace {
 
 struct CascadeDetector final : ObjectDetector {
-  CascadeDetector(const DetectionModel& model, const CascadeEngines& engines) : window(model.window) {
+  CascadeDetector(const DetectionModel& model, const CascadeEngines& engines)
+      : window(model.window), model_(model.whole) {
     device = engines.description;
     windows = engines.makeDetector(*model.cascade);
+    if (model_) whole = std::make_unique<RefinedDetector>(model_, engines.makeDetector, engines.withNetworks);
   }
 
   std::vector<WindowGroup> detect(const cv::Mat& image, const DetectSettings& settings) override {
+    if (whole && !settings.given.minNeighbors) {
+      const SearchSettings search = searchWith(*model_, settings.given);
+      return settings.given.noRefiner ? whole->scoredWindows(image, search) : whole->detect(image, search);
+    }
     return detectObjects(*windows, asView(asGrey(image)), window, settings.pyramid, settings.minNeighbours);
   }
 
   Size window;
+
+ private:
+  std::shared_ptr<const WholeDetector> model_;
 };
 
 struct HogDetector final : ObjectDetector {

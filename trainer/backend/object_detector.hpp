@@ -3,6 +3,7 @@
 #include "trainer/backend/runtime.hpp"
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/grouping.hpp"
+#include "trainer/refiner/refined_detection.hpp"
 
 namespace cascade {
 
@@ -10,7 +11,10 @@ namespace cascade {
 struct DetectSettings {
   PyramidOptions pyramid = {};
   int minNeighbours = usualNeighbours;
-  HogSearch hog = {};  ///< for what the two above do not say
+  HogSearch hog = {};        ///< for what the two above do not say
+  DetectOptions given = {};  ///< for whole detectors, which each have defaults of their own
+
+  bool runsWhole(const DetectionModel& model) const { return model.whole && !given.minNeighbors; }
 };
 
 /// Any kind of model, ready to run on a device, from any number of threads.
@@ -23,6 +27,7 @@ struct ObjectDetector {
 
   std::string device;
   std::unique_ptr<WindowDetector> windows;  ///< only a cascade's, for figures of its stages
+  std::unique_ptr<RefinedDetector> whole;   ///< only where the model has one
 };
 
 /// `runtime` must outlive it.

@@ -45,7 +45,7 @@ Judged judge(std::vector<WindowGroup> detections, std::span<const double> scores
   std::vector<GalleryItem> unlabelled;
   for (size_t i = 0; i < detections.size(); ++i) {
     WindowGroup& found = detections[i];
-    found.hogScore = scores[i] + worthOfWindows * std::log(found.windows);
+    found.ownScore = scores[i] + worthOfWindows * std::log(found.windows);
     if (scores[i] > 0 && found.windows > minNeighbours && liesApart(found.box, truth))
       unlabelled.push_back({found.score(), name, fmt::format("score {:.2f}", found.score()), found.box});
   }

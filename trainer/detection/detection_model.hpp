@@ -4,10 +4,11 @@
 
 #include "features/base/basic_features.hpp"
 #include "trainer/model/flat_cascade.hpp"
+#include "trainer/model/whole_detector.hpp"
 
 namespace cascade {
 
-/// What a Model holds: a cascade, or else a HOG model.
+/// What a Model holds: a cascade, perhaps with a whole detector, or else a HOG model.
 struct DetectionModel {
   DetectionModel(std::string shownAs, const FinishedModel& model);
   DetectionModel(std::string shownAs, const HogModel& model);
@@ -17,8 +18,9 @@ struct DetectionModel {
   std::shared_ptr<const FinishedModel> stored;  ///< the cascade as its file has it
   std::shared_ptr<const FlatCascade> cascade;   ///< and as detectors run it
   HogModel hog;
-  std::filesystem::path file;  ///< empty if it has none
-  std::string manifest;        ///< the text of its record of training, if it has one
+  std::shared_ptr<const WholeDetector> whole;  ///< only beside a cascade, and may be null
+  std::filesystem::path file;                  ///< empty if it has none
+  std::string manifest;                        ///< the text of its record of training, if it has one
   std::string label = "object";
 };
 

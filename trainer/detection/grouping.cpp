@@ -26,7 +26,7 @@ std::vector<WindowGroup> groupsOf(std::span<const WindowGroup> windows, int minN
 }  // namespace
 
 double WindowGroup::score() const {
-  if (hogScore) return *hogScore;
+  if (ownScore) return *ownScore;
   const double fraction = margin / (1.0 + margin);
   return (1000.0 * windows + std::min(999.0, std::floor(1000 * fraction))) / 1000;
 }

@@ -11,9 +11,10 @@ struct WindowGroup {
   Rect box;
   int windows = 1;                      ///< how many were grouped into it: OpenCV's neighbour count
   float margin = 0;                     ///< the largest of theirs
-  std::optional<double> hogScore = {};  ///< where HOG found it or judged it
+  std::optional<double> ownScore = {};  ///< where HOG or a whole detector found it or judged it
+  int label = 0;                        ///< its place among the model's labels
 
-  /// `hogScore`, or else `windows` and a fraction in thousandths that grows with the margin.
+  /// `ownScore`, or else `windows` and a fraction in thousandths that grows with the margin.
   double score() const;
 };
 

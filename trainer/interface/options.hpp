@@ -36,6 +36,8 @@ struct TrainOptions {
   std::filesystem::path extend = {};
   bool noMirror = false, portable = false;
   int maxImageSize = 0;
+  bool refiner = false, noRefiner = false;  ///< with neither, boxes in whole pictures get one
+  std::optional<int> refinerSteps = {};
 
   // Those of opencv_traincascade. `width`, `height` and `boostType` are its w, h and bt.
   std::filesystem::path vec = {}, bg = {};
@@ -64,6 +66,10 @@ struct DetectOptions {
   std::optional<int> minNeighbors = {};    ///< 3 and 2
   cv::Size minSize = {}, maxSize = {};     ///< of a box; 0×0 for no limit
 
+  // Only for whole detectors. Giving `minNeighbors` runs their cascade.xml alone.
+  std::optional<int> windows = {};
+  std::optional<double> minScore = {}, overlap = {};
+  bool noRefiner = false;
   // Only for HOG models.
   std::optional<double> hitThreshold = {};
   std::optional<cv::Size> stride = {}, padding = {};

@@ -56,6 +56,7 @@ using Seconds = std::chrono::duration<double>;
 /// A run's wall time by kind of work.
 struct Timings {
   Seconds decoding{}, mining{}, evaluation{}, search{}, saving{};
+  Seconds refining{};  ///< all of the whole detector's training
 };
 
 /// Which model the held-out figures are of.

@@ -107,7 +107,7 @@ Curve curveOf(std::span<const ImageResult> images, double leastOverlap) {
   };
   std::vector<ImageResult> byWindows(images.begin(), images.end());
   for (ImageResult& image : byWindows) {
-    for (WindowGroup& detection : image.detections) detection.hogScore.reset();
+    for (WindowGroup& detection : image.detections) detection.ownScore.reset();
   }
   return {curve(images), curve(byWindows)};
 }

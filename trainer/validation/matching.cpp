@@ -24,7 +24,7 @@ Truth truthOf(const ImageEntry& entry, cv::Size image, bool isNegative, Findings
   if (!isNegative) {
     // An image may be listed twice, and no detector could find both copies of a box.
     std::set<std::array<int, 4>> seen;
-    for (const auto& [box, origin] : trainingBoxes(entry, image, findings)) {
+    for (const auto& [box, origin, label] : trainingBoxes(entry, image, findings)) {
       if (seen.insert({box.x, box.y, box.width, box.height}).second) {
         truth.objects.push_back(asRect(box));
       } else {

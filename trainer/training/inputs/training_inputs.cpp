@@ -38,7 +38,11 @@ std::vector<PositiveInput> openPositives(const TrainingSettings& settings, const
   }
   const ClassRule rule = settings.given.validate.empty() ? ClassRule::always : ClassRule::ifLabelled;
   if (!images.empty())
-    inputs.push_back({{}, {}, readDataset(images, Purpose::objects, {.log = log, .classRule = rule})});
+    inputs.push_back(
+        {{},
+         {},
+         readDataset(images, Purpose::objects,
+                     {.log = log, .classRule = rule, .takesSeveralClasses = mayTrainWhole(settings)})});
   return inputs;
 }
 

@@ -3,6 +3,7 @@
 #include "trainer/backend/cascade_engines.hpp"
 #include "trainer/backend/stopwatch.hpp"
 #include "trainer/mining/negative_miner.hpp"
+#include "trainer/model/whole_detector.hpp"
 #include "trainer/training/folder/training_folder.hpp"
 #include "trainer/training/inputs/host_budget.hpp"
 
@@ -35,6 +36,11 @@ class TrainingMethod {
   /// Measures the finished model, if the method does so.
   virtual std::optional<Assessment> conclude(const Cascade& /*cascade*/, StopReason /*reason*/) {
     return std::nullopt;
+  }
+  /// Trains the whole detector, if the run is to have one. It follows from the inputs and options alone, so
+  /// `earlier`, which may be null, is given back at once if it has the same `source`.
+  virtual std::shared_ptr<const WholeDetector> trainWhole(std::shared_ptr<const WholeDetector> /*earlier*/) {
+    return nullptr;
   }
   /// The share of background windows that passed when negatives were last mined.
   virtual double lastRatio() const = 0;

@@ -76,6 +76,10 @@ Fields ownFields(TrainOptions& given, TrainingSettings& settings) {
           field("portable", given.portable, "Only what small devices and older readers accept"),
           field("no_mirror", given.noMirror, "Do not mirror positives: for text and other one-sided objects")
               .with(Field::ofRecipe),
+          field("refiner", given.refiner, "Train a whole detector from crops too").with(Field::ofRecipe),
+          field("no_refiner", given.noRefiner, "Train only cascade.xml, and no whole detector"),
+          field("refiner_steps", given.refinerSteps, "Batches that the refiner is trained on", {1, 1e6})
+              .with(Field::ofRecipe),
           field("extend", given.extend, "Add stages to this cascade").reads("MODEL").with(Field::ofRecipe),
           field("hard_negatives", given.hardNegatives,
                 "Images or videos with false alarms, which are mined first")
@@ -172,6 +176,12 @@ Fields fieldsOf(DetectOptions& options) {
                 "A detection needs more windows than this: 3, or for HOG 2", {0}),
           field("min_size", options.minSize, "The smallest box to look for"),
           field("max_size", options.maxSize, "The largest box to look for"),
+          field("min_score", options.minScore, "Whole detector: the least probability of a box", {0, 1}),
+          field("windows", options.windows, "Whole detector: how many windows the refiner takes at a time",
+                {1, 4096}),
+          field("overlap", options.overlap, "Whole detector: the most that two of its boxes overlap", {0, 1}),
+          field("no_refiner", options.noRefiner,
+                "Whole detector: only its best windows, by the cascade's scores"),
           field("hit_threshold", options.hitThreshold, "HOG: the least score of a window; 0 by default"),
           field("stride", options.stride, "HOG: between windows; the block stride by default"),
           field("padding", options.padding, "HOG: mirrored around each level"),
@@ -204,6 +214,17 @@ DetectSettings detectSettings(const DetectOptions& options, std::span<const Dete
                                       {"levels", options.levels.has_value()}}) {
     if (isGiven && !hasHog) throw UsageError("`{}` is for HOG models, and {} is none", name, models[0].name);
   }
+  const bool hasWhole = std::ranges::count(models, nullptr, &DetectionModel::whole) < std::ssize(models);
+  for (const auto& [name, isGiven] : {std::pair("min_score", options.minScore.has_value()),
+                                      {"windows", options.windows.has_value()},
+                                      {"overlap", options.overlap.has_value()},
+                                      {"no_refiner", options.noRefiner}}) {
+    if (isGiven && !hasWhole)
+      throw UsageError("`{}` is for the folder of a whole detector, and {} is none", name, models[0].name);
+    if (isGiven && options.minNeighbors)
+      throw UsageError("`{}` is for the whole detector, but `min_neighbors` asks for its cascade alone",
+                       name);
+  }
   const HogSearch hog{.hitThreshold = options.hitThreshold.value_or(0),
                       .stride = options.stride.value_or(cv::Size()),
                       .padding = options.padding.value_or(cv::Size()),
@@ -215,7 +236,8 @@ DetectSettings detectSettings(const DetectOptions& options, std::span<const Dete
   return {{options.scaleFactor.value_or(isCascade ? PyramidOptions().scaleFactor : hog.scale),
            asSize(options.minSize), options.maxSize.empty() ? Size() : asSize(options.maxSize)},
           options.minNeighbors.value_or(isCascade ? usualNeighbours : hog.groupThreshold),
-          hog};
+          hog,
+          options};
 }
 
 std::string withFlags(std::string_view text, const Fields& others) {

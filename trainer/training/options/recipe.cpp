@@ -47,6 +47,8 @@ void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects) {
                    .shrinkage = 0.5,
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.002;
+  recipe.refinerSteps = byName(800, 2500, 8000);
+  settings.trainsWhole = mayTrainWhole(settings) && (objects.inPictures || settings.given.refiner);
   if (!settings.given.extend.empty()) {
     // The added stages should pass whatever windows the model finds on an object, and it sifts the draws
     // itself.
@@ -65,6 +67,11 @@ void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects) {
     settings.params.boosting.maxWeakCount =
         std::min(settings.params.boosting.maxWeakCount, mostPortableStumps);
   }
+}
+
+bool mayTrainWhole(const TrainingSettings& settings) {
+  const TrainOptions& given = settings.given;
+  return !settings.isClassic() && !given.noRefiner && !given.portable && given.extend.empty();
 }
 
 uint64_t windowsToMine(const RecipeSettings& recipe, uint64_t pixels) {

@@ -25,6 +25,7 @@ struct RecipeSettings {
   int featuresPerStage = INT32_MAX;
   StumpOptions stumps;
   double mostRecallLoss = 0;  ///< that the stages added to another model may cost
+  int refinerSteps = 0;
 };
 
 /// How many windows to search, of backgrounds with so many pixels.
@@ -45,6 +46,9 @@ struct TrainingSettings;
 
 /// Sets all that the recipe `settings.recipe.name` decides, for such objects.
 void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects);
+
+/// Whether the options allow a whole detector.
+bool mayTrainWhole(const TrainingSettings& settings);
 
 /// Whether objects are too scarce to leave any out of the model. The held-out ones then measure a trial
 /// model.

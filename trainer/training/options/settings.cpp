@@ -95,6 +95,11 @@ TrainingSettings settingsFor(const Dataset& positives, const TrainOptions& given
   if (given.portable) requirePortableParams(settings.params);
   if (given.portable && given.width && given.height) requirePortableWindow(settings.params.features.window);
   requireSuitedMethod(settings);
+  if ((given.refiner || given.refinerSteps) && !mayTrainWhole(settings)) {
+    throw UsageError("`{}` cannot be used with `{}`, which trains only cascade.xml",
+                     given.refiner ? "refiner" : "refiner_steps",
+                     given.noRefiner ? "no_refiner" : (given.portable ? "portable" : "extend"));
+  }
   if (given.checks.any() && given.validate.empty())
     throw UsageError("`robustness`, `hog` and `leakage` need `validate`, with the images to check on");
   if (const auto& hog = given.checks.saveHog;

@@ -1,0 +1,41 @@
+#pragma once
+
+// From ranked windows to detections. The model folder's detect.py does the same.
+
+#include "features/network/network_runner.hpp"
+#include "trainer/refiner/crop_pyramid.hpp"
+#include "trainer/refiner/scored_boxes.hpp"
+
+namespace cascade {
+
+/// Gives a picture as it is after so many halvings.
+using PictureLevels = std::function<PlacedPicture(int)>;
+
+/// A refiner on one picture.
+struct Refinement {
+  const WholeDetector& model;  ///< of whose refiner only the shape counts
+  NetworkRunner& runner;
+  cv::Size size;
+  PictureLevels levels;
+
+  /// The refiner's outputs for each box, but with the corrected box's edges in pixels. With `bothWays`, they
+  /// are averaged with those of the mirror image.
+  cv::Mat1d outputsAt(std::span<const ScoredBox> boxes, bool bothWays) const;
+  /// Each box corrected, with its likeliest label and that label's probability.
+  std::vector<ScoredBox> look(std::span<const ScoredBox> boxes, bool bothWays) const;
+
+  struct FirstLook {
+    std::vector<ScoredBox> chosen;
+    std::vector<ScoredBox> corrected;   ///< one for each of those
+    std::vector<ScoredBox> candidates;  ///< those of `corrected` that deserve a second look
+  };
+  FirstLook firstLook(std::span<const ScoredBox> ranked, const SearchSettings& search) const;
+  /// The detections, the best first.
+  std::vector<ScoredBox> secondLook(std::span<const ScoredBox> candidates,
+                                    const SearchSettings& search) const;
+};
+
+/// From a row of `Refinement::outputsAt`.
+ScoredBox verdictOf(std::span<const double> outputs);
+
+}  // namespace cascade
