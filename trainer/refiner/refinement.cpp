@@ -1,6 +1,6 @@
 #include "trainer/refiner/refinement.hpp"
 
-#include <numeric>
+#include "trainer/refiner/calibration.hpp"
 
 namespace cascade {
 namespace {
@@ -10,9 +10,6 @@ constexpr double crowdedShare = 1.0 / 32;
 constexpr int mostBatches = 64;
 /// Corrected boxes that overlap more are taken for the same.
 constexpr double sameBox = 0.6;
-
-/// e^x for x up to 0, to five digits, and the same on every machine.
-double odds(double logit) { return logit < -30 ? 0 : exponential(logit); }
 
 /// How many objects the boxes from `first` on add to those before.
 size_t newObjects(std::span<const ScoredBox> corrected, size_t first, double mostOverlap) {
@@ -32,16 +29,13 @@ size_t newObjects(std::span<const ScoredBox> corrected, size_t first, double mos
 
 }  // namespace
 
-ScoredBox verdictOf(std::span<const double> outputs) {
-  const std::span<const double> logits = outputs.first(outputs.size() - boxOutputs);
-  const std::span<const double> edges = outputs.last(boxOutputs);
-  const auto best = std::ranges::max_element(logits);
-  const double most = std::max(0.0, *best);
-  double total = odds(-most);
-  for (const double logit : logits) total += odds(logit - most);
+ScoredBox verdictOf(const cv::Mat1d& outputs) {
+  const std::vector<double> probabilities = probabilitiesOf({outputs[0], outputs.total() - boxOutputs});
+  const double* edges = outputs[0] + probabilities.size();
+  const auto best = std::ranges::max_element(probabilities);
   return {{edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]},
-          odds(*best - most) / total,
-          static_cast<int>(best - logits.begin())};
+          *best,
+          static_cast<int>(best - probabilities.begin())};
 }
 
 cv::Mat1d Refinement::outputsAt(std::span<const ScoredBox> boxes, bool bothWays) const {
@@ -81,8 +75,7 @@ cv::Mat1d Refinement::outputsAt(std::span<const ScoredBox> boxes, bool bothWays)
 std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool bothWays) const {
   const cv::Mat1d outputs = outputsAt(boxes, bothWays);
   std::vector<ScoredBox> verdicts(boxes.size());
-  for (int i = 0; i < outputs.rows; ++i)
-    verdicts[i] = verdictOf({outputs[i], static_cast<size_t>(outputs.cols)});
+  for (int i = 0; i < outputs.rows; ++i) verdicts[i] = verdictOf(outputs.row(i));
   return verdicts;
 }
 

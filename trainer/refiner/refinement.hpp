@@ -36,6 +36,6 @@ struct Refinement {
 };
 
 /// From a row of `Refinement::outputsAt`.
-ScoredBox verdictOf(std::span<const double> outputs);
+ScoredBox verdictOf(const cv::Mat1d& outputs);
 
 }  // namespace cascade

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "samples/augmentation/hold_out.hpp"
 #include "samples/augmentation/sheets.hpp"
 #include "trainer/training/options/settings.hpp"
@@ -38,6 +40,10 @@ class RecipeData {
   bool holdsOutPictures() const { return holdsOutPictures_; }
   /// By their numbers in the store. Where none could be held out, the trained ones stand in.
   const std::vector<size_t>& heldOutBackgrounds() const;
+  /// The same without those stand-ins.
+  std::set<size_t> unseenBackgrounds() const {
+    return {backgroundSides_.heldOut.begin(), backgroundSides_.heldOut.end()};
+  }
   /// The annotated pictures with objects or, if there are none, all backgrounds.
   std::vector<size_t> typicalBackgrounds() const;
 

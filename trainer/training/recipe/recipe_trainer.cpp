@@ -3,7 +3,9 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include "trainer/refiner/tuned.hpp"
 #include "trainer/training/recipe/strongest_negatives.hpp"
+#include "trainer/training/recipe/whole_training.hpp"
 
 namespace cascade {
 namespace {
@@ -193,6 +195,21 @@ std::optional<Assessment> RecipeTrainer::conclude(const Cascade& cascade, StopRe
   if (recall_) recall_->report(cascade, hardNegatives_);
   showStrongNegatives(strongest, folder, context_.log);
   return assessment;
+}
+
+std::shared_ptr<const WholeDetector> RecipeTrainer::trainWhole(std::shared_ptr<const WholeDetector> earlier) {
+  WholeInputs inputs{data_.objects(), context_.backgrounds,
+                     context_.settings.negatives().empty() ? nullptr : hardNegatives_};
+  const std::string source = sourceOfWhole(context_.settings, inputs);
+  if (earlier && earlier->source == source) return earlier;
+  for (const ObjectPatch& object : data_.heldOutObjects()) inputs.heldOutSources.insert(object.source);
+  if (data_.holdsOut()) inputs.heldOutPictures = data_.unseenBackgrounds();
+  const std::shared_ptr<WholeDetector> model = timed(context_.timings.refining, [&] {
+    return trainWholeDetector(context_, inputs,
+                              TUNED(PALL, 1) ? data_.everything() : data_.withoutHeldOut(false), tables_);
+  });
+  if (model) model->source = source;
+  return model;
 }
 
 }  // namespace cascade

@@ -21,6 +21,7 @@ class RecipeTrainer final : public TrainingMethod {
   void record(Checkpoint& checkpoint) const override;
   void describeIn(const TrainingFolder& folder, const Cascade& cascade) const override;
   std::optional<Assessment> conclude(const Cascade& cascade, StopReason reason) override;
+  std::shared_ptr<const WholeDetector> trainWhole(std::shared_ptr<const WholeDetector> earlier) override;
   double lastRatio() const override { return trainer_.lastRatio(); }
 
  private:

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "features/network/network_learner.hpp"
+#include "samples/windows/random.hpp"
+#include "trainer/refiner/refiner_data.hpp"
+
+namespace cascade {
+
+/// In training, a box's edges are measured from those of the window, and multiplied by this.
+inline constexpr float edgeGain = 8;
+
+/// Draws the crops that a refiner is trained on: objects, near misses, and the cascade's false alarms.
+class BatchMaker {
+ public:
+  /// `model`, of whose refiner only the shape counts, and `scenes` must outlive this.
+  BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation,
+             bool withHeldOut);
+
+  /// The windows that show no object, the likeliest to be taken for one first.
+  const std::vector<SceneBox>& falseAlarms() const { return falseAlarms_; }
+  /// Puts them in the order of these scores, one for each. The first are drawn far more often.
+  void rankFalseAlarms(std::span<const double> scores);
+
+  void fill(Batch& batch, const Random& stream) const;
+  /// A scene that is a crop, unvaried but for its backdrop.
+  CropPlan pasted(const Scene& crop, Random random) const;
+
+ private:
+  /// A box in a scene that is turned, and perhaps mirrored, about the box's centre.
+  struct View;
+
+  SceneBox drawObject(Random& random) const;
+  SceneBox drawFalseAlarm(Random& random) const;
+  View viewOf(SceneBox place, float shift, float scale, Random& random) const;
+  View objectView(Random& random) const;
+  View nearMissView(Random& random) const;
+  View falseAlarmView(Random& random) const;
+  Target targetOf(const View& view) const;
+  CropSource sourceOf(const View& view, cv::Rect2f shown, int moreHalvings) const;
+  CropPlan planOf(const View& view, Random& random) const;
+  Lighting drawLighting(Random& random) const;
+
+  const WholeDetector& model_;
+  std::span<const Scene> scenes_;
+  CropVariation variation_;
+  std::vector<std::vector<SceneBox>> objects_;  ///< of each class
+  std::vector<double> classBounds_;             ///< the running sum of the classes' weights
+  double cropShare_ = 0;                        ///< of the objects
+  std::vector<size_t> wholeScenes_;
+  std::vector<SceneBox> falseAlarms_;
+  std::vector<double> rankBounds_;  ///< the running sum of their weights
+};
+
+}  // namespace cascade

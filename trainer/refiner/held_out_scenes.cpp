@@ -1,0 +1,104 @@
+#include "trainer/refiner/held_out_scenes.hpp"
+
+namespace cascade {
+namespace {
+
+/// The area under precision against recall, with each precision raised to the best at any higher recall.
+double precisionOverRecall(std::vector<std::pair<double, bool>> outcomes, size_t objects) {
+  std::ranges::sort(outcomes, std::greater());
+  auto hits = static_cast<double>(std::ranges::count(outcomes, true, &std::pair<double, bool>::second));
+  double best = 0;
+  double area = 0;
+  for (size_t count = outcomes.size(); count > 0; --count) {
+    if (!outcomes[count - 1].second) continue;
+    best = std::max(best, hits-- / static_cast<double>(count));
+    area += best / static_cast<double>(objects);
+  }
+  return area;
+}
+
+}  // namespace
+
+Refinement refinementOf(const Scene& scene, const WholeDetector& model, NetworkRunner& runner) {
+  return {model, runner, scene.size(), [&scene](int halvings) { return scene.levels[halvings]; }};
+}
+
+HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const Scene> scenes,
+                             const BatchMaker& batches, const Random& random)
+    : objectCounts_(model.labels.size()), calibration_({}, model.labels.size()) {
+  std::vector<CropPlan> crops;
+  std::vector<int> truths;
+  for (const Scene& scene : scenes) {
+    if (!scene.isHeldOut) continue;
+    if (!scene.isCutOut) judgePicture(scene, model, runner);
+    if (!scene.isCrop) continue;
+    crops.push_back(batches.pasted(scene, random[crops.size()]));
+    truths.push_back(scene.classes.front());
+  }
+  // Where enough objects lie in pictures, crops would only blur what those show.
+  hasCrops_ = crops.size() > std::reduce(objectCounts_.begin(), objectCounts_.end());
+  const cv::Mat1f outputs = hasCrops_ ? runner.run(crops) : cv::Mat1f();
+  for (int i = 0; i < outputs.rows; ++i) {
+    // As if there were one object to a background.
+    const double weight = static_cast<double>(pictures_) / outputs.rows;
+    judgements_.push_back({{outputs[i], outputs[i] + objectCounts_.size()}, truths[i], weight});
+    ++objectCounts_[truths[i]];
+  }
+  if (quality(0)) calibration_ = Calibration(judgements_, objectCounts_.size());
+}
+
+void HeldOutScenes::judgePicture(const Scene& scene, const WholeDetector& model, NetworkRunner& runner) {
+  ++pictures_;
+  for (const int label : scene.classes) ++objectCounts_[label];
+  const Refinement refinement = refinementOf(scene, model, runner);
+  const cv::Mat1d outputs =
+      refinement.outputsAt(refinement.firstLook(scene.windows, model.search).candidates, model.mirrors);
+  // Each verdict's label is its row, by which its logits are found again.
+  std::vector<ScoredBox> verdicts;
+  for (int i = 0; i < outputs.rows; ++i) verdicts.emplace_back(verdictOf(outputs.row(i))).label = i;
+  std::vector<cv::Rect2f> unfound = scene.labels.objects;
+  for (const ScoredBox& found : suppressed(std::move(verdicts), model.search.boxOverlap)) {
+    const auto overlapWith = [&](cv::Rect2f object) { return overlapOfBoxes(object, found.box); };
+    Judgement judgement{{outputs[found.label], outputs[found.label] + objectCounts_.size()}};
+    if (const auto nearest = std::ranges::max_element(unfound, {}, overlapWith);
+        nearest != unfound.end() && overlapWith(*nearest) >= 0.5) {
+      judgement.truth = scene.classes[nearest - unfound.begin()];
+      *nearest = {};
+    } else if (const PictureLabels doubtful{{}, scene.labels.ignored, scene.labels.unlabelled};
+               !doubtful.allowNegative(found.box, {1, 1}, 0.5)) {
+      continue;
+    }
+    judgements_.push_back(std::move(judgement));
+  }
+}
+
+std::optional<HeldOutQuality> HeldOutScenes::quality(double minScore) const {
+  const size_t objects = std::reduce(objectCounts_.begin(), objectCounts_.end());
+  if (objects == 0) return std::nullopt;
+  std::vector<std::vector<std::pair<double, bool>>> outcomes(objectCounts_.size());
+  double hits = 0;
+  double falseAlarms = 0;
+  for (const Judgement& judgement : judgements_) {
+    const std::vector<double> probabilities = probabilitiesOf(calibration_.of(judgement.logits));
+    const auto best = std::ranges::max_element(probabilities);
+    const bool isRight = best - probabilities.begin() == judgement.truth;
+    outcomes[best - probabilities.begin()].emplace_back(*best, isRight);
+    if (*best >= minScore) ++(isRight ? hits : falseAlarms);
+  }
+  double precisions = 0;
+  double classes = 0;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (objectCounts_[i] == 0) continue;
+    precisions += precisionOverRecall(outcomes[i], objectCounts_[i]);
+    ++classes;
+  }
+  return HeldOutQuality{.objects = objects,
+                        .pictures = hasCrops_ ? 0 : pictures_,
+                        .precision = hits / std::max(1.0, hits + falseAlarms),
+                        .recall = hits / static_cast<double>(objects),
+                        .falsePerPicture = falseAlarms / static_cast<double>(std::max<size_t>(1, pictures_)),
+                        .averagePrecision = precisions / classes,
+                        .measured = Measured::trialModel};
+}
+
+}  // namespace cascade

@@ -1,0 +1,114 @@
+#include "trainer/refiner/refiner_training.hpp"
+
+#include <cstdio>
+
+#include "features/base/interruption.hpp"
+#include "trainer/refiner/held_out_scenes.hpp"
+#include "trainer/refiner/tuned.hpp"
+
+namespace cascade {
+namespace {
+
+/// Between two rounds, the false alarms are ranked again by the refiner's own scores.
+constexpr int rounds = 8;
+/// The held-out scenes are measured after so many rounds. The rest train on them too.
+#define roundsBeforeMeasuring TUNED(HELD, 6)
+
+/// A warm-up, and then a straight line down to 0.
+Rates ratesAt(int step, int steps) {
+  const float done = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
+  const float share = std::min(done / 0.03F, 1 - done);
+  const float muon = TUNED(LR, 0.03) * share;
+  return {.muon = muon,
+          .adam = static_cast<float>(TUNED(ADAM, 0.003) * share),
+          .decay = static_cast<float>(TUNED(WD, 0.1) * muon),
+          .averaging = std::min(1.0F, static_cast<float>(TUNED(EMA, 25)) / static_cast<float>(step + 1))};
+}
+
+/// The same network, but giving a box's edges in shares of the crop.
+Network withEdgesInCrop(Network network, double context) {
+  for (int i = 0; i < boxOutputs; ++i)
+    rescaleOutput(network, network.outputs() - boxOutputs + i, 1 / edgeGain,
+                  0.5 + (i < 2 ? -0.5 : 0.5) / context);
+  return network;
+}
+
+std::vector<double> bestLogitsAt(std::span<const SceneBox> places, std::span<const Scene> scenes,
+                                 const WholeDetector& model, NetworkRunner& runner) {
+  const int side = model.refiner.side;
+  std::vector<CropPlan> plans;
+  for (const auto& [scene, box] : places) {
+    const CropRegion region(box, model.context, side, scenes[scene].size());
+    plans.push_back({region.sourceIn(scenes[scene].levels[region.halvings], side, false)});
+  }
+  const cv::Mat1f outputs = runner.run(plans);
+  std::vector<double> logits(places.size());
+  for (int i = 0; i < outputs.rows; ++i)
+    logits[i] = *std::max_element(outputs[i], outputs[i] + model.labels.size());
+  return logits;
+}
+
+}  // namespace
+
+Network untrainedRefiner(int side, int channels, size_t classes, double width, Random random) {
+  Network network{side};
+  const auto add = [&](int kernel, int stride, int outputs, double gain) {
+    Layer& layer = network.layers.emplace_back(Layer{kernel, stride, channels, outputs});
+    // He's rule: each layer keeps the size of the values that pass it.
+    layer.weights.resize(static_cast<size_t>(layer.fanIn()) * outputs);
+    for (float& weight : layer.weights) weight = random.within(gain * std::sqrt(6.0 / layer.fanIn()));
+    layer.biases.resize(outputs);
+    side = layer.sideAfter(side);
+    channels = outputs;
+  };
+  if (const char* text = std::getenv("T_NET")) {
+    for (int k, s, o, n; std::sscanf(text, "%d,%d,%d%n", &k, &s, &o, &n) == 3; text += n + (text[n] ? 1 : 0))
+      add(k, s, o, 1);
+  } else
+    for (const Layer& shape :
+         {Layer{4, 2, 0, 16}, {3, 1, 0, 32}, {3, 2, 0, 48}, {3, 1, 0, 64}, {3, 1, 0, 64}})
+      add(shape.kernel, shape.stride, roundUp(cvRound(width * shape.outputs), channelGranule), 1);
+  add(side, 1, static_cast<int>(classes) + boxOutputs, 0.1);
+  return network;
+}
+
+void RefinerTraining::train(WholeDetector& model) const {
+  const int batchSize = TUNED(BATCH, 256);
+  NetworkLearner learner(engine, model.refiner, batchSize);
+  NetworkRunner runner(engine, model.refiner);
+  std::optional<BatchMaker> batches(std::in_place, model, scenes, variation, false);
+  std::optional<HeldOutScenes> heldOut;
+  Batch batch(batchSize);
+  for (int round = 1, step = 0; round <= rounds; ++round) {
+    const int first = step;
+    for (; step < steps * round / rounds; ++step) {
+      throwIfStopped(stop);
+      batches->fill(batch, random[0][step]);
+      learner.step(batch, ratesAt(step, steps));
+      onProgress(1.0 * step / steps);
+    }
+    model.refiner = withEdgesInCrop(learner.averaged(), model.context);
+    runner.load(model.refiner);
+    if (round == roundsBeforeMeasuring) {
+      heldOut.emplace(model, runner, scenes, *batches, random[1]);
+      batches.emplace(model, scenes, variation, true);
+    }
+    if (round == rounds) break;
+    // At most a tenth of the time goes into ranking. Those that are left out stay last.
+    const std::span<const SceneBox> alarms = batches->falseAlarms();
+    std::vector<double> logits = bestLogitsAt(
+        alarms.first(
+            std::min(alarms.size(), static_cast<size_t>((step - first) * batchSize * TUNED(RESCORE, 0.5)))),
+        scenes, model, runner);
+    logits.resize(alarms.size(), -HUGE_VAL);
+    batches->rankFalseAlarms(logits);
+  }
+  heldOut->calibration().applyTo(model.refiner);
+  model.heldOut = heldOut->quality(model.search.minScore);
+  if (TUNED(DEBUG, 0) && model.heldOut)
+    std::fprintf(stderr, "DBG alarms %zu cal %.2f %.2f held %.3f turns %d\n", batches->falseAlarms().size(),
+                 heldOut->calibration().scale, heldOut->calibration().shifts[0],
+                 model.heldOut->averagePrecision, variation.quarterTurns);
+}
+
+}  // namespace cascade

@@ -1,0 +1,115 @@
+#include "trainer/training/recipe/whole_training.hpp"
+
+#include <fmt/ranges.h>
+
+#include "trainer/refiner/refiner_training.hpp"
+#include "trainer/refiner/tuned.hpp"
+#include "trainer/training/options/option_values.hpp"
+#include "trainer/training/recipe/proposal_training.hpp"
+
+namespace cascade {
+namespace {
+
+int refinerStepsOf(const TrainingSettings& settings) {
+  return settings.given.refinerSteps.value_or(settings.recipe.refinerSteps);
+}
+
+/// All but the cascade of proposals and the refiner's weights.
+WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inputs,
+                        const ObjectClasses& classes) {
+  const bool inPictures = supplyOf(inputs.objects).inPictures;
+  const Size window = settings.params.features.window;
+  WholeDetector model{.proposals = {}, .refiner = {}, .labels = classes.names()};
+  // Crops show nothing around their objects, and say nothing of their sizes.
+  model.margin = inPictures ? TUNED(MARGIN, 1.2) : 1;
+  model.context = TUNED(CONTEXT, inPictures ? 1.7 : 1.15);
+  model.mirrors = settings.recipe.variation.mirror;
+  model.search.pyramid = inPictures ? sizesToSearch(inputs.objects, classes, window, model.margin)
+                                    : PyramidOptions{.minSize = window};
+  model.search.pyramid.scaleFactor = TUNED(SF, 1.2);
+  model.search.windows = TUNED(WINDOWS, 128);
+  model.search.windowOverlap = TUNED(WNMS, 0.5);
+  model.search.boxOverlap = overlapOfNeighbours(inputs.pictures);
+  model.refiner =
+      untrainedRefiner(TUNED(SIDE, inPictures ? 40 : 32), showColours(inputs) && TUNED(COLOUR, 1) ? 3 : 1,
+                       model.labels.size(), TUNED(WIDTH, 1), Random(settings.seed, Draw::refiner)[0]);
+  return model;
+}
+
+}  // namespace
+
+std::string sourceOfWhole(const TrainingSettings& settings, const WholeInputs& inputs) {
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {}x{} {}\n", fmt::join(asFlags(recipeValues(settings)), " "),
+                  refinerStepsOf(settings), settings.seed, settings.positiveCount, settings.negativeCount,
+                  static_cast<int>(settings.params.features.type), inputs.pictures.fingerprint().hash,
+                  settings.params.features.window.width, settings.params.features.window.height,
+                  inputs.hardNegatives == nullptr ? 0 : inputs.hardNegatives->fingerprint().hash);
+  const auto add = [&](cv::Rect2f box) {
+    text += fmt::format("{} {} {} {}\n", box.x, box.y, box.width, box.height);
+  };
+  for (const ObjectPatch& object : inputs.objects)
+    text += fmt::format("{} {}\n", sourceHashOf(object.pixels), object.label);
+  for (const ImageStore::Background& picture : inputs.pictures.backgrounds()) {
+    std::ranges::for_each(picture.labels.objects, add);
+    add(picture.labels.unlabelled);
+    std::ranges::for_each(picture.labels.ignored, add);
+  }
+  return hashOfText(text);
+}
+
+std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context, const WholeInputs& inputs,
+                                                  TrainingSet set, StageTables& tables) {
+  const TrainingSettings& settings = context.settings;
+  const Stopwatch all;
+  const ObjectClasses classes(inputs.objects);
+  WholeDetector planned = planWhole(settings, inputs, classes);
+  set.objects = set.thresholdObjects = withClassesEvened(set.objects, classes);
+  std::optional<FinishedModel> proposals = trainProposals(context, std::move(set), planned.margin, tables);
+  if (!proposals) return nullptr;
+  planned.proposals = std::move(*proposals);
+  const double t1 = all.elapsed().count();
+
+  const int steps = refinerStepsOf(settings);
+  context.log.info("training the refiner for {} steps, on {} pictures", steps,
+                   planned.refiner.channels() == 1 ? "grey" : "colour");
+  const Variation& variation = settings.recipe.variation;
+  const CropVariation cropVariation{
+      TUNED(ROT, 1.5) * variation.rotation,
+      TUNED(TURNS, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects)) > 0,
+      variation.lighting, variation.noise};
+  const Random random(settings.seed, Draw::refiner);
+  const std::unique_ptr<WindowDetector> detector =
+      context.engines.makeDetector(FlatCascade(planned.proposals));
+  constexpr size_t mostPictureBytes = 1 << 30;
+  std::shared_ptr<WholeDetector> model;
+  context.engines.withNetworks([&](const NetworkEngineMaker& make) {
+    const std::unique_ptr<NetworkEngine> engine = make();
+    PictureAtlas atlas(*engine);
+    const std::vector<Scene> scenes = SceneLoading{inputs,
+                                                   classes,
+                                                   planned,
+                                                   *detector,
+                                                   std::min(mostPictureBytes, context.budget.forChecks()),
+                                                   random[1],
+                                                   context.stop,
+                                                   context.log}
+                                          .loadInto(atlas);
+    const Stopwatch watch;
+    Seconds lastTold{};
+    const auto tell = [&](double share) {
+      if (share == 0 || watch.elapsed() < lastTold + Seconds(1)) return;
+      lastTold = watch.elapsed();
+      context.emit(TimeLeft{lastTold * (1 - share) / share});
+    };
+    model = std::make_shared<WholeDetector>(planned);
+    RefinerTraining{*engine, scenes, cropVariation, steps, random[2], context.stop, tell}.train(*model);
+    if (TUNED(DEBUG, 0))
+      fprintf(stderr, "DBG proposals %.2f load %.2f net %.2f\n", t1,
+              (all.elapsed() - watch.elapsed()).count() - t1, watch.elapsed().count());
+  });
+  context.emit(TimeLeft{});
+  return model;
+}
+
+}  // namespace cascade
