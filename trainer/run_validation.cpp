@@ -1,8 +1,11 @@
 #include "trainer/run_validation.hpp"
 
+#include <fmt/ranges.h>
 #include <tbb/task_arena.h>
 
+#include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
+#include "features/base/text.hpp"
 #include "trainer/checks/check_context.hpp"
 #include "trainer/report/reports.hpp"
 #include "trainer/training/folder/training_folder.hpp"
@@ -23,16 +26,27 @@ size_t largestPixelCountIn(const ValidationSet& set, const Runtime& runtime) {
   return largest;
 }
 
+bool hasSeveralClasses(Dataset positives) {
+  std::erase_if(positives.paths,
+                [](const std::filesystem::path& path) { return hasExtension(path, ".vec"); });
+  const ReadRules rules{.streamVideos = true, .classRule = ClassRule::never};
+  return labelsInUse(readDataset(positives, Purpose::objects, rules)).size() > 1;
+}
+
 }  // namespace
 
 RunValidation::RunValidation(const TrainingSettings& settings, Runtime& runtime)
     : runtime_(runtime),
       folder_(settings.given.folder),
       hasChecks_(settings.given.checks.any()),
-      set_(settings.given.validate, {}, {runtime.log}),
+      set_(settings.given.validate, {}, {.log = runtime.log, .takesSeveralClasses = mayTrainWhole(settings)}),
       workers_(
           CheckBudget(HostBudget(runtime.memory).forChecks(), 0, largestPixelCountIn(set_, runtime)).workers),
       checks_(settings, set_, runtime) {
+  if (set_.labels().size() > 1 && set_.chosen().empty() && !hasSeveralClasses(settings.positives)) {
+    throw UsageError("the boxes of `validate` have several labels: {}. Choose with `classes`",
+                     shortened(fmt::to_string(fmt::join(set_.labels(), ", "))));
+  }
   if (!settings.given.extend.empty()) runtime.guard->addInputs({modelFileAt(settings.given.extend)});
 }
 
@@ -54,11 +68,16 @@ void RunValidation::measure(const FinishedModel& model, const EventSink& emit) {
   if (figures) emit(*figures);
 }
 
-std::optional<Validation> RunValidation::conclude(const FinishedModel& model, const EventSink& emit) {
+std::optional<Validation> RunValidation::conclude(const FinishedModel& model, const EventSink& emit,
+                                                  const std::shared_ptr<const WholeDetector>& whole) {
   std::optional<Validation> summary;
   attempt([&] {
-    const DetectionModel named((folder_ / "cascade.xml").string(), model);
-    const ValidationResults validation = measureModels({&named, 1}, set_, {}, runtime_, !folder_.empty());
+    DetectionModel named(
+        whole ? (folder_.empty() ? "model" : folder_.string()) : (folder_ / "cascade.xml").string(), model);
+    named.whole = whole;
+    Contender contender(named, {});
+    assignClasses({&contender, 1}, set_, runtime_.log);
+    const ValidationResults validation = measureModels({&contender, 1}, set_, {}, runtime_, !folder_.empty());
     const CheckResults results = checks_.run(validation, set_, runtime_);
     if (hasChecks_) emit(ModelChecked{checksText(validation, results)});
     summary = summaryOf(validation, results);

@@ -12,7 +12,9 @@ class RunValidation {
 
   /// Neither throws for a failure, which must not cost the model. After one they do nothing.
   void measure(const FinishedModel& model, const EventSink& emit);
-  std::optional<Validation> conclude(const FinishedModel& model, const EventSink& emit);
+  /// With `whole`, that is what it measures.
+  std::optional<Validation> conclude(const FinishedModel& model, const EventSink& emit,
+                                     const std::shared_ptr<const WholeDetector>& whole = {});
   /// Empty if there was none.
   const std::string& failure() const { return failure_; }
 

@@ -72,16 +72,20 @@ std::vector<fs::path> filesOfModel(const DetectionModel& model) {
   return files;
 }
 
+TrainingSettings hogSourcesOf(const ValidateOptions& options, const ValidationSet& set) {
+  TrainingSettings sources{.given = {.negatives = options.negatives, .checks = options.checks},
+                           .positives = options.positives};
+  // Only the recipes read the objects of several classes together.
+  if (set.labels().size() > 1) sources.recipe.name = Recipe::balanced;
+  return sources;
+}
+
 }  // namespace
 
 Validation summaryOf(const ValidationResults& validation, const CheckResults& checks) {
   std::vector<Figures> models;
-  for (const ModelFigures& model : validation.models) {
-    const Curve& curve = model.curve;
-    const CurvePoint point = curve.atNeighbours(validation.options.minNeighbours);
-    models.push_back({point.recall, point.precision, point.falsePerImage, curve.averagePrecision(),
-                      curve.meanRecall(), curve.bestNeighbours()});
-  }
+  models.reserve(validation.models.size());
+  for (const ModelFigures& model : validation.models) models.push_back(figuresOf(model, validation));
   return {models.front(), models, {}, textReport(validation, checks), jsonReport(validation, checks)};
 }
 
@@ -101,10 +105,13 @@ Validation validateWith(const std::vector<Model>& models, const Dataset& truth,
   guard.addInputs(truth.paths);
   guard.addInputs(options.negatives.paths);
   // Measuring on the negatives that HOG is trained on would flatter it.
-  const ValidationSet set(truth, options.checks.trainsHog() ? Dataset() : options.negatives, {runtime.log});
-  const Checks checks(
-      {.given = {.negatives = options.negatives, .checks = options.checks}, .positives = options.positives},
-      set, runtime);
+  std::vector<Contender> contenders;
+  for (const DetectionModel& model : measured) contenders.emplace_back(model, settings);
+  const auto isBlind = [](const Contender& each) { return each.labels.empty(); };
+  ValidationSet set(truth, options.checks.trainsHog() ? Dataset() : options.negatives,
+                    {.log = runtime.log, .takesSeveralClasses = std::ranges::none_of(contenders, isBlind)});
+  assignClasses(contenders, set, runtime.log);
+  const Checks checks(hogSourcesOf(options, set), set, runtime);
   std::optional<OutputFile> json;
   std::optional<OutputFile> report;
   if (!options.json.empty()) json.emplace(guard.open(options.json, outputs::figures)).requireReplaceable();
@@ -112,12 +119,13 @@ Validation validateWith(const std::vector<Model>& models, const Dataset& truth,
     report.emplace(guard.open(options.report, outputs::report)).requireReplaceable();
   runtime.log.info("device: {}", makeDetector(measured.front(), runtime)->device);
 
-  ValidationResults validation = measureModels(measured, set, settings, runtime, report.has_value());
+  ValidationResults validation = measureModels(contenders, set, settings, runtime, report.has_value());
   warnOf(validation.findings, runtime.log);
   const cv::Size frame = options.frameSize.value_or(asCvSize(validation.medianImage));
   for (ModelFigures& figures : validation.models) {
-    const DetectionModel& model = figures.model;
-    if (isStillInItsFile(model)) figures.openCv = timeOpenCv(model.file, validation, frame, runtime.log);
+    const auto& model = figures.contender.model;
+    if (model && isStillInItsFile(*model))
+      figures.openCv = timeOpenCv(model->file, validation, frame, runtime.log);
   }
   const CheckResults results = checks.run(validation, set, runtime);
   Validation summary = summaryOf(validation, results);

@@ -52,7 +52,11 @@ struct ImageEntry {
   int bitDepth = 0;           ///< the user's word on a deep file that does not state its own
   int frameStep = 1;          ///< every so many frames of a video are taken
   bool shownUpright = false;  ///< its tool turned it by its EXIF tag, whatever `statedSize` says
+  std::string id = {};        ///< its image id in a COCO file
 };
+
+/// The labels that numbers stand for. Several files may disagree.
+using NumberedLabels = std::vector<std::pair<std::string, std::string>>;
 
 struct ImageSet {
   std::string form;  ///< such as "COCO"
@@ -60,6 +64,8 @@ struct ImageSet {
   std::vector<std::string> labels = {};  ///< those that it declares, with or without objects
   Findings findings = {};
   std::vector<std::filesystem::path> annotationFiles = {};  ///< with its lists of classes and splits
+  NumberedLabels categoryIds = {};                          ///< of its COCO files
+  NumberedLabels classNumbers = {};                         ///< of its YOLO files, where something names them
 };
 
 /// The same for all entries of one picture, or of one frame of a video.

@@ -68,7 +68,10 @@ const ClassNames& ClassNameFinder::namesFor(const fs::path& labelFile) {
     return known->second;
   const ClassNames& names = ofFolder_[labelFile.parent_path()] = find(labelFile);
   if (!names.file.empty()) reading_.set.annotationFiles.push_back(names.file);
-  for (const auto& [number, name] : names.byNumber) reading_.set.labels.push_back(name);
+  for (const auto& [number, name] : names.byNumber) {
+    reading_.set.labels.push_back(name);
+    reading_.set.classNumbers.emplace_back(fmt::to_string(number), name);
+  }
   return names;
 }
 

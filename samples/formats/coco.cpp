@@ -13,7 +13,9 @@ cv::Rect2d cocoBox(const Json& object, const std::string& origin) {
   const std::vector<double> box = jsonNumbers(object["bbox"]);
   if (box.size() != 4) throw Error("{}: bbox has {} numbers, not 4", origin, box.size());
   const Json::json_pointer rotation("/attributes/rotation");
-  return boundsOfTurned(boxBetween(box[0], box[1], box[0] + box[2], box[1] + box[3]),
+  // Adding a size and taking it off again would change its last digit, and with it a borderline overlap.
+  const cv::Rect2d stated(box[0], box[1], box[2], box[3]);
+  return boundsOfTurned(stated.empty() ? cv::Rect2d(stated.tl(), stated.br()) : stated,
                         object.contains(rotation) ? jsonNumber(object[rotation]) : 0);
 }
 
@@ -50,6 +52,7 @@ void readCoco(Document& document, Reading& reading) {
   forEach("categories", [&](const Json& category, const std::string&) {
     reading.set.labels.push_back(labels[jsonText(category.at("id"))] = jsonText(category.at("name")));
   });
+  reading.set.categoryIds.insert(reading.set.categoryIds.end(), labels.begin(), labels.end());
   std::map<std::string, size_t> placeOf;
   forEach("images", [&](const Json& image, const std::string& origin) {
     if (!placeOf.emplace(jsonText(image.at("id")), reading.found.size()).second)
@@ -59,6 +62,7 @@ void readCoco(Document& document, Reading& reading) {
     entry.annotated = root.contains("annotations");
     entry.statedSize = jsonSize(image, "width", "height");
     entry.shownUpright = shownUpright;
+    entry.id = jsonText(image.at("id"));
   });
   forEach("annotations", [&](const Json& object, const std::string& origin) {
     const auto place = placeOf.find(jsonText(object.at("image_id")));

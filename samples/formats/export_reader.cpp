@@ -36,6 +36,8 @@ Reading ExportReader::readAs(const Format& format, std::vector<Document>& docume
   for (const Document& document : documents) common_.annotationFiles.push_back(document.path());
   std::ranges::move(reading.set.annotationFiles, std::back_inserter(common_.annotationFiles));
   std::ranges::move(reading.set.findings, std::back_inserter(common_.findings));
+  std::ranges::move(reading.set.categoryIds, std::back_inserter(common_.categoryIds));
+  std::ranges::move(reading.set.classNumbers, std::back_inserter(common_.classNumbers));
   labels_[&format] = std::move(reading.set.labels);
   return reading;
 }
@@ -253,6 +255,8 @@ ImageSetParts ExportReader::parts() {
   if (parts.empty()) return parts;
   parts.front().findings = std::move(common_.findings);
   parts.front().annotationFiles = std::move(common_.annotationFiles);
+  parts.front().categoryIds = std::move(common_.categoryIds);
+  parts.front().classNumbers = std::move(common_.classNumbers);
   return parts;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <map>
+#include <set>
 
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
@@ -99,6 +100,18 @@ void keepClasses(ImageSet& set, const std::vector<std::string>& classes) {
   }
 }
 
+/// Other detectors' results are read by the truth's labels, chosen or not.
+void addLabels(const ImageSet& set, ImageSet& all) {
+  std::set<std::string> labels(set.labels.begin(), set.labels.end());
+  for (const ImageEntry& entry : set.entries) {
+    for (const Annotation& object : entry.objects) labels.insert(object.label);
+  }
+  labels.erase("");
+  std::ranges::copy(labels, std::back_inserter(all.labels));
+  std::ranges::copy(set.categoryIds, std::back_inserter(all.categoryIds));
+  std::ranges::copy(set.classNumbers, std::back_inserter(all.classNumbers));
+}
+
 /// The hash in place of a file makes copies of one picture known as such.
 ImageEntry entryOf(const Dataset::Picture& picture, size_t number, const ReadOptions& options) {
   const auto grey = std::make_shared<cv::Mat>(asGrey(picture.pixels));
@@ -144,6 +157,7 @@ ImageSet readDataset(const Dataset& data, Purpose purpose, const ReadRules& rule
                    options.takesSeveralClasses);
   ImageSet all{fmt::to_string(fmt::join(forms, ", ")), {}};
   for (ImageSet& set : sets) {
+    if (purpose == Purpose::truth) addLabels(set, all);
     if (!options.classes.empty()) keepClasses(set, options.classes);
     std::ranges::move(set.findings, std::back_inserter(all.findings));
     std::ranges::move(set.annotationFiles, std::back_inserter(all.annotationFiles));

@@ -125,11 +125,11 @@ TEST_CASE("The bootstrap tells a better model, and seldom mistakes an equal one"
 
 TEST_CASE("Boxes that are framed otherwise are told from boxes that are merely rough") {
   std::vector<ImageResult> images = randomResults(60, 0.9, 1);
-  CHECK(!findFraming(images, 3, 0.5));
+  CHECK(!findFraming(images, {}, 0.5));
   for (ImageResult& image : images) {
     for (Rect& box : image.truth.objects) box = {box.x - 8, box.y - 24, 56, 72};
   }
-  const Framing framing = findFraming(images, 3, 0.5).value_or(Framing());
+  const Framing framing = findFraming(images, {}, 0.5).value_or(Framing());
   CHECK((isNear(framing.widthRatio, 1.4) && isNear(framing.heightRatio, 1.8)));
   CHECK((isNear(framing.shiftX, 0, 0.06) && isNear(framing.shiftY, -0.2, 0.06)));
   CHECK(curveOf(images, 0.5).atNeighbours(3).recall == 0);

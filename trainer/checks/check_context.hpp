@@ -35,14 +35,10 @@ struct CheckContext {
   const ValidationSet& set;
   Runtime& runtime;
   size_t sampleBytes = SIZE_MAX;  ///< of the host's memory, for what a check keeps of many pictures
-  std::vector<std::unique_ptr<ObjectDetector>> detectors = {};  ///< one for each model
+  std::vector<std::unique_ptr<ObjectDetector>> detectors = {};  ///< one for each model, and null for results
 
-  Size windowOf(size_t model) const { return validation.models[model].model.window; }
-
-  std::vector<WindowGroup> detect(size_t model, const cv::Mat& grey, int minNeighbours) const {
-    return detectors[model]->detect(grey,
-                                    {validation.options.pyramid, minNeighbours, validation.options.hog});
-  }
+  const Contender& contenderOf(size_t model) const { return validation.models[model].contender; }
+  Size windowOf(size_t model) const { return contenderOf(model).model->window; }
 };
 
 }  // namespace cascade

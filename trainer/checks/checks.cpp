@@ -61,7 +61,8 @@ CheckResults Checks::run(const ValidationResults& validation, const ValidationSe
   runtime.log.info("device for HOG, SURF and filters: {}", runtime.openDevice().description());
   CheckContext context{validation, set, runtime, budget.sampleBytes};
   for (const ModelFigures& figures : validation.models)
-    context.detectors.push_back(makeDetector(figures.model, runtime));
+    context.detectors.push_back(figures.contender.model ? makeDetector(*figures.contender.model, runtime)
+                                                        : nullptr);
   return tbb::task_arena(budget.workers).execute([&] { return runEach(context); });
 }
 

@@ -159,9 +159,10 @@ HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) 
                [&](ImageView sheet, Random random) { return anyBoxes(sheet.size, window, random); });
   if (negatives.empty())
     throw Error("no negative image holds HOG's window of {}x{}", window.width, window.height);
-  const size_t models = context.detectors.size();
-  for (size_t i = 0; i < models; ++i) {
-    if (!context.detectors[i]->windows) continue;
+  const size_t models =
+      context.detectors.size() - std::count(context.detectors.begin(), context.detectors.end(), nullptr);
+  for (size_t i = 0; i < context.detectors.size(); ++i) {
+    if (!context.detectors[i] || !context.detectors[i]->windows) continue;
     addNegatives(scannedByCascades / models, count / models, [&](ImageView sheet, Random random) {
       return falseAlarmsOf(*context.detectors[i]->windows, context.windowOf(i), sheet, random);
     });

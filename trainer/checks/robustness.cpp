@@ -36,15 +36,22 @@ struct RobustnessCounts {
 };
 
 std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::vector<BasicFilter>& filters,
-                                            const cv::Mat& grey, const Truth& truth) {
+                                            const Picture& picture, const Truth& truth) {
   const ValidationSettings& options = context.validation.options;
   std::vector<RobustnessCounts> counts(context.detectors.size());
   for (size_t i = 0; i < degradations.size(); ++i) {
     throwIfStopped(context.runtime.stop);
-    const cv::Mat changed = filters[i].apply({grey}).front();
+    cv::Mat grey;
+    cv::Mat coloured;
     for (size_t model = 0; model < counts.size(); ++model) {
+      if (!context.detectors[model]) continue;
+      const Contender& contender = context.contenderOf(model);
+      const bool seesColour = contender.kind == DetectorKind::whole;
+      cv::Mat& changed = seesColour ? coloured : grey;
+      if (changed.empty()) changed = filters[i].apply({seesColour ? picture.pixels : picture.grey}).front();
       const std::vector<int> matches =
-          matchDetections(context.detect(model, changed, options.minNeighbours), truth, options.leastOverlap);
+          matchDetections(contender.scored(context.detectors[model]->detect(changed, contender.settings)),
+                          truth, options.leastOverlap);
       counts[model].boxes[i] = countMatches(matches);
       for (int object = 0; degradations[i].change == Change::none && object < std::ssize(truth.objects);
            ++object) {
@@ -52,7 +59,7 @@ std::vector<RobustnessCounts> countDegraded(const CheckContext& context, std::ve
         const Rect box = truth.objects[object];
         if (!Size{box.width, box.height}.holds(context.windowOf(model))) continue;
         (std::ranges::count(matches, object) > 0 ? counts[model].found : counts[model].missed)
-            .push_back(sharpnessOf(grey, box, context.windowOf(model)));
+            .push_back(sharpnessOf(picture.grey, box, context.windowOf(model)));
       }
     }
   }
@@ -111,7 +118,7 @@ std::vector<Robustness> measureRobustness(const CheckContext& context) {
   std::vector<RobustnessCounts> totals(context.detectors.size());
   const auto count = [&](const Picture& picture, const Truth& truth) {
     return [&, counts = filterSets.use([&](std::vector<BasicFilter>& filters) {
-      return countDegraded(context, filters, picture.grey, truth);
+      return countDegraded(context, filters, picture, truth);
     })] {
       for (size_t model = 0; model < totals.size(); ++model) totals[model].add(counts[model]);
     };

@@ -43,7 +43,7 @@ struct Robustness {
   SharpnessSpread missed;
 };
 
-/// One for each model, at the validation's minNeighbors.
+/// One for each model, at its cutoff. That of results says nothing.
 std::vector<Robustness> measureRobustness(const CheckContext& context);
 
 }  // namespace cascade

@@ -11,7 +11,7 @@ namespace {
 
 /// The SVM's margin lies at 1. Without windows from inside it, the curve would end at a low recall.
 constexpr double leastHogScore = -0.5;
-/// What the logarithm of a detection's windows adds to its score.
+/// What the logarithm of a detection's windows, or of its odds, adds to its score.
 constexpr double worthOfWindows = 0.3;
 
 struct Judged {
@@ -41,21 +41,24 @@ bool liesApart(Rect box, const Truth& truth) {
 }
 
 Judged judge(std::vector<WindowGroup> detections, std::span<const double> scores, const Picture& picture,
-             const std::string& name, const Truth& truth, int minNeighbours) {
+             const std::string& name, const Truth& truth, const Cutoff& cutoff) {
   std::vector<GalleryItem> unlabelled;
   for (size_t i = 0; i < detections.size(); ++i) {
     WindowGroup& found = detections[i];
-    found.ownScore = scores[i] + worthOfWindows * std::log(found.windows);
-    if (scores[i] > 0 && found.windows > minNeighbours && liesApart(found.box, truth))
+    const bool isReported = cutoff.keeps(found);
+    const double support =
+        cutoff.minScore ? found.score() / std::max(1e-9, 1 - found.score()) : found.windows;
+    found.ownScore = scores[i] + worthOfWindows * std::log(support);
+    if (scores[i] > 0 && isReported && liesApart(found.box, truth))
       unlabelled.push_back({found.score(), name, fmt::format("score {:.2f}", found.score()), found.box});
   }
   std::ranges::stable_sort(detections, std::greater(), &WindowGroup::score);
   return {{truth, std::move(detections)}, unlabelled, Gallery(unlabelled, picture.pixels)};
 }
 
-void compareAtEqualRecall(const Curve& cascade, Reranking& reranking) {
-  reranking.bestNeighbours = cascade.bestNeighbours();
-  reranking.before = cascade.atNeighbours(reranking.bestNeighbours);
+void compareAtEqualRecall(const Curve& own, Reranking& reranking) {
+  reranking.best = own.bestCutoff();
+  reranking.before = own.at(reranking.best);
   const std::vector<CurvePoint>& points = reranking.curve.points();
   if (points.empty()) return;
   reranking.after = *std::ranges::lower_bound(points.begin(), points.end() - 1, reranking.before.hits, {},
@@ -73,14 +76,17 @@ SecondOpinion askHog(const HogModel& model, const CheckContext& context) {
   std::vector<ImageResult> alone;
   std::vector<std::vector<ImageResult>> reranked(opinion.models.size());
   const auto ask = [&](const Picture& picture, const Truth& truth) {
-    ImageResult own{truth, detector->detect(picture.pixels, search)};
-    std::vector<Judged> judged;
+    ImageResult own{truth.asOneClass(), detector->detect(picture.pixels, search)};
+    std::vector<Judged> judged(reranked.size());
     for (size_t i = 0; i < reranked.size(); ++i) {
-      const std::vector<WindowGroup> found = context.detect(i, picture.grey, 1);
+      if (!context.detectors[i]) continue;
+      const Contender& contender = context.contenderOf(i);
+      const std::vector<WindowGroup> found = contender.detectAll(
+          *context.detectors[i], contender.kind == DetectorKind::whole ? picture.pixels : picture.grey);
       const std::vector<double> scores =
           hogs.use([&](BasicHog& hog) { return svmScores(hog, model, picture.grey, found); });
-      judged.push_back(
-          judge(found, scores, picture, nameOf(picture, context.set.images()), truth, options.minNeighbours));
+      judged[i] =
+          judge(found, scores, picture, nameOf(picture, context.set.images()), truth, contender.cutoff);
     }
     return [&, own = std::move(own), judged = std::move(judged)] {
       alone.push_back(own);

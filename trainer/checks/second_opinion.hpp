@@ -4,11 +4,11 @@
 
 namespace cascade {
 
-/// What HOG makes of one cascade's detections.
+/// What HOG makes of one model's detections.
 struct Reranking {
   Curve curve;
-  int bestNeighbours = 0;
-  CurvePoint before;                    ///< the cascade alone, at that setting
+  Cutoff best;
+  CurvePoint before;                    ///< the model alone, at that setting
   CurvePoint after;                     ///< the fewest false positives with as many hits
   std::vector<GalleryItem> unlabelled;  ///< false positives that HOG takes for objects, the surest first
   Gallery gallery;                      ///< of the first of them
@@ -17,7 +17,7 @@ struct Reranking {
 struct SecondOpinion {
   HogModel model;
   Curve alone = {};
-  std::vector<Reranking> models = {};
+  std::vector<Reranking> models = {};  ///< that of results is empty
 };
 
 SecondOpinion askHog(const HogModel& model, const CheckContext& context);

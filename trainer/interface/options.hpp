@@ -81,7 +81,9 @@ struct ValidateOptions {
   DetectOptions detection = {};  ///< for all models, with the defaults of the first
   double iou = 0.5;
   Dataset negatives = {};
-  Dataset positives = {};  ///< only to train HOG on, for its second opinion
+  Dataset positives = {};                           ///< only to train HOG on, for its second opinion
+  std::vector<std::filesystem::path> results = {};  ///< other detectors' boxes, to score after the models
+  std::filesystem::path resultNames = {};           ///< names the classes that those give as numbers
   CheckOptions checks = {};
   std::optional<cv::Size> frameSize = {};
   std::filesystem::path json = {}, report = {};  ///< files to write

@@ -19,19 +19,36 @@ struct Detection {
   double weight = 0;  ///< as OpenCV has it: the best window's sum in the last stage, or its SVM score
 };
 
-/// One model's main figures. The first three are at the validation's minNeighbors.
-struct Figures {
+/// Those of `Figures`, for the boxes with one label.
+struct ClassFigures {
+  std::string label;
+  size_t objects = 0;  ///< without any, the class has no part in the means
   double recall = 0;
   double precision = 0;
   double falsePerImage = 0;
   double averagePrecision = 0;
+  double cocoAveragePrecision = 0;
+};
+
+/// One detector's main figures. The first three are at its `minScore`, or else the validation's minNeighbors.
+struct Figures {
+  double recall = 0;
+  double precision = 0;
+  double falsePerImage = 0;
+  double averagePrecision = 0;  ///< with several classes, the mean of theirs
   double meanRecall = 0;
-  int bestMinNeighbors = 0;
+  int bestMinNeighbors = 0;         ///< of a whole detector, for its cascade.xml; 0 for results
+  double cocoAveragePrecision = 0;  ///< over overlaps of 0.5 to 0.95
+  std::optional<double> minScore = {}, bestMinScore = {};  ///< only of a whole detector, and of results
+  std::vector<ClassFigures> classes = {};                  ///< empty unless there are several
+  /// Counts of boxes, with a row for each true class and a column for each given one. A last row has those on
+  /// the background, and a last column the missed objects.
+  std::vector<std::vector<size_t>> confusions = {};
 };
 
 /// It has the first model's figures as its own.
 struct Validation : Figures {
-  std::vector<Figures> models = {};
+  std::vector<Figures> models = {};           ///< and after the models, the results
   std::vector<std::string> failedGates = {};  ///< a sentence for each
   std::string text = {};                      ///< all figures, as validate-cascade prints them
   std::string json = {};

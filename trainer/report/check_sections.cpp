@@ -43,20 +43,22 @@ Section sharpnessSection(const Robustness& robustness) {
   return section;
 }
 
-Section opinionSection(const Curve& cascade, const Curve& hog, const Reranking& reranking) {
+Section opinionSection(const ModelFigures& figures, const Curve& hog, const Reranking& reranking) {
+  const std::string model =
+      figures.contender.kind == DetectorKind::whole ? "the whole detector" : "the cascade";
   Section section{
       "A second opinion from HOG", {}, {{"detector", "average precision", "log-average miss rate"}}};
-  for (const auto& [name, curve] : {std::pair("the cascade", &cascade),
-                                    {"HOG alone", &hog},
-                                    {"the cascade, ranked by HOG", &reranking.curve}})
+  for (const auto& [name, curve] :
+       {std::pair(model, &figures.curve), {"HOG alone", &hog}, {model + ", ranked by HOG", &reranking.curve}})
     section.table.push_back(
         {name, shareText(curve->averagePrecision()), shareText(curve->logAverageMissRate())});
   if (reranking.before.hits == 0) return section;
   section.paragraphs.push_back(
-      fmt::format("At its best minNeighbors, {}, the cascade has a recall of {:.3f} with {} false positives. "
+      fmt::format("At its best {}, {}, {} has a recall of {:.3f} with {} false positives. "
                   "Ranked by HOG and cut at a score of {:.3f}, it has a recall of {:.3f} with {}.",
-                  reranking.bestNeighbours, reranking.before.recall, reranking.before.falsePositives,
-                  reranking.after.score, reranking.after.recall, reranking.after.falsePositives));
+                  reranking.best.minScore ? "least score" : "minNeighbors", reranking.best.value(), model,
+                  reranking.before.recall, reranking.before.falsePositives, reranking.after.score,
+                  reranking.after.recall, reranking.after.falsePositives));
   return section;
 }
 
@@ -93,7 +95,7 @@ Section leakageSection(const ValidationResults& validation, const Leakage& leaka
   if (leakage.objectsLeft == 0)
     section.paragraphs.emplace_back("Without them no object is left to measure on.");
   for (size_t i = 0; leakage.objectsLeft > 0 && i < validation.models.size(); ++i) {
-    const CurvePoint point = leakage.withoutCopies[i].atNeighbours(validation.options.minNeighbours);
+    const CurvePoint point = leakage.withoutCopies[i].at(validation.models[i].contender.cutoff);
     section.paragraphs.push_back(
         fmt::format("Without them, {} has a recall of {:.3f}, {} false positives per image and an average "
                     "precision of {:.3f}.",
@@ -116,11 +118,12 @@ Section leakageSection(const ValidationResults& validation, const Leakage& leaka
 std::vector<Section> checkSections(const ValidationResults& validation, const CheckResults& checks,
                                    size_t model) {
   std::vector<Section> sections;
+  if (!validation.models[model].contender.model) return sections;
   if (!checks.robustness.empty())
     sections = {robustnessSection(checks.robustness[model]), sharpnessSection(checks.robustness[model])};
   if (checks.hog) {
     const Reranking& reranking = checks.hog->models[model];
-    sections.push_back(opinionSection(validation.models[model].curve, checks.hog->alone, reranking));
+    sections.push_back(opinionSection(validation.models[model], checks.hog->alone, reranking));
     sections.push_back(unlabelledSection(reranking.unlabelled));
   }
   return sections;

@@ -60,7 +60,7 @@ void drawChart(Markup parent, const ValidationResults& validation, const ChartAx
       if (next != last) line += last = std::move(next);
     }
     svg.add("polyline").set("points", line).set("stroke", colourOf(model));
-    const CurvePoint chosen = curve.atNeighbours(validation.options.minNeighbours);
+    const CurvePoint chosen = validation.models[model].point();
     svg.add("circle")
         .set("cx", x(chosen.*across.value))
         .set("cy", y(chosen.*up.value))
@@ -108,12 +108,11 @@ void drawCurves(Markup parent, const ValidationResults& validation) {
   for (size_t model = 0; model < validation.models.size(); ++model)
     legend.add("span", validation.labelOf(validation.models[model]))
         .set("style", fmt::format("border-color:{}", colourOf(model)));
-  parent.add("p", fmt::format("The dots mark minNeighbors {}.", validation.options.minNeighbours))
-      .set("class", "note");
+  parent.add("p", "The dots mark the settings of the summary.").set("class", "note");
 }
 
 void drawFeatures(Markup parent, const ModelFigures& figures, const std::string& id) {
-  const CascadeView cascade = figures.model.cascade->view();
+  const CascadeView cascade = figures.contender.model->cascade->view();
   const cv::Mat found = figures.measured.meanFound.picture();
   const cv::Mat mean = found.empty() ? figures.measured.meanObject.picture() : found;
   parent

@@ -66,13 +66,14 @@ void addFigure(Markup parent, const cv::Mat& thumbnail, const std::string& capti
   figure.add("figcaption", caption).add("span", std::filesystem::path(image).filename().string());
 }
 
-void addGallery(Markup parent, const char* title, const Gallery& gallery, size_t total) {
-  const size_t shown = gallery.items().size();
+void addGallery(Markup parent, const std::string& title, const Gallery& gallery, size_t total,
+                size_t most = Gallery::capacity) {
+  const size_t shown = std::min(most, gallery.items().size());
   parent.add("h3", title);
   parent.add("p", total == 0 ? "There are none." : fmt::format("{} of {}.", shown, total))
       .set("class", "note");
   Markup figures = parent.add("div").set("class", "gallery");
-  for (const auto& [rank, image, caption, box, thumbnail] : gallery.items()) {
+  for (const auto& [rank, image, caption, box, thumbnail] : std::span(gallery.items()).first(shown)) {
     addFigure(figures, thumbnail, caption, image,
               fmt::format("{} at {}, {}, {}x{}", image, box.x, box.y, box.width, box.height));
   }
@@ -94,20 +95,25 @@ void addLeakage(Markup body, const ValidationResults& validation, const Leakage&
 
 void addModel(Markup body, const ValidationResults& validation, const CheckResults& checks, size_t number) {
   const ModelFigures& figures = validation.models[number];
-  body.add("h2", figures.model.name);
+  body.add("h2", figures.contender.name);
   const Markup columns = body.add("div").set("class", "columns");
   for (const Section& section : modelSections(validation, figures)) addSection(columns, section);
   for (const Section& section : checkSections(validation, checks, number)) addSection(columns, section);
-  const CurvePoint point = figures.curve.atNeighbours(validation.options.minNeighbours);
-  addGallery(body, "The largest misses", figures.measured.misses, validation.objectCount - point.hits);
+  const CurvePoint point = figures.point();
+  constexpr size_t examplesOfOutcome = 16;
+  for (const auto& [outcome, gallery] : figures.measured.missesByOutcome)
+    addGallery(body, "Missed: " + describeOutcome(outcome, figures.contender.kind), gallery,
+               figures.outcomes.at(outcome), examplesOfOutcome);
+  if (figures.measured.missesByOutcome.empty())
+    addGallery(body, "The largest misses", figures.measured.misses, validation.objectCount - point.hits);
   addGallery(body, "The strongest false positives", figures.measured.falsePositives, point.falsePositives);
-  if (checks.hog) {
+  if (checks.hog && figures.contender.model) {
     const Reranking& reranking = checks.hog->models[number];
     addGallery(body, "Likely unlabelled objects", reranking.gallery, reranking.unlabelled.size());
   }
-  if (!figures.model.cascade) return;
-  body.add("h3", "Features");
-  drawFeatures(body, figures, fmt::format("mean{}", number));
+  if (figures.grouped().stages.empty()) return;
+  body.add("h3", figures.cascadeAlone ? "Features of cascade.xml" : "Features");
+  drawFeatures(body, figures.grouped(), fmt::format("mean{}", number));
 }
 
 }  // namespace

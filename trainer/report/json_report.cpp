@@ -25,28 +25,99 @@ ReportJson rankingJson(const Curve& curve) {
           {"curve", std::move(points)}};
 }
 
-void addCurve(const Curve& curve, ReportJson& json) {
+ReportJson cutoffJson(const Cutoff& cutoff) {
+  return cutoff.minScore ? ReportJson{{"min_score", *cutoff.minScore}}
+                         : ReportJson{{"min_neighbors", cutoff.minNeighbours}};
+}
+
+ReportJson pointsByCutoff(const Curve& curve) {
+  ReportJson points = ReportJson::array();
+  for (const Cutoff& cutoff : curve.cutoffs())
+    points.push_back(withPoint(cutoffJson(cutoff), curve.at(cutoff)));
+  return points;
+}
+
+void addCurve(const ModelFigures& figures, ReportJson& json) {
+  const Curve& curve = figures.curve;
   json.update(rankingJson(curve));
   json["mean_recall"] = curve.meanRecall();
-  json["best_min_neighbors"] = curve.bestNeighbours();
+  json["coco_average_precision"] = figures.coco.mean;
+  json["coco_average_precision_50"] = figures.coco.atHalf;
+  json["coco_average_precision_75"] = figures.coco.atThreeQuarters;
   for (const double budget : falsePositiveBudgets)
     json["budgets"].push_back(
         {{"false_positives_per_image", budget}, {"recall", curve.recallWithin(budget)}});
-  for (const int setting : neighbourSettings)
-    json["by_min_neighbors"].push_back(withPoint({{"min_neighbors", setting}}, curve.atNeighbours(setting)));
+  for (const char* key :
+       {"best_min_neighbors", "by_min_neighbors", "min_score", "best_min_score", "by_min_score"})
+    json[key] = nullptr;
+  if (figures.contender.model) {
+    json["best_min_neighbors"] = figures.grouped().curve.bestNeighbours();
+    json["by_min_neighbors"] = pointsByCutoff(figures.grouped().curve);
+  }
+  if (const std::optional<double> minScore = figures.contender.cutoff.minScore) {
+    json["min_score"] = *minScore;
+    json["best_min_score"] = curve.bestCutoff().minScore.value_or(0);
+    json["by_min_score"] = pointsByCutoff(curve);
+  }
 }
 
-void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
-  json["best_stage_count"] = figures.bestLength;
-  for (const StageFigures& stage : figures.stages) {
+void addClasses(const ValidationResults& validation, const ModelFigures& figures, ReportJson& json) {
+  json["classes"] = nullptr;
+  for (size_t label = 0; label < validation.classes.size(); ++label) {
+    const Curve curve = figures.curve.ofClass(label);
+    const auto ofObjects = [&](double value) {
+      return curve.objectCount() == 0 ? nullptr : ReportJson(value);
+    };
+    json["classes"].push_back(withPoint({{"label", validation.classes[label]},
+                                         {"objects", curve.objectCount()},
+                                         {"average_precision", ofObjects(curve.averagePrecision())},
+                                         {"coco_average_precision", ofObjects(figures.coco.ofClass[label])}},
+                                        curve.at(figures.contender.cutoff)));
+  }
+  json["confusions"] = figures.confusions.empty() ? nullptr : ReportJson(figures.confusions);
+}
+
+void addParts(const ModelFigures& figures, ReportJson& json) {
+  json["parts"] = json["search"] = nullptr;
+  if (figures.parts.empty()) return;
+  constexpr std::array names{"cascade", "scored_windows", "first_look", "whole"};
+  for (const auto& [part, curve, coco] : figures.parts) {
+    json["parts"][names[static_cast<size_t>(part)]] = {{"average_precision", curve.averagePrecision()},
+                                                       {"coco_average_precision", coco},
+                                                       {"mean_recall", curve.meanRecall()},
+                                                       {"most_recall", curve.mostRecall()}};
+  }
+  const SearchSettings& search = figures.contender.search;
+  const auto perImage = [&](size_t windows) {
+    return static_cast<double>(windows) / static_cast<double>(figures.measured.images.size());
+  };
+  json["search"] = {{"scale_factor", search.pyramid.scaleFactor},
+                    {"windows", search.windows},
+                    {"overlap", search.boxOverlap},
+                    {"passed_per_image", perImage(figures.measured.passedWindows)},
+                    {"chosen_per_image", perImage(figures.measured.chosenWindows)}};
+}
+
+void addStages(const ModelFigures& cascade, ReportJson& json) {
+  json["best_stage_count"] = json["stages"] = json["features_per_window"] = nullptr;
+  if (cascade.stages.empty()) return;
+  json["best_stage_count"] = cascade.bestLength;
+  json["features_per_window"] = cascade.featuresPerWindow;
+  for (const StageFigures& stage : cascade.stages) {
     json["stages"].push_back(
         {{"trees", stage.trees},
          {"windows_per_image", stage.windowsPerImage},
          {"objects_lost", stage.objectsLost},
          {"mean_recall", stage.curve ? ReportJson(stage.curve->meanRecall()) : nullptr}});
   }
-  constexpr std::array causes{"no_window", "flat", "rejected", "too_few_neighbors", "poor_box"};
-  for (size_t i = 0; i < causes.size(); ++i) {
+}
+
+void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
+  constexpr std::array causes{"no_window", "flat",      "rejected", "too_few_neighbors", "not_chosen",
+                              "no_box",    "low_score", "poor_box", "wrong_label",       "suppressed"};
+  static_assert(causes.size() == static_cast<size_t>(Outcome::found));
+  json["misses"] = nullptr;
+  for (size_t i = 0; i < causes.size() && figures.contender.kind != DetectorKind::hog; ++i) {
     const auto found = figures.outcomes.find(static_cast<Outcome>(i));
     json["misses"][causes[i]] = found == figures.outcomes.end() ? 0 : found->second;
   }
@@ -61,7 +132,6 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
                        {"shift_y", framing->shiftY},
                        {"corrected_recall", framing->recallAfter}};
   }
-  json["features_per_window"] = figures.featuresPerWindow;
   json["opencv"] = nullptr;
   if (const auto& cost = figures.openCv) {
     json["opencv"] = {{"width", cost->frame.width},
@@ -69,8 +139,6 @@ void addDiagnosis(const ModelFigures& figures, ReportJson& json) {
                       {"threads", cost->threads},
                       {"milliseconds", cost->milliseconds}};
   }
-  if (figures.model.cascade) return;
-  for (const char* key : {"best_stage_count", "stages", "misses", "features_per_window"}) json[key] = nullptr;
 }
 
 ReportJson robustnessJson(const Robustness& robustness) {
@@ -87,7 +155,7 @@ ReportJson robustnessJson(const Robustness& robustness) {
 
 ReportJson rerankingJson(const Reranking& reranking) {
   ReportJson json = rankingJson(reranking.curve);
-  json["before"] = withPoint({{"min_neighbors", reranking.bestNeighbours}}, reranking.before);
+  json["before"] = withPoint(cutoffJson(reranking.best), reranking.before);
   json["after"] = withPoint({{"score", reranking.after.score}}, reranking.after);
   json["likely_unlabelled"] = ReportJson::array();
   for (const GalleryItem& found : reranking.unlabelled) {
@@ -118,16 +186,18 @@ ReportJson leakageJson(const Leakage& leakage) {
   return json;
 }
 
-void addChecks(const CheckResults& checks, int minNeighbours, ReportJson& json) {
+void addChecks(const ValidationResults& validation, const CheckResults& checks, ReportJson& json) {
   for (size_t i = 0; ReportJson& model : json["models"]) {
-    if (!checks.robustness.empty()) model["robustness"] = robustnessJson(checks.robustness[i]);
-    if (checks.hog) model["hog"] = rerankingJson(checks.hog->models[i]);
+    const Contender& contender = validation.models[i].contender;
+    if (!checks.robustness.empty())
+      model["robustness"] = contender.model ? robustnessJson(checks.robustness[i]) : nullptr;
+    if (checks.hog) model["hog"] = contender.model ? rerankingJson(checks.hog->models[i]) : nullptr;
     if (checks.leakage) {
       const Curve& curve = checks.leakage->withoutCopies[i];
-      model["without_copies"] = checks.leakage->objectsLeft == 0
-                                    ? nullptr
-                                    : withPoint({{"average_precision", curve.averagePrecision()}},
-                                                curve.atNeighbours(minNeighbours));
+      model["without_copies"] =
+          checks.leakage->objectsLeft == 0
+              ? nullptr
+              : withPoint({{"average_precision", curve.averagePrecision()}}, curve.at(contender.cutoff));
     }
     ++i;
   }
@@ -147,9 +217,14 @@ std::string jsonReport(const ValidationResults& validation, const CheckResults& 
                   {"min_neighbors", options.minNeighbours},
                   {"scale_factor", options.pyramid.scaleFactor}};
   for (const ModelFigures& figures : validation.models) {
-    ReportJson model =
-        withPoint({{"model", figures.model.name}}, figures.curve.atNeighbours(options.minNeighbours));
-    addCurve(figures.curve, model);
+    constexpr std::array kinds{"cascade", "hog", "whole", "results"};
+    const Contender& contender = figures.contender;
+    ReportJson model = withPoint(
+        {{"model", contender.name}, {"kind", kinds[static_cast<size_t>(contender.kind)]}}, figures.point());
+    addCurve(figures, model);
+    addClasses(validation, figures, model);
+    addParts(figures, model);
+    addStages(figures.grouped(), model);
     addDiagnosis(figures, model);
     json["models"].push_back(std::move(model));
   }
@@ -161,7 +236,7 @@ std::string jsonReport(const ValidationResults& validation, const CheckResults& 
                                    {"low", interval.low},
                                    {"high", interval.high}});
   }
-  addChecks(checks, options.minNeighbours, json);
+  addChecks(validation, checks, json);
   return json.dump(1, ' ', false, ReportJson::error_handler_t::replace) + "\n";
 }
 

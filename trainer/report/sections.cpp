@@ -5,16 +5,42 @@
 namespace cascade {
 namespace {
 
+/// Such as "minNeighbors 3 and scale factor 1.1".
+std::string settingsText(const Contender& contender) {
+  if (contender.kind == DetectorKind::results) return contender.cutoff.text();
+  const PyramidOptions& pyramid =
+      contender.kind == DetectorKind::whole ? contender.search.pyramid : contender.settings.pyramid;
+  return fmt::format("{} and scale factor {:g}", contender.cutoff.text(), pyramid.scaleFactor);
+}
+
+/// Once, if all models agree.
+std::string settingsText(const ValidationResults& validation) {
+  const std::string first = settingsText(validation.models.front().contender);
+  std::vector<std::string> each;
+  bool differ = false;
+  for (const ModelFigures& figures : validation.models) {
+    differ |= settingsText(figures.contender) != first;
+    each.push_back(fmt::format("{} for {}", settingsText(figures.contender), validation.labelOf(figures)));
+  }
+  return differ ? fmt::to_string(fmt::join(each, "; ")) : first;
+}
+
 Section summarySection(const ValidationResults& validation) {
-  const ValidationSettings& options = validation.options;
   Section section{
       "Summary",
       {fmt::format("{} objects in {} images, from {}.", validation.objectCount, validation.imageCount,
                    validation.source),
-       fmt::format("A box is right at an overlap of {:g}. Recall, precision and false positives are at "
-                   "minNeighbors {} and scale factor {:g}.",
-                   options.leastOverlap, options.minNeighbours, options.pyramid.scaleFactor)},
-      {{"model", "recall", "precision", "false/image", "average precision", "log-average miss rate"}}};
+       fmt::format("A box is right at an overlap of {:g}. Recall, precision and false positives are at {}.",
+                   validation.options.leastOverlap, settingsText(validation))},
+      {{"model", "recall", "precision", "false/image", "average precision", "log-average miss rate",
+        "COCO AP"}}};
+  const auto tellsClasses = [](const ModelFigures& each) { return !each.contender.labels.empty(); };
+  if (!validation.classes.empty()) {
+    section.paragraphs.emplace_back(
+        "A box needs its object's label, and the average precisions are means over the classes.");
+  } else if (validation.mergesClasses && std::ranges::any_of(validation.models, tellsClasses)) {
+    section.paragraphs.emplace_back("Labels play no part, since the truth or one of the models has none.");
+  }
   if (const std::vector<std::string> unreadable = validation.unreadable(); !unreadable.empty()) {
     section.paragraphs.push_back(fmt::format("Unreadable, and left out of all figures: {}. {}",
                                              unreadable.size(), fmt::join(unreadable, "; ")));
@@ -24,10 +50,10 @@ Section summarySection(const ValidationResults& validation) {
         "True boxes that are empty, mostly outside their image or repeated, and left out: {}.", count));
   }
   for (const ModelFigures& figures : validation.models) {
-    const CurvePoint point = figures.curve.atNeighbours(options.minNeighbours);
+    const CurvePoint point = figures.point();
     section.table.push_back({validation.labelOf(figures), shareText(point.recall), shareText(point.precision),
                              rateText(point.falsePerImage), shareText(figures.curve.averagePrecision()),
-                             shareText(figures.curve.logAverageMissRate())});
+                             shareText(figures.curve.logAverageMissRate()), shareText(figures.coco.mean)});
   }
   return section;
 }
@@ -75,17 +101,40 @@ Section framingSection(const Framing& framing, double recall) {
                        framing.overlapBefore, framing.overlapAfter, recall, framing.recallAfter)}};
 }
 
-Section neighbourSection(const Curve& curve) {
-  const int best = curve.bestNeighbours();
-  Section section{"Which minNeighbors?", {}, {{"minNeighbors", "recall", "precision", "false/image", "F1"}}};
-  if (curve.atNeighbours(best).hits == 0) return {section.title, {"No setting finds an object."}};
-  section.paragraphs = {fmt::format("{} balances recall and precision best.", best)};
-  for (const int setting : neighbourSettings) {
-    const CurvePoint point = curve.atNeighbours(setting);
+Section cutoffSection(const Curve& curve) {
+  const Cutoff best = curve.bestCutoff();
+  const std::string name = best.minScore ? "least score" : "minNeighbors";
+  Section section{fmt::format("Which {}?", name), {}, {{name, "recall", "precision", "false/image", "F1"}}};
+  if (curve.at(best).hits == 0) return {section.title, {"No setting finds an object."}};
+  section.paragraphs = {fmt::format("{} balances recall and precision best.", best.value())};
+  for (const Cutoff& setting : curve.cutoffs()) {
+    const CurvePoint point = curve.at(setting);
     if (setting == best) section.markedRow = section.table.size();
-    section.table.push_back({std::to_string(setting), shareText(point.recall), shareText(point.precision),
+    section.table.push_back({setting.value(), shareText(point.recall), shareText(point.precision),
                              rateText(point.falsePerImage), shareText(point.f1())});
-    if (setting >= best && point.falsePositives == 0) break;
+    if (section.markedRow > 0 && point.falsePositives == 0) break;
+  }
+  return section;
+}
+
+Section partSection(const ValidationResults& validation, const ModelFigures& figures) {
+  Section section{"What does each part add?",
+                  {},
+                  {{"boxes from", "average precision", "COCO AP", "mean recall", "most recall"}}};
+  const auto perImage = [&](size_t windows) {
+    return rateText(static_cast<double>(windows) / static_cast<double>(validation.imageCount));
+  };
+  if (figures.contender.refines()) {
+    section.paragraphs.push_back(fmt::format(
+        "In an average image {} windows pass the cascade of proposals, and the refiner looks at {}.",
+        perImage(figures.measured.passedWindows), perImage(figures.measured.chosenWindows)));
+  }
+  if (!validation.classes.empty()) section.paragraphs.emplace_back("Here a box is right whatever its label.");
+  constexpr std::array names{"cascade.xml, grouped", "the scored windows", "the first look",
+                             "the whole detector"};
+  for (const auto& [part, curve, coco] : figures.parts) {
+    section.table.push_back({names[static_cast<size_t>(part)], shareText(curve.averagePrecision()),
+                             shareText(coco), shareText(curve.meanRecall()), shareText(curve.mostRecall())});
   }
   return section;
 }
@@ -128,9 +177,9 @@ Section stageSection(const ModelFigures& figures) {
 Section outcomeSection(const ModelFigures& figures) {
   Section section{"Where are objects lost?", {}, {{"outcome", "objects"}}};
   for (const auto& [outcome, count] : figures.outcomes)
-    section.table.push_back({describeOutcome(outcome), std::to_string(count)});
+    section.table.push_back({describeOutcome(outcome, figures.contender.kind), std::to_string(count)});
   const auto worst = std::ranges::max_element(figures.stages, {}, &StageFigures::objectsLost);
-  if (worst->objectsLost > 0) {
+  if (worst != figures.stages.end() && worst->objectsLost > 0) {
     section.paragraphs.push_back(fmt::format("Of the stages, number {} loses most: {}.",
                                              worst - figures.stages.begin(), worst->objectsLost));
   }
@@ -138,10 +187,13 @@ Section outcomeSection(const ModelFigures& figures) {
 }
 
 Section sizeSection(const ModelFigures& figures) {
-  const Size window = figures.model.window;
-  Section section{"Which sizes are missed?",
-                  {fmt::format("The smallest box is the window, {}x{}.", window.width, window.height)},
-                  {{"height in pixels", "objects", "missed", "recall"}}};
+  Section section{"Which sizes are missed?", {}, {{"height in pixels", "objects", "missed", "recall"}}};
+  if (figures.contender.model) {
+    const Size box = figures.contender.smallestBox();
+    section.paragraphs = {fmt::format(
+        "The smallest {} {}x{}.", figures.cascadeAlone ? "size that is searched is" : "box is the window,",
+        box.width, box.height)};
+  }
   for (const auto& [least, end, objects, found] : figures.sizes) {
     section.table.push_back(
         {least == 0 ? fmt::format("under {}", end) : fmt::format("{} to {}", least, end - 1),
@@ -154,7 +206,7 @@ Section sizeSection(const ModelFigures& figures) {
 Section costSection(const ModelFigures& figures) {
   Section section{"What does it cost to run?",
                   {fmt::format("A window takes {:.1f} of the model's {} features on average.",
-                               figures.featuresPerWindow, figures.model.cascade->nodes().size())}};
+                               figures.featuresPerWindow, figures.contender.model->cascade->nodes().size())}};
   if (const auto& cost = figures.openCv) {
     section.paragraphs.push_back(fmt::format(
         "OpenCV takes {:.1f} ms for a frame of {}x{} on this machine, with {} thread{}.", cost->milliseconds,
@@ -179,12 +231,22 @@ std::vector<Section> overviewSections(const ValidationResults& validation) {
 
 std::vector<Section> modelSections(const ValidationResults& validation, const ModelFigures& figures) {
   std::vector<Section> sections;
-  if (figures.framing)
-    sections.push_back(framingSection(*figures.framing,
-                                      figures.curve.atNeighbours(validation.options.minNeighbours).recall));
-  sections.insert(sections.end(), {neighbourSection(figures.curve), sizeSection(figures)});
-  if (figures.model.cascade)
-    sections.insert(sections.end(), {stageSection(figures), outcomeSection(figures), costSection(figures)});
+  if (figures.framing) sections.push_back(framingSection(*figures.framing, figures.point().recall));
+  if (!validation.classes.empty()) {
+    const Figures summary = figuresOf(figures, validation);
+    sections.insert(sections.end(), {classSection(summary), confusionSection(summary)});
+  }
+  sections.insert(sections.end(), {cutoffSection(figures.curve), sizeSection(figures)});
+  switch (figures.contender.kind) {
+    case DetectorKind::cascade:
+      sections.insert(sections.end(), {stageSection(figures), outcomeSection(figures), costSection(figures)});
+      break;
+    case DetectorKind::whole:
+      sections.insert(sections.end(), {partSection(validation, figures), outcomeSection(figures)});
+      break;
+    case DetectorKind::results: sections.push_back(outcomeSection(figures)); break;
+    case DetectorKind::hog: break;
+  }
   return sections;
 }
 

@@ -23,6 +23,9 @@ std::string rateText(double value);
 std::vector<Section> overviewSections(const ValidationResults& validation);
 std::vector<Section> modelSections(const ValidationResults& validation, const ModelFigures& figures);
 
+Section classSection(const Figures& figures);
+Section confusionSection(const Figures& figures);
+
 Section leakageSection(const ValidationResults& validation, const Leakage& leakage);
 
 /// Those of the checks that concern one model.

@@ -35,7 +35,7 @@ std::string textReport(const ValidationResults& validation, const CheckResults& 
   addSectionTexts(overviewSections(validation), parts);
   if (checks.leakage) parts.push_back(sectionText(leakageSection(validation, *checks.leakage)));
   for (size_t number = 0; const ModelFigures& figures : validation.models) {
-    parts.push_back(fmt::format("===== {} =====\n", figures.model.name));
+    parts.push_back(fmt::format("===== {} =====\n", figures.contender.name));
     addSectionTexts(modelSections(validation, figures), parts);
     addSectionTexts(checkSections(validation, checks, number++), parts);
   }

@@ -1,18 +1,67 @@
 #include "trainer/validation/curve.hpp"
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <map>
 #include <random>
 
 namespace cascade {
+namespace {
+
+/// A curve for each class. Each image counts as often as `times` says.
+std::vector<Curve> classCurves(std::span<const ScoreCount> ranked, std::span<const ImageResult> images,
+                               std::span<const size_t> times) {
+  struct OfClass {
+    std::vector<ScoreCount> counts;
+    size_t objects = 0;
+  };
+  std::vector<OfClass> classes(1);
+  const auto of = [&](size_t label) -> OfClass& {
+    if (label >= classes.size()) classes.resize(label + 1);
+    return classes[label];
+  };
+  for (const auto& [score, hits, falsePositives, image, label] : ranked)
+    of(label).counts.push_back({score, hits * times[image], falsePositives * times[image]});
+  for (size_t image = 0; image < images.size(); ++image) {
+    const Truth& truth = images[image].truth;
+    for (size_t i = 0; i < truth.objects.size(); ++i) of(truth.classOf(i)).objects += times[image];
+  }
+  std::vector<Curve> curves;
+  curves.reserve(classes.size());
+  for (const auto& [counts, objects] : classes) curves.emplace_back(counts, objects, images.size());
+  return curves;
+}
+
+double meanOverClasses(std::span<const Curve> classes) {
+  double sum = 0;
+  int count = 0;
+  for (const Curve& curve : classes) {
+    sum += curve.averagePrecision();
+    count += curve.objectCount() > 0 ? 1 : 0;
+  }
+  return sum / std::max(1, count);
+}
+
+CurvePoint lastWithScore(const std::vector<CurvePoint>& points, double least) {
+  const auto end =
+      std::ranges::partition_point(points, [&](const CurvePoint& point) { return point.score >= least; });
+  return end == points.begin() ? CurvePoint() : *std::prev(end);
+}
+
+}  // namespace
+
+std::string Cutoff::value() const {
+  return minScore ? fmt::format("{:g}", *minScore) : std::to_string(minNeighbours);
+}
 
 ScoreCount countMatches(std::span<const int> matches) {
   return {.hits = static_cast<size_t>(std::ranges::count_if(matches, [](int match) { return match >= 0; })),
           .falsePositives = static_cast<size_t>(std::ranges::count(matches, matchesNothing))};
 }
 
-Curve::Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount) {
+Curve::Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount)
+    : objectCount_(objectCount) {
   const auto share = [](size_t part, size_t whole) {
     return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
   };
@@ -29,18 +78,44 @@ Curve::Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imag
   }
 }
 
+Curve Curve::ofClass(size_t label) const {
+  if (classes_.empty() && label == 0) return *this;
+  return label < classes_.size() ? classes_[label] : Curve();
+}
+
+CurvePoint Curve::at(const Cutoff& cutoff) const {
+  return cutoff.minScore ? lastWithScore(points_, *cutoff.minScore) : atNeighbours(cutoff.minNeighbours);
+}
+
 CurvePoint Curve::atNeighbours(int minNeighbours) const {
-  const std::vector<CurvePoint>& points = byWindows_.empty() ? points_ : byWindows_;
-  const auto end = std::ranges::partition_point(
-      points, [&](const CurvePoint& point) { return point.score >= minNeighbours + 1.0; });
-  return end == points.begin() ? CurvePoint() : *std::prev(end);
+  return lastWithScore(byWindows_.empty() ? points_ : byWindows_, minNeighbours + 1.0);
 }
 
 int Curve::bestNeighbours() const {
   return std::ranges::max(neighbourSettings, {}, [&](int setting) { return atNeighbours(setting).f1(); });
 }
 
+std::vector<Cutoff> Curve::cutoffs() const {
+  std::vector<Cutoff> settings;
+  if (tunedBy_ == TunedBy::neighbours) {
+    for (const int setting : neighbourSettings) settings.push_back({setting});
+  } else if (points_.empty() || (points_.front().score <= 1 && points_.back().score >= 0)) {
+    for (const double score : {0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99})
+      settings.push_back({0, score});
+  } else {
+    // These scores are no probabilities, so the settings are spread over the detections.
+    const size_t count = std::min<size_t>(16, points_.size());
+    for (size_t i = count; i > 0; --i) settings.push_back({0, points_[i * points_.size() / count - 1].score});
+  }
+  return settings;
+}
+
+Cutoff Curve::bestCutoff() const {
+  return std::ranges::max(cutoffs(), {}, [&](const Cutoff& setting) { return at(setting).f1(); });
+}
+
 double Curve::averagePrecision() const {
+  if (!classes_.empty()) return meanOverClasses(classes_);
   double area = 0;
   double best = 0;
   for (size_t i = points_.size(); i-- > 0;) {
@@ -64,9 +139,13 @@ double Curve::logAverageMissRate() const {
 
 double Curve::recallWithin(double falsePerImage) const {
   std::map<double, double> recalls{{0, 0}};
-  for (const int setting : neighbourSettings) {
-    const CurvePoint point = atNeighbours(setting);
+  const auto reach = [&](const CurvePoint& point) {
     recalls[point.falsePerImage] = std::max(recalls[point.falsePerImage], point.recall);
+  };
+  if (tunedBy_ == TunedBy::score) {
+    std::ranges::for_each(points_, reach);
+  } else {
+    for (const int setting : neighbourSettings) reach(atNeighbours(setting));
   }
   const auto above = recalls.upper_bound(falsePerImage);
   const auto [rate, recall] = *std::prev(above);
@@ -88,8 +167,8 @@ std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, doub
     std::ranges::stable_sort(detections, std::greater(), &WindowGroup::score);
     const std::vector<int> matches = matchDetections(detections, truth, leastOverlap);
     for (size_t i = 0; i < detections.size(); ++i)
-      counts.push_back(
-          {detections[i].score(), matches[i] >= 0 ? 1U : 0U, matches[i] == matchesNothing ? 1U : 0U, image});
+      counts.push_back({detections[i].score(), matches[i] >= 0 ? 1U : 0U,
+                        matches[i] == matchesNothing ? 1U : 0U, image, detections[i].label});
   }
   std::ranges::sort(counts, std::greater(), &ScoreCount::score);
   return counts;
@@ -101,15 +180,25 @@ size_t objectCountOf(std::span<const ImageResult> images) {
   return count;
 }
 
-Curve curveOf(std::span<const ImageResult> images, double leastOverlap) {
-  const auto curve = [&](std::span<const ImageResult> results) {
-    return Curve(rankDetections(results, leastOverlap), objectCountOf(results), results.size());
-  };
+Curve curveOf(std::span<const ImageResult> images, double leastOverlap, TunedBy tunedBy) {
+  const std::vector<ScoreCount> ranked = rankDetections(images, leastOverlap);
+  Curve curve(ranked, objectCountOf(images), images.size());
+  curve.tunedBy_ = tunedBy;
+  curve.classes_ = classCurves(ranked, images, std::vector<size_t>(images.size(), 1));
+  if (curve.classes_.size() == 1) curve.classes_.clear();
+  if (tunedBy == TunedBy::score) return curve;
+  // HOG's scores are not counts of windows.
   std::vector<ImageResult> byWindows(images.begin(), images.end());
   for (ImageResult& image : byWindows) {
     for (WindowGroup& detection : image.detections) detection.ownScore.reset();
   }
-  return {curve(images), curve(byWindows)};
+  curve.byWindows_ =
+      Curve(rankDetections(byWindows, leastOverlap), curve.objectCount_, images.size()).points_;
+  return curve;
+}
+
+double meanAveragePrecision(std::span<const ImageResult> images, double leastOverlap) {
+  return curveOf(images, leastOverlap, TunedBy::score).averagePrecision();
 }
 
 std::vector<double> resampledPrecisions(std::span<const ImageResult> images, double leastOverlap) {
@@ -118,19 +207,11 @@ std::vector<double> resampledPrecisions(std::span<const ImageResult> images, dou
   tbb::parallel_for(size_t{0}, precisions.size(), [&](size_t draw) {
     std::mt19937_64 random(draw);
     std::vector<size_t> times(images.size());
-    size_t objectCount = 0;
     for (size_t i = 0; i < images.size(); ++i) {
       // The standard fixes the engine's numbers, but not those of its distributions.
-      const size_t image = random() % images.size();
-      ++times[image];
-      objectCount += images[image].truth.objects.size();
+      ++times[random() % images.size()];
     }
-    std::vector<ScoreCount> counts = ranked;
-    for (ScoreCount& count : counts) {
-      count.hits *= times[count.image];
-      count.falsePositives *= times[count.image];
-    }
-    precisions[draw] = Curve(counts, objectCount, images.size()).averagePrecision();
+    precisions[draw] = meanOverClasses(classCurves(ranked, images, times));
   });
   return precisions;
 }

@@ -12,6 +12,7 @@ struct ScoreCount {
   size_t hits = 0;
   size_t falsePositives = 0;
   size_t image = 0;
+  int label = 0;
 
   void add(const ScoreCount& other) {
     hits += other.hits;
@@ -39,27 +40,54 @@ inline constexpr std::array neighbourSettings{1,  2,  3,  4,  5,  6,  7,  8,  9,
 /// In false positives per image.
 inline constexpr std::array falsePositiveBudgets{0.03, 0.1, 0.3, 1.0};
 
+/// Which detections are reported: those with at least a score, or else those of enough windows.
+struct Cutoff {
+  int minNeighbours = usualNeighbours;
+  std::optional<double> minScore = {};
+
+  bool operator==(const Cutoff&) const = default;
+  bool keeps(const WindowGroup& found) const {
+    return minScore ? found.score() >= *minScore : found.windows > minNeighbours;
+  }
+  /// The number alone.
+  std::string value() const;
+  /// Such as "minNeighbors 3" or "score 0.5".
+  std::string text() const { return (minScore ? "score " : "minNeighbors ") + value(); }
+};
+
+/// The setting by which a detector's user trades recall for precision.
+enum class TunedBy : uint8_t { neighbours, score };
+
+/// The figures of all classes together, but for the average precision.
 class Curve {
  public:
   Curve() = default;
   /// `counts` must descend by score.
   Curve(std::span<const ScoreCount> counts, size_t objectCount, size_t imageCount);
-  /// With the settings of minNeighbors from `byWindows`, for scores that are not counts of windows.
-  Curve(Curve ranked, const Curve& byWindows)
-      : points_(std::move(ranked.points_)), byWindows_(byWindows.points_) {}
+  friend Curve curveOf(std::span<const ImageResult> images, double leastOverlap, TunedBy tunedBy);
 
   const std::vector<CurvePoint>& points() const { return points_; }
+  size_t objectCount() const { return objectCount_; }
+  /// That of one class alone. It is empty if the class has neither objects nor detections.
+  Curve ofClass(size_t label) const;
+  CurvePoint at(const Cutoff& cutoff) const;
   CurvePoint atNeighbours(int minNeighbours) const;
   /// At the laxest setting.
   double mostRecall() const { return points_.empty() ? 0 : points_.back().recall; }
   /// The setting with the best F1.
   int bestNeighbours() const;
+  /// The settings that are worth showing, from the laxest on.
+  std::vector<Cutoff> cutoffs() const;
+  /// The one of those with the best F1.
+  Cutoff bestCutoff() const;
 
   /// The area under precision against recall, with each precision raised to the best at any higher recall.
+  /// Of several classes, it is the mean over those that have objects.
   double averagePrecision() const;
   /// The geometric mean of the miss rates at nine rates of false positives, from 0.01 to 1 an image.
   double logAverageMissRate() const;
-  /// The best recall that `neighbourSettings` reach within the budget, interpolated between them.
+  /// The best recall that `neighbourSettings`, or all scores, reach within the budget, interpolated between
+  /// them.
   double recallWithin(double falsePerImage) const;
   /// Over `falsePositiveBudgets`.
   double meanRecall() const;
@@ -67,12 +95,18 @@ class Curve {
  private:
   std::vector<CurvePoint> points_;
   std::vector<CurvePoint> byWindows_;  ///< empty where `points_` serve
+  std::vector<Curve> classes_;         ///< empty where there is one
+  size_t objectCount_ = 0;
+  TunedBy tunedBy_ = TunedBy::neighbours;
 };
 
 /// Each detection's outcome, the best score first.
 std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, double leastOverlap);
 size_t objectCountOf(std::span<const ImageResult> images);
-Curve curveOf(std::span<const ImageResult> images, double leastOverlap);
+Curve curveOf(std::span<const ImageResult> images, double leastOverlap,
+              TunedBy tunedBy = TunedBy::neighbours);
+/// Over the classes that have objects.
+double meanAveragePrecision(std::span<const ImageResult> images, double leastOverlap);
 
 /// The average precision on each of 1,000 sets of images, drawn with replacement. The draws depend only on
 /// the number of images, so two models' lists pair up.

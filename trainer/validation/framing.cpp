@@ -8,12 +8,12 @@ struct BoxPair {
   Rect truth;
 };
 
-std::vector<BoxPair> loosePairs(std::span<const ImageResult> images, int minNeighbours) {
+std::vector<BoxPair> loosePairs(std::span<const ImageResult> images, const Cutoff& cutoff) {
   constexpr double looseOverlap = 0.1;
   std::vector<BoxPair> pairs;
   for (const auto& [truth, detections] : images) {
     const std::vector<int> matches = matchDetections(detections, truth, looseOverlap);
-    for (size_t i = 0; i < detections.size() && detections[i].windows > minNeighbours; ++i) {
+    for (size_t i = 0; i < detections.size() && cutoff.keeps(detections[i]); ++i) {
       if (matches[i] >= 0) pairs.push_back({detections[i].box, truth.objects[matches[i]]});
     }
   }
@@ -38,10 +38,10 @@ Rect Framing::corrected(Rect box) const {
           whole(box.height * heightRatio)};
 }
 
-std::optional<Framing> findFraming(std::span<const ImageResult> images, int minNeighbours,
+std::optional<Framing> findFraming(std::span<const ImageResult> images, const Cutoff& cutoff,
                                    double leastOverlap) {
   constexpr size_t fewestPairs = 10;
-  const std::vector<BoxPair> pairs = loosePairs(images, minNeighbours);
+  const std::vector<BoxPair> pairs = loosePairs(images, cutoff);
   if (pairs.size() < fewestPairs) return std::nullopt;
   const auto shiftX = [](Rect found, Rect truth) {
     return (truth.x - found.x + (truth.width - found.width) / 2.0) / found.width;
@@ -61,7 +61,7 @@ std::optional<Framing> findFraming(std::span<const ImageResult> images, int minN
   for (ImageResult& image : reframed) {
     for (WindowGroup& detection : image.detections) detection.box = framing.corrected(detection.box);
   }
-  framing.recallAfter = curveOf(reframed, leastOverlap).atNeighbours(minNeighbours).recall;
+  framing.recallAfter = curveOf(reframed, leastOverlap).at(cutoff).recall;
   return framing;
 }
 

@@ -20,7 +20,7 @@ struct Framing {
 };
 
 /// Nothing unless one correction of all boxes makes them fit clearly better.
-std::optional<Framing> findFraming(std::span<const ImageResult> images, int minNeighbours,
+std::optional<Framing> findFraming(std::span<const ImageResult> images, const Cutoff& cutoff,
                                    double leastOverlap);
 
 }  // namespace cascade

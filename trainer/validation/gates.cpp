@@ -10,8 +10,8 @@ std::vector<std::string> failedGates(const ValidationResults& validation, const 
         "{} of the files could not be read, so the figures are not those of the whole set", count));
   const size_t gated = validation.models.size() - (gates.noWorseThan.empty() ? 0 : 1);
   for (size_t i = 0; i < gated; ++i) {
-    const std::string& name = validation.models[i].model.name;
-    const CurvePoint point = validation.models[i].curve.atNeighbours(validation.options.minNeighbours);
+    const std::string& name = validation.models[i].contender.name;
+    const CurvePoint point = validation.models[i].point();
     if (gates.minRecall && point.recall < *gates.minRecall)
       failures.push_back(fmt::format("{} has a recall of {:g}, below `min_recall` {}", name, point.recall,
                                      *gates.minRecall));
@@ -23,8 +23,8 @@ std::vector<std::string> failedGates(const ValidationResults& validation, const 
   for (const auto& [first, second, difference, interval] : validation.comparisons) {
     if (second != gated || interval.high >= 0) continue;
     failures.push_back(fmt::format("{} is worse than {}: its average precision is {:.3f} lower",
-                                   validation.models[first].model.name, validation.models[second].model.name,
-                                   -difference));
+                                   validation.models[first].contender.name,
+                                   validation.models[second].contender.name, -difference));
   }
   return failures;
 }

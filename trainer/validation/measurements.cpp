@@ -1,29 +1,10 @@
 #include "trainer/validation/measurements.hpp"
 
 #include "features/base/opencv_view.hpp"
+#include "trainer/refiner/scored_boxes.hpp"
 
 namespace cascade {
 namespace {
-
-/// The most that a reported box, which is no object's match, overlaps the object.
-double nearestFalsePositive(Rect object, std::span<const WindowGroup> detections,
-                            std::span<const int> matches, int minNeighbours) {
-  double most = 0;
-  for (size_t i = 0; i < detections.size() && detections[i].windows > minNeighbours; ++i) {
-    if (matches[i] == matchesNothing) most = std::max(most, overlap(detections[i].box, object));
-  }
-  return most;
-}
-
-Outcome outcomeOf(ObjectWindows windows, int stageCount, int groupSize, bool nearlyMatched,
-                  int minNeighbours) {
-  if (groupSize > minNeighbours) return Outcome::found;
-  if (nearlyMatched) return Outcome::poorBox;
-  if (groupSize > 0) return Outcome::tooFewWindows;
-  if (windows.deepest < 0) return windows.deepest == flatWindow ? Outcome::flat : Outcome::noWindow;
-  if (windows.deepest < stageCount) return Outcome::rejected;
-  return windows.passing <= minNeighbours ? Outcome::tooFewWindows : Outcome::poorBox;
-}
 
 void countLength(int length, std::span<const WindowGroup> detections, const Truth& truth, double leastOverlap,
                  Measurements& measured) {
@@ -38,7 +19,7 @@ void countLength(int length, std::span<const WindowGroup> detections, const Trut
 
 void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, Size image,
                          const Truth& truth, Measurements& measured) {
-  const int stageCount = request.model.cascade->view().stageCount;
+  const int stageCount = request.contender.model->cascade->view().stageCount;
   int& shortest = measured.shortestLength = request.shortestLength;
   while (shortest < stageCount && measured.survivors[shortest] > mostGroupedWindows) ++shortest;
   if (shortest == stageCount) return;
@@ -46,17 +27,17 @@ void countShorterLengths(const MeasureRequest& request, const DepthMap& depths, 
   for (int length = shortest; length < stageCount; ++length) {
     std::erase_if(windows,
                   [&](const WindowGroup& window) { return window.margin < static_cast<float>(length); });
-    countLength(length, groupWindows(windows, 1, image), truth, request.options.leastOverlap, measured);
+    countLength(length, groupWindows(windows, 1, image), truth, request.leastOverlap, measured);
   }
 }
 
-/// Runs a cascade, and notes how deep its windows get. Returns those on each object.
-std::vector<ObjectWindows> measureStages(const MeasureRequest& request, ImageView image, const Truth& truth,
-                                         Measurements& measured) {
-  const double leastOverlap = request.options.leastOverlap;
-  const CascadeView cascade = request.model.cascade->view();
-  const DetectionPlan plan = detectionPlan(image.size, cascade.window, request.options.pyramid);
-  WindowResults results = request.detector.windows->detect(image, plan, Detail::depths);
+/// Also notes how deep its windows get.
+void measureCascade(const MeasureRequest& request, ImageView image, const Truth& truth,
+                    Measurements& measured) {
+  const double leastOverlap = request.leastOverlap;
+  const CascadeView cascade = request.contender.model->cascade->view();
+  const DetectionPlan plan = detectionPlan(image.size, cascade.window, request.contender.settings.pyramid);
+  WindowResults results = request.detector->windows->detect(image, plan, Detail::depths);
   const DepthMap depths(plan, results.depths, cascade.stageCount);
   measured.images.push_back({truth, groupWindows(windowsOf(std::move(results.hits), plan), 1, image.size)});
   measured.windowCount = plan.windowCount;
@@ -68,60 +49,152 @@ std::vector<ObjectWindows> measureStages(const MeasureRequest& request, ImageVie
   std::vector<ObjectWindows> windows(truth.objects.size());
   std::ranges::transform(truth.objects, windows.begin(),
                          [&](Rect box) { return depths.windowsOn(box, leastOverlap); });
-  return windows;
+  measured.objects = groupedOutcomes(measured.images.front(), windows, cascade.stageCount,
+                                     request.contender.cutoff, leastOverlap);
 }
 
-std::string describeFalsePositive(const WindowGroup& found, const Truth& truth) {
+void measureHog(const MeasureRequest& request, const cv::Mat& image, const Truth& truth,
+                Measurements& measured) {
+  measured.images.push_back({truth, request.contender.detectAll(*request.detector, image)});
+  std::ranges::stable_sort(measured.images.front().detections, std::greater(), &WindowGroup::windows);
+  // HOG counts as one stage, which rejects whatever it does not find.
+  const std::vector<ObjectWindows> windows(truth.objects.size(), {.deepest = 0});
+  measured.objects =
+      groupedOutcomes(measured.images.front(), windows, 1, request.contender.cutoff, request.leastOverlap);
+}
+
+/// What the detector would give if it stopped after the refiner's first look.
+std::vector<WindowGroup> afterFirstLook(const std::vector<WindowGroup>& corrected, double mostOverlap) {
+  std::vector<ScoredBox> boxes;
+  for (const WindowGroup& found : corrected) {
+    if (found.score() >= leastScore) boxes.push_back({asCvRect(found.box), found.score(), found.label});
+  }
+  std::vector<WindowGroup> kept;
+  for (const auto& [box, score, label] : suppressed(std::move(boxes), mostOverlap))
+    kept.push_back({.box = asRect(box), .ownScore = score, .label = label});
+  return kept;
+}
+
+void measureSteps(const MeasureRequest& request, DetectionSteps steps, Size size, const Truth& truth,
+                  Measurements& measured) {
+  measured.images.push_back({truth, request.contender.scored(steps.detections)});
+  steps.detections = request.contender.inClasses(std::move(steps.detections));
+  measured.objects =
+      scoredOutcomes(measured.images.front(), steps, request.contender, size, request.leastOverlap);
+}
+
+void measureWhole(const MeasureRequest& request, const cv::Mat& image, const Truth& truth,
+                  Measurements& measured) {
+  const Contender& contender = request.contender;
+  const auto addPart = [&](Part part, std::vector<WindowGroup> detections) {
+    for (WindowGroup& found : detections) found.label = 0;
+    measured.parts[part].push_back({truth.asOneClass(), std::move(detections)});
+  };
+  SearchSettings laxest = contender.search;
+  laxest.minScore = 0;
+  DetectionSteps steps = request.detector->whole->trace(image, laxest);
+  std::vector<WindowGroup> windows = request.detector->whole->scoredWindows(image, laxest);
+  addPart(Part::scoredWindows, windows);
+  if (contender.refines()) {
+    addPart(Part::firstLook, contender.scored(afterFirstLook(steps.corrected, laxest.boxOverlap)));
+    addPart(Part::whole, contender.scored(steps.detections));
+  } else {
+    steps = {std::move(steps.passed), {}, {}, std::move(windows)};
+  }
+  measured.passedWindows = steps.passed.size();
+  measured.chosenWindows = steps.chosen.size();
+  measureSteps(request, std::move(steps), asSize(image.size()), truth, measured);
+}
+
+/// Rounded and clipped as true boxes are, but never to nothing.
+Rect listedInPixels(const cv::Rect2d& box, cv::Size image) {
+  const auto edge = [](double at, int least, int most) {
+    return cvRound(std::clamp<double>(at, least, most));
+  };
+  const int left = edge(box.x, 0, image.width - 1);
+  const int top = edge(box.y, 0, image.height - 1);
+  return {left, top, edge(box.br().x, left + 1, image.width) - left,
+          edge(box.br().y, top + 1, image.height) - top};
+}
+
+void measureListed(const MeasureRequest& request, const Picture& picture, const Truth& truth,
+                   Measurements& measured) {
+  const Contender& contender = request.contender;
+  const cv::Size size = picture.grey.size();
+  CocoImage& exact = measured.listed.emplace_back(CocoImage{truth.exact, {}, truth.imageId});
+  DetectionSteps steps;
+  const auto& all = contender.results->boxes;
+  if (const auto found = all.find({picture.entry, picture.frame}); found != all.end()) {
+    for (const auto& [given, relative, score, label] : found->second) {
+      const cv::Rect2d box = exactPixels(given, relative, size);
+      exact.detections.push_back({box, contender.classOf(label), score});
+      steps.detections.push_back({.box = listedInPixels(box, size), .ownScore = score, .label = label});
+    }
+  }
+  std::ranges::stable_sort(steps.detections, std::greater(), &WindowGroup::score);
+  measureSteps(request, std::move(steps), asSize(size), truth, measured);
+}
+
+std::string describeFalsePositive(const WindowGroup& found, const Truth& truth, const Cutoff& cutoff) {
+  std::string text =
+      cutoff.minScore ? fmt::format("score {:.2f}", found.score()) : fmt::format("{} windows", found.windows);
   double most = 0;
   for (const Rect object : truth.objects) most = std::max(most, overlap(found.box, object));
-  if (most < 0.1) return fmt::format("{} windows", found.windows);
   // Rounded down, so that a near miss does not read as enough.
-  return fmt::format("{} windows, overlap {:.2f}", found.windows, std::floor(100 * most) / 100);
+  if (most >= 0.1) text += fmt::format(", overlap {:.2f}", std::floor(100 * most) / 100);
+  return text;
 }
 
 void addPictures(const MeasureRequest& request, const Picture& picture, const std::string& name,
-                 std::span<const int> matches, Measurements& measured) {
+                 Measurements& measured) {
+  const Contender& contender = request.contender;
+  const bool isCascade = contender.kind == DetectorKind::cascade;
   const auto& [truth, detections] = measured.images.front();
+  const auto labelled = [&](int label, const std::string& caption) {
+    return request.classes.size() < 2 ? caption : fmt::format("{}: {}", request.classes[label], caption);
+  };
+  const std::vector<int> matches = matchDetections(detections, truth, request.leastOverlap);
   std::vector<GalleryItem> wrong;
-  for (size_t i = 0; i < detections.size() && detections[i].windows > request.options.minNeighbours; ++i) {
+  for (size_t i = 0; i < detections.size() && contender.cutoff.keeps(detections[i]); ++i) {
     const WindowGroup& found = detections[i];
-    if (matches[i] >= 0) measured.meanFound.add(picture.grey, found.box, request.model.window);
+    if (matches[i] >= 0 && isCascade)
+      measured.meanFound.add(picture.grey, found.box, contender.model->window);
     if (matches[i] == matchesNothing)
-      wrong.push_back({found.score(), name, describeFalsePositive(found, truth), found.box});
-  }
-  std::vector<GalleryItem> missed;
-  for (size_t i = 0; i < truth.objects.size(); ++i) {
-    measured.meanObject.add(picture.grey, truth.objects[i], request.model.window);
-    const auto [height, outcome, depth] = measured.objects[i];
-    if (outcome == Outcome::found) continue;
-    // The largest are the clearest to look at, and the least excusable.
-    missed.push_back({static_cast<double>(height), name,
-                      outcome == Outcome::rejected && request.model.cascade
-                          ? fmt::format("lost at stage {}", depth)
-                          : describeOutcome(outcome),
-                      truth.objects[i]});
+      wrong.push_back({found.score(), name,
+                       labelled(found.label, describeFalsePositive(found, truth, contender.cutoff)),
+                       found.box});
   }
   measured.falsePositives = Gallery(std::move(wrong), picture.pixels);
+
+  std::vector<GalleryItem> missed;
+  std::map<Outcome, std::vector<GalleryItem>> byOutcome;
+  for (size_t i = 0; i < truth.objects.size(); ++i) {
+    if (isCascade) measured.meanObject.add(picture.grey, truth.objects[i], contender.model->window);
+    const auto [height, outcome, depth] = measured.objects[i];
+    if (outcome == Outcome::found) continue;
+    const bool isSorted = contender.kind == DetectorKind::whole;
+    std::string caption = describeOutcome(outcome, contender.kind);
+    if (isCascade && outcome == Outcome::rejected) caption = fmt::format("lost at stage {}", depth);
+    if (isSorted) caption = fmt::format("{}x{}", truth.objects[i].width, height);
+    // The largest are the clearest to look at, and the least excusable.
+    (isSorted ? byOutcome[outcome] : missed)
+        .push_back(
+            {static_cast<double>(height), name, labelled(truth.classOf(i), caption), truth.objects[i]});
+  }
   measured.misses = Gallery(std::move(missed), picture.pixels);
+  for (auto& [outcome, items] : byOutcome)
+    measured.missesByOutcome[outcome] = Gallery(std::move(items), picture.pixels);
 }
 
 }  // namespace
 
-std::string describeOutcome(Outcome outcome) {
-  switch (outcome) {
-    case Outcome::noWindow: return "no window of its size and shape";
-    case Outcome::flat: return "too little contrast";
-    case Outcome::rejected: return "rejected by a stage";
-    case Outcome::tooFewWindows: return "too few neighbours";
-    case Outcome::poorBox: return "the box does not fit";
-    case Outcome::found: break;
-  }
-  return "found";
-}
-
 void Measurements::add(Measurements later) {
   std::ranges::move(later.images, std::back_inserter(images));
   objects.insert(objects.end(), later.objects.begin(), later.objects.end());
+  std::ranges::move(later.listed, std::back_inserter(listed));
+  for (auto& [part, results] : later.parts) std::ranges::move(results, std::back_inserter(parts[part]));
+  passedWindows += later.passedWindows;
+  chosenWindows += later.chosenWindows;
   windowCount += later.windowCount;
   survivors.resize(later.survivors.size());
   std::ranges::transform(survivors, later.survivors, survivors.begin(), std::plus());
@@ -136,6 +209,7 @@ void Measurements::add(Measurements later) {
   shortestLength = std::max(shortestLength, later.shortestLength);
   lengths.erase(lengths.begin(), lengths.lower_bound(shortestLength));
   misses.add(later.misses);
+  for (const auto& [outcome, gallery] : later.missesByOutcome) missesByOutcome[outcome].add(gallery);
   falsePositives.add(later.falsePositives);
   meanFound.add(later.meanFound);
   meanObject.add(later.meanObject);
@@ -143,34 +217,14 @@ void Measurements::add(Measurements later) {
 
 Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
                             const Truth& truth) {
-  const ValidationSettings& options = request.options;
   Measurements measured;
-  // HOG counts as one stage, which rejects whatever it does not find.
-  std::vector<ObjectWindows> objectWindows(truth.objects.size(), {.deepest = 0});
-  const int stageCount = request.model.cascade ? request.model.cascade->view().stageCount : 1;
-  if (request.model.cascade) {
-    objectWindows = measureStages(request, asView(picture.grey), truth, measured);
-  } else {
-    measured.images.push_back(
-        {truth, request.detector.detect(picture.pixels, {options.pyramid, 1, options.hog})});
-    std::ranges::stable_sort(measured.images.front().detections, std::greater(), &WindowGroup::windows);
+  switch (request.contender.kind) {
+    case DetectorKind::cascade: measureCascade(request, asView(picture.grey), truth, measured); break;
+    case DetectorKind::hog: measureHog(request, picture.pixels, truth, measured); break;
+    case DetectorKind::whole: measureWhole(request, picture.pixels, truth, measured); break;
+    case DetectorKind::results: measureListed(request, picture, truth, measured); break;
   }
-  const std::vector<WindowGroup>& detections = measured.images.front().detections;
-  const std::vector<int> matches = matchDetections(detections, truth, options.leastOverlap);
-  std::vector<int> groupSizes(truth.objects.size());
-  for (size_t i = 0; i < detections.size(); ++i) {
-    if (matches[i] >= 0) groupSizes[matches[i]] = detections[i].windows;
-  }
-  for (size_t i = 0; i < truth.objects.size(); ++i) {
-    const ObjectWindows windows = objectWindows[i];
-    const bool nearlyMatched = nearestFalsePositive(truth.objects[i], detections, matches,
-                                                    options.minNeighbours) >= options.leastOverlap / 2;
-    measured.objects.push_back(
-        {truth.objects[i].height,
-         outcomeOf(windows, stageCount, groupSizes[i], nearlyMatched, options.minNeighbours),
-         windows.deepest});
-  }
-  if (request.withPictures) addPictures(request, picture, name, matches, measured);
+  if (request.withPictures) addPictures(request, picture, name, measured);
   return measured;
 }
 

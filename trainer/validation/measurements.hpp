@@ -5,28 +5,26 @@
 #include <map>
 
 #include "trainer/backend/cascade_engines.hpp"
-#include "trainer/validation/curve.hpp"
-#include "trainer/validation/depth_map.hpp"
+#include "trainer/validation/coco_precision.hpp"
 #include "trainer/validation/gallery.hpp"
-#include "trainer/validation/validation_set.hpp"
+#include "trainer/validation/outcomes.hpp"
 
 namespace cascade {
 
-/// What became of an object, in the order in which the detector can lose it.
-enum class Outcome : uint8_t { noWindow, flat, rejected, tooFewWindows, poorBox, found };
-
-/// Why it was missed, as a phrase.
-std::string describeOutcome(Outcome outcome);
-
-struct ObjectResult {
-  int height = 0;
-  Outcome outcome = Outcome::found;
-  int depth = 0;  ///< the most stages that a window on it passes
-};
+/// The ever larger parts of a whole detector that give boxes.
+enum class Part : uint8_t { cascade, scoredWindows, firstLook, whole };
 
 struct Measurements {
   std::vector<ImageResult> images;
+  std::vector<CocoImage> listed;  ///< only of results, whose boxes are not in whole pixels
   std::vector<ObjectResult> objects;
+
+  // Only of a whole detector.
+  std::map<Part, std::vector<ImageResult>> parts;  ///< with all boxes in one class
+  size_t passedWindows = 0;
+  size_t chosenWindows = 0;
+
+  // Only of a cascade.
   size_t windowCount = 0;
   std::vector<size_t> survivors;  ///< as from DepthMap
   DepthMap::Walks walks;          ///< only where trees have several features
@@ -36,6 +34,7 @@ struct Measurements {
   int shortestLength = 1;
 
   Gallery misses;
+  std::map<Outcome, Gallery> missesByOutcome;  ///< for a whole detector, in place of those
   Gallery falsePositives;
   MeanImage meanFound;
   MeanImage meanObject;
@@ -44,9 +43,10 @@ struct Measurements {
 };
 
 struct MeasureRequest {
-  const DetectionModel& model;
-  ObjectDetector& detector;
-  const ValidationSettings& options;
+  const Contender& contender;
+  ObjectDetector* detector = nullptr;  ///< null for results
+  double leastOverlap = 0.5;
+  std::span<const std::string> classes;
   int shortestLength = 1;  ///< shorter ones are already known to leave too many windows
   bool withPictures = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trainer/validation/confusions.hpp"
 #include "trainer/validation/framing.hpp"
 #include "trainer/validation/measurements.hpp"
 
@@ -25,17 +26,33 @@ struct OpenCvCost {
   double milliseconds = 0;
 };
 
+/// Of a part of a whole detector, without regard to labels.
+struct PartFigures {
+  Part part = Part::whole;
+  Curve curve;
+  double cocoPrecision = 0;
+};
+
 struct ModelFigures {
-  DetectionModel model;
+  Contender contender;
   Measurements measured = {};
   Curve curve = {};
-  std::vector<StageFigures> stages = {};  ///< none for HOG
+  CocoPrecision coco = {};
+  Confusions confusions = {};             ///< only of several classes
+  std::vector<StageFigures> stages = {};  ///< only of a cascade
   int bestLength = 0;                     ///< by mean recall
   std::map<Outcome, size_t> outcomes = {};
   std::vector<SizeFigures> sizes = {};
   double featuresPerWindow = 0;
   std::optional<Framing> framing = {};
   std::optional<OpenCvCost> openCv = {};
+  std::vector<PartFigures> parts = {};              ///< only of a whole detector
+  std::shared_ptr<ModelFigures> cascadeAlone = {};  ///< the same: its cascade.xml through OpenCV's grouping
+
+  /// At its cutoff.
+  CurvePoint point() const { return curve.at(contender.cutoff); }
+  /// Those that `minNeighbors` and stages belong to.
+  const ModelFigures& grouped() const { return cascadeAlone ? *cascadeAlone : *this; }
 };
 
 /// The average precision of one model less that of another.
@@ -49,6 +66,8 @@ struct Comparison {
 struct ValidationResults {
   ValidationSettings options;
   std::string source;
+  std::vector<std::string> classes = {};  ///< empty unless several are told apart
+  bool mergesClasses = false;             ///< boxes of different labels count as alike
   size_t imageCount = 0;
   size_t objectCount = 0;
   Findings findings = {};
@@ -64,9 +83,12 @@ struct ValidationResults {
   std::string labelOf(const ModelFigures& figures) const;
 };
 
-/// One pass over the images serves all models. `withPictures` gathers what the HTML report shows.
-ValidationResults measureModels(std::span<const DetectionModel> models, const ValidationSet& set,
+/// One pass over the images serves all, whose classes must be assigned. `withPictures` gathers what the HTML
+/// report shows.
+ValidationResults measureModels(std::span<const Contender> contenders, const ValidationSet& set,
                                 const ValidationSettings& options, Runtime& runtime, bool withPictures);
+
+Figures figuresOf(const ModelFigures& model, const ValidationResults& validation);
 
 /// A sentence for each gate that a model fails. With `noWorseThan`, that is the last model, and is not gated.
 std::vector<std::string> failedGates(const ValidationResults& validation, const ValidateOptions& gates);

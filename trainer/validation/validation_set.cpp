@@ -1,11 +1,30 @@
 #include "trainer/validation/validation_set.hpp"
 
+#include "features/base/errors.hpp"
+#include "features/base/text.hpp"
+
 namespace cascade {
 
-ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, ReadRules rules) {
+std::vector<std::string> labelsInUse(const ImageSet& set) {
+  std::map<std::string, std::string> spellings;
+  for (const ImageEntry& entry : set.entries) {
+    for (const Annotation& object : entry.objects) {
+      if (!object.ignored && !object.label.empty())
+        spellings.try_emplace(lowerCase(object.label), object.label);
+    }
+  }
+  std::vector<std::string> labels;
+  labels.reserve(spellings.size());
+  for (const auto& [key, label] : spellings) labels.push_back(label);
+  return labels;
+}
+
+ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, ReadRules rules)
+    : chosen_(truth.reading.classes) {
   rules.streamVideos = true;
   images_ = withBoxesJoined(readDataset(truth, Purpose::truth, rules));
   firstNegative_ = images_.entries.size();
+  labels_ = labelsInUse(images_);
   const auto isWhole = [](const ImageEntry& entry) {
     return !entry.annotated && (isFile(entry.file) || entry.frame.owner);
   };
@@ -23,6 +42,20 @@ ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, Rea
   std::ranges::move(others.findings, std::back_inserter(images_.findings));
 }
 
+void ValidationSet::tellApart(std::vector<std::string> classes) {
+  classes_ = std::move(classes);
+  if (classes_.size() < 2) return;
+  const auto lacksLabel = [](const Annotation& object) { return object.label.empty() && !object.ignored; };
+  for (const ImageEntry& entry : std::span(images_.entries).first(firstNegative_)) {
+    if (entry.annotated ? std::ranges::any_of(entry.objects, lacksLabel) : !entry.file.empty()) {
+      throw UsageError(
+          "{} has an object without a label, so it belongs to none of the classes. Label it, or choose one "
+          "class with `classes`",
+          entry.origin);
+    }
+  }
+}
+
 Findings ValidationSet::forEach(const Work& work, const std::stop_token& stop) const {
   Findings all = images_.findings;
   size_t objectCount = 0;
@@ -30,7 +63,8 @@ Findings ValidationSet::forEach(const Work& work, const std::stop_token& stop) c
     const ImageEntry& entry = images_.entries[picture.entry];
     if (picture.cutShort) return {};
     Findings findings;
-    const Truth truth = truthOf(entry, picture.grey.size(), picture.entry >= firstNegative_, findings);
+    const Truth truth =
+        truthOf(entry, picture.grey.size(), picture.entry >= firstNegative_, classes_, findings);
     return [&, findings, count = truth.objects.size(), finish = work(picture, truth)] {
       all.insert(all.end(), findings.begin(), findings.end());
       objectCount += count;
