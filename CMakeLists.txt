@@ -133,6 +133,15 @@ target_link_libraries(cascade PUBLIC cascade_opencv::core
                               PkgConfig::codecs ${LIBLINEAR_LIBRARY} ${LIBCSV_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(cascade PRIVATE ${LIBLINEAR_INCLUDE_DIR} ${LIBCSV_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 
+# The library writes this script into every folder of a whole detector.
+file(READ trainer/model/detect.py script)
+file(CONFIGURE OUTPUT detect_script.cpp @ONLY CONTENT [[
+#include "trainer/model/detect_script.hpp"
+std::string_view cascade::detectScript() { return R"script(@script@)script"; }
+]])
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS trainer/model/detect.py)
+target_sources(cascade PRIVATE ${PROJECT_BINARY_DIR}/detect_script.cpp)
+
 if(CASCADE_SURF)
   set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_rows.cpp)
 else()

@@ -8,6 +8,7 @@
 #include "trainer/detection/detection_model.hpp"
 #include "trainer/detection/objdetect_module.hpp"
 #include "trainer/model/model_files.hpp"
+#include "trainer/training/folder/detector_folder.hpp"
 #include "trainer/training/folder/training_folder.hpp"
 
 namespace cascade {
@@ -25,6 +26,27 @@ DetectionModel builtInModel(const std::string& name) {
   return model;
 }
 
+/// Leaves `folder` with the files of `detector`, which may be null, and with none of another. It refuses
+/// before it changes anything.
+void replaceDetector(const std::filesystem::path& folder, const WholeDetector* detector,
+                     const OutputFile& cascadeFile, const std::string& cascade, const OutputGuard& guard) {
+  static const OutputKind part{"a part of a saved detector"};
+  const DetectorFolder earlier(folder);
+  if (detector == nullptr && !earlier.hasDetector()) return;
+  decltype(DetectorFolder::filesOf(*detector, cascade)) files;
+  if (detector != nullptr) files = DetectorFolder::filesOf(*detector, cascade);
+  const auto staysTheSame = [&](const std::filesystem::path& file) {
+    return std::ranges::count(files, std::pair(file.filename().string(), readFile(file, mostXmlBytes))) > 0;
+  };
+  std::vector<std::filesystem::path> stale = earlier.files();
+  std::erase_if(stale, staysTheSame);
+  for (const std::filesystem::path& file : stale) guard.openAmongMany(file, part).requireReplaceable();
+  if (isFile(cascadeFile.path()) && readFile(cascadeFile.path(), mostXmlBytes) != cascade)
+    cascadeFile.requireReplaceable();
+  for (const std::filesystem::path& file : stale) std::filesystem::remove(file);
+  for (const auto& [name, bytes] : files) guard.openAmongMany(folder / name, part).write(bytes);
+}
+
 }  // namespace
 
 Model::Model(const DetectionModel& model) : data_(std::make_shared<DetectionModel>(model)) {}
@@ -37,6 +59,7 @@ Model Model::load(const std::filesystem::path& path) {
   model.file = file;
   if (file.filename() == "cascade.xml") model.manifest = TrainingFolder(file.parent_path()).manifestOfModel();
   model.label = Manifest::labelIn(model.manifest).value_or(model.label);
+  if (model.stored && isFolder(path)) model.setWhole(DetectorFolder(path).load());
   return Model(model);
 }
 
@@ -49,12 +72,18 @@ void Model::save(const std::filesystem::path& path, bool overwrite) const {
   OutputGuard guard;
   if (overwrite) guard.allowOverwriting();
   guard.reserve(TrainingFolder::dependsOn);
-  guard.open(file, data_->stored ? outputs::convertedCascade : outputs::hogModel).write(text);
+  const OutputFile output = guard.open(file, data_->stored ? outputs::convertedCascade : outputs::hogModel);
+  if (isFolderName) replaceDetector(path, data_->whole.get(), output, text, guard);
+  output.write(text);
   if (file.filename() == "cascade.xml") TrainingFolder(file.parent_path()).replaceRecords(data_->manifest);
 }
 
 cv::Size Model::window() const { return asCvSize(data_->window); }
 int Model::stageCount() const { return data_->cascade ? data_->cascade->view().stageCount : 0; }
 const std::string& Model::label() const { return data_->label; }
+std::vector<std::string> Model::labels() const {
+  return isWhole() ? data_->whole->labels : std::vector{label()};
+}
+bool Model::isWhole() const { return data_->whole != nullptr; }
 
 }  // namespace cascade

@@ -9,6 +9,7 @@
 #include "trainer/run_validation.hpp"
 #include "trainer/training/async_saver.hpp"
 #include "trainer/training/endings.hpp"
+#include "trainer/training/folder/detector_folder.hpp"
 #include "trainer/training/folder/folder_lock.hpp"
 #include "trainer/training/input_changes.hpp"
 #include "trainer/training/method/classic_trainer.hpp"
@@ -21,7 +22,8 @@ namespace {
 
 /// One call of `train`. It starts afresh, or after the stages that its folder holds. If those are all that it
 /// asks for, it only exports them: it writes their cascade.xml and manifest. Otherwise it reads the inputs
-/// and adds stages, saving each, until the method gives a reason to stop.
+/// and adds stages, saving each, until the method gives a reason to stop. Either way it then trains the whole
+/// detector, unless the folder has that of these very inputs.
 class TrainingRun {
  public:
   TrainingRun(const TrainingSettings& settings, Runtime& runtime)
@@ -54,7 +56,9 @@ class TrainingRun {
   };
 
   Ending trainStages() {
-    TrainingInputs inputs = timed(timings_.decoding, [&] { return readInputs(); });
+    TrainingInputs& inputs = readInputs();
+    settings_ = inputs.settings;
+    cascade_.params = settings_.params;
     const Changes changes = inputChanges_.beforeTraining(inputs);
     const FeaturePool pool(cascade_.params.features);
     plan(inputs);
@@ -62,8 +66,9 @@ class TrainingRun {
     if (folder_) takeFolder();
     announce(device().description);
     const Checkpoint checkpoint = start_.checkpointFor(inputs);
+    const bool wasFinished = folder_ && folder_->hasModel();
     const FileContents earlierModel =
-        changes.empty() || !folder_->hasModel() ? FileContents() : folder_->modelFiles();
+        changes.empty() || !wasFinished ? FileContents() : folder_->modelFiles();
     if (folder_) folder_->prepareToExtend(cascade_);
     const std::unique_ptr<TrainingMethod> method = methodFor(inputs, pool, checkpoint);
 
@@ -78,12 +83,29 @@ class TrainingRun {
     }
     const bool trained = !cascade_.stages.empty() && reason != StopReason::noPositives;
     const std::optional<ImageStore>& hard = inputs.negatives.hard;
-    const double ratio = method->lastRatio();
-    return {reason,
-            ratio,
-            {settings_, checkpoint.positives, checkpoint.backgrounds,
-             hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get(),
-             trained ? method->conclude(cascade_, reason) : std::nullopt}};
+    Ending ending{reason,
+                  method->lastRatio(),
+                  {settings_, checkpoint.positives, checkpoint.backgrounds,
+                   hard ? std::optional(hard->fingerprint()) : std::nullopt, cascade_.base.get()}};
+    if (!trained) return ending;
+    ending.manifest.assessment = method->conclude(cascade_, reason);
+    if (settings_.trainsWhole)
+      ending.manifest.whole = trainWhole(wasFinished, [&] { return method->trainWhole(earlierWhole_); });
+    return ending;
+  }
+
+  /// A folder that was finished without a whole detector is no worse if it cannot gain one.
+  std::shared_ptr<const WholeDetector> trainWhole(
+      bool wasFinished, const std::function<std::shared_ptr<const WholeDetector>()>& train) {
+    const bool hadOne = detectorFolder_ && detectorFolder_->hasDetector();
+    if (hadOne) earlierWhole_ = detectorFolder_->loadWithoutCascade();
+    try {
+      return train();
+    } catch (const Error& error) {
+      if (!wasFinished || hadOne || settings_.given.refiner) throw;
+      log_.warn("no whole detector is added to the finished cascade: {}", error.what());
+      return nullptr;
+    }
   }
 
   StopReason addStages(TrainingMethod& method, const Checkpoint& checkpoint) {
@@ -124,11 +146,15 @@ class TrainingRun {
     return read;
   }
 
-  TrainingInputs readInputs() {
-    TrainingInputs inputs(settings_, std::move(positives(start_.fixedWindow())), budget_, runtime_);
-    settings_ = inputs.settings;
-    cascade_.params = settings_.params;
-    return inputs;
+  /// Likewise. It takes the positives over.
+  TrainingInputs& readInputs() {
+    if (!inputs_) {
+      timed(timings_.decoding, [&] {
+        inputs_ = std::make_unique<TrainingInputs>(settings_, std::move(positives(start_.fixedWindow())),
+                                                   budget_, runtime_);
+      });
+    }
+    return *inputs_;
   }
 
   const CascadeEngines& device() {
@@ -141,7 +167,7 @@ class TrainingRun {
   void plan(const TrainingInputs& inputs) {
     const CascadeEngines& engines = device();
     const size_t offered = inputs.positives.windows.size();
-    const size_t codeBytes = budget_.forCodes(StageSize(settings_, offered), engines.sharedBytes, log_);
+    const size_t codeBytes = budget_.forCodes(StageSize(inputs.settings, offered), engines.sharedBytes, log_);
     engines.screen->limitHostMemory(codeBytes);
     resources_ = {engines.isGpu,
                   allowedThreads(),
@@ -149,7 +175,7 @@ class TrainingRun {
                   offered,
                   inputs.negatives.backgrounds.pixelCount(),
                   cascade_.stages.size()};
-    const std::string advice = adviceOnLongRun(settings_, resources_);
+    const std::string advice = adviceOnLongRun(inputs.settings, resources_);
     if (!advice.empty()) log_.info("{}", advice);
   }
 
@@ -174,8 +200,8 @@ class TrainingRun {
   std::unique_ptr<TrainingMethod> methodFor(TrainingInputs& inputs, const FeaturePool& pool,
                                             const Checkpoint& start) {
     auto& [backgrounds, hard] = inputs.negatives;
-    TrainingContext context{settings_, pool,     backgrounds,   device(), budget_,
-                            emit_,     timings_, runtime_.stop, log_};
+    TrainingContext context{inputs.settings, pool,     backgrounds,   device(), budget_,
+                            emit_,           timings_, runtime_.stop, log_};
     if (!settings_.isClassic()) {
       return std::make_unique<RecipeTrainer>(std::move(context), std::move(inputs.positives.patches),
                                              hard ? &*hard : nullptr, cascade_, resources_);
@@ -198,10 +224,18 @@ class TrainingRun {
   /// The manifest takes the counts and the inputs' hashes from the folder's records, not from this run's
   /// options.
   Ending exportSaved(const SavedRun& saved) {
-    inputChanges_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); }, budget_);
+    inputChanges_.beforeExport([this]() -> Positives& { return positives(start_.fixedWindow()); },
+                               [this]() -> TrainingInputs& { return readInputs(); });
+    const bool wasFinished = folder_->hasModel();
+    // A run that was stopped while it trained the whole detector must end as it would have.
+    if (!wasFinished && saved.stagesInFolder.size() == cascade_.stages.size() && inputs_ &&
+        inputs_->settings.trainsWhole)
+      return trainStages();
     announce("");
     folder_->setAsideForeignFiles();
     folder_->setAsideModelUnlessMadeOf({cascade_.params, saved.stagesInFolder, cascade_.base});
+    Manifest manifest{.settings = settings_, .base = cascade_.base.get()};
+    if (mayTrainWhole(settings_)) manifest.whole = wholeForExport(wasFinished);
     // Paths that are not there were not compared, so they are not known to be those of the model.
     for (std::vector<std::filesystem::path>* paths :
          {&settings_.positives.paths, &settings_.given.negatives.paths})
@@ -209,7 +243,6 @@ class TrainingRun {
     for (std::filesystem::path* path : {&settings_.given.vec, &settings_.given.bg}) {
       if (!isThere(*path)) path->clear();
     }
-    Manifest manifest{.settings = settings_, .base = cascade_.base.get()};
     if (saved.recipe) manifest.recordedFlags = saved.recipe->flags;
     if (const std::optional<Checkpoint>& last = saved.checkpoint) {
       settings_.positiveCount = last->positiveCount;
@@ -219,6 +252,35 @@ class TrainingRun {
       manifest.backgrounds = last->backgrounds;
     }
     return {StopReason::allStages, 0, manifest};
+  }
+
+  /// Without the inputs, it is the one that the folder has.
+  std::shared_ptr<const WholeDetector> wholeForExport(bool wasFinished) {
+    const bool hasInputs = std::ranges::all_of(settings_.positivePaths(), isThere) &&
+                           std::ranges::all_of(settings_.negatives().paths, isThere) &&
+                           std::ranges::all_of(settings_.given.hardNegatives.paths, isThere);
+    return trainWhole(wasFinished, [&]() -> std::shared_ptr<const WholeDetector> {
+      if (!hasInputs) return !folder_->hasModel() || detectorFolder_->isOfCascade() ? earlierWhole_ : nullptr;
+      TrainingInputs& inputs = readInputs();
+      if (!inputs.settings.trainsWhole) return nullptr;
+      plan(inputs);
+      const FeaturePool pool(cascade_.params.features);
+      return methodFor(inputs, pool, {})->trainWhole(earlierWhole_);
+    });
+  }
+
+  /// cascade.xml comes last, since it claims success.
+  std::filesystem::path saveModel(const Manifest& manifest) const {
+    const FinishedModel model = finishedModel(cascade_);
+    const std::string text = settings_.given.baseFormatSave ? oldFormatCascadeXml(model) : cascadeXml(model);
+    if (!manifest.whole) {
+      detectorFolder_->setAside();
+    } else if (manifest.whole == earlierWhole_) {
+      detectorFolder_->keepFor(text);
+    } else {
+      detectorFolder_->save(*manifest.whole, text);
+    }
+    return folder_->saveModel(cascade_, text, manifest);
   }
 
   TrainResult finish(const Ending& ending) {
@@ -238,17 +300,20 @@ class TrainingRun {
     if (manifest.assessment) {
       emit_(*manifest.assessment);
       try {
-        requireUsable(*manifest.assessment, folder_ ? folder_->partialModel() : "", settings_, reason, why,
-                      log_);
+        requireUsable(*manifest.assessment, manifest.whole.get(), folder_ ? folder_->partialModel() : "",
+                      settings_, reason, why, log_);
       } catch (const GateFailure&) {
-        validateModel();
+        validateModel(manifest);
         throw;
       }
     }
     const std::filesystem::path file =
-        folder_ ? timed(timings_.saving, [&] { return folder_->saveModel(cascade_, ending.manifest); }) : "";
-    const std::optional<Validation> validation = validateModel();
-    logSuccess(file, cascade_, start_.saved ? start_.saved->stagesInFolder.size() : 0, reason, why, log_);
+        folder_ ? timed(timings_.saving, [&] { return saveModel(ending.manifest); }) : "";
+    if (const auto& whole = manifest.whole)
+      emit_(DetectorReady{settings_.given.folder, whole->labels, whole->search.minScore, whole->heldOut});
+    const std::optional<Validation> validation = validateModel(manifest);
+    const bool isNew = !start_.saved || (manifest.whole && manifest.whole != earlierWhole_);
+    logSuccess(file, cascade_, isNew ? 0 : start_.saved->stagesInFolder.size(), reason, why, log_);
     if (validation_ && !validation_->failure().empty() && folder_)
       throw Error("{} is written, but its validation failed: {}", file.string(), validation_->failure());
     return {trainedModel(manifest, file), reason, manifest.assessment, validation, timings_};
@@ -259,10 +324,12 @@ class TrainingRun {
     model.file = file;
     model.manifest = folder_ ? folder_->manifestOfModel() : manifest.json(cascadeXml(*model.stored), "");
     model.label = Manifest::labelIn(model.manifest).value_or(model.label);
+    model.setWhole(manifest.whole);
+    if (folder_ && model.whole) model.name = settings_.given.folder.string();
     return Model(model);
   }
 
-  std::optional<Validation> validateModel() {
+  std::optional<Validation> validateModel(const Manifest& /*manifest*/) {
     if (!validation_) return std::nullopt;
     if (device().dropCaches) device().dropCaches();
     returnFreedMemory();
@@ -279,7 +346,11 @@ class TrainingRun {
   RunResources resources_;
   std::unique_ptr<TrainingFolder> folder_;  ///< null for a run that keeps nothing
   std::unique_ptr<FolderLock> lock_;
+  std::unique_ptr<DetectorFolder> detectorFolder_ =
+      folder_ ? std::make_unique<DetectorFolder>(settings_.given.folder, log_) : nullptr;
+  std::shared_ptr<const WholeDetector> earlierWhole_;  ///< the one in the folder, once it is looked for
   std::optional<Positives> positives_;
+  std::unique_ptr<TrainingInputs> inputs_;
   StartingPoint start_;
   InputChanges inputChanges_{start_, runtime_};
   Cascade cascade_;
@@ -293,7 +364,8 @@ class TrainingRun {
 void reserveFolder(const std::filesystem::path& folder, OutputGuard& guard) {
   if (folder.empty()) return;
   guard.reserve([place = resolvedPath(folder / "x").parent_path()](const std::filesystem::path& file) {
-    return file.parent_path() == place && TrainingFolder::usesNameOf(file);
+    return file.parent_path() == place &&
+           (TrainingFolder::usesNameOf(file) || DetectorFolder::usesNameOf(file));
   });
 }
 

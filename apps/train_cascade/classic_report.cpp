@@ -109,6 +109,7 @@ struct Lines {
   std::string operator()(const Assessment& assessment) const {
     return "\n" + withFlags(assessmentText(assessment));
   }
+  std::string operator()(const DetectorReady& detector) const { return "\n" + detectorText(detector); }
   std::string operator()(const ModelChecked& checked) const { return "\n" + checked.text; }
 
   std::string operator()(RunStopped stopped) const {

@@ -19,6 +19,11 @@ DetectionModel::DetectionModel(std::string shownAs, const FinishedModel& model)
 DetectionModel::DetectionModel(std::string shownAs, const HogModel& model)
     : name(std::move(shownAs)), window{model.window.width, model.window.height}, hog(model) {}
 
+void DetectionModel::setWhole(std::shared_ptr<const WholeDetector> detector) {
+  whole = std::move(detector);
+  if (whole && whole->labels.size() == 1) label = whole->labels.front();
+}
+
 std::filesystem::path modelFileAt(const std::filesystem::path& path) {
   if (!isFolder(path)) return path;
   if (isFile(path / "cascade.xml")) return path / "cascade.xml";

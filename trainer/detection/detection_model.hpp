@@ -13,6 +13,9 @@ struct DetectionModel {
   DetectionModel(std::string shownAs, const FinishedModel& model);
   DetectionModel(std::string shownAs, const HogModel& model);
 
+  /// Also gives the cascade the detector's label, if that has only one.
+  void setWhole(std::shared_ptr<const WholeDetector> detector);
+
   std::string name;  ///< for messages and reports
   Size window;
   std::shared_ptr<const FinishedModel> stored;  ///< the cascade as its file has it

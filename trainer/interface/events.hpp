@@ -69,6 +69,13 @@ struct RunStopped {
   StopReason reason = StopReason::allStages;
   size_t stageCount = 0;
 };
+/// The run has a whole detector, and has saved it if it has a folder.
+struct DetectorReady {
+  std::filesystem::path folder;
+  std::vector<std::string> labels;
+  double minScore = 0;
+  std::optional<HeldOutQuality> heldOut;  ///< at `minScore`, over all classes
+};
 /// What the checks after validation found, in words and tables.
 struct ModelChecked {
   std::string text;
@@ -76,7 +83,7 @@ struct ModelChecked {
 
 using Event = std::variant<Message, RunStarted, StageStarted, PositivesTaken, MiningProgress, NegativesTaken,
                            FeaturesEvaluated, StageRates, StageBoosted, StageSaved, StageValidated,
-                           HeldOutFigures, TimeLeft, RunStopped, Assessment, ModelChecked>;
+                           HeldOutFigures, TimeLeft, RunStopped, Assessment, DetectorReady, ModelChecked>;
 using EventSink = std::function<void(const Event&)>;
 
 }  // namespace cascade

@@ -66,6 +66,12 @@ struct AsJson {
     event.update(assessmentJson(assessment));
     return event;
   }
+  Json operator()(const DetectorReady& detector) const {
+    return {{"event", "detector"},
+            {"labels", detector.labels},
+            {"min_score", detector.minScore},
+            {"held_out", heldOutJson(detector.heldOut)}};
+  }
   Json operator()(RunStopped stopped) const {
     return {{"event", "stop"}, {"reason", stopKey(stopped.reason)}, {"stages", stopped.stageCount}};
   }

@@ -2,6 +2,7 @@
 
 #include "features/base/errors.hpp"
 #include "trainer/training/method/classic_trainer.hpp"
+#include "trainer/training/recipe/diagnosis.hpp"
 
 namespace cascade {
 
@@ -40,10 +41,22 @@ std::string explain(StopReason reason, const TrainingSettings& settings, double 
   return "it has all the stages that `num_stages` asks for";
 }
 
-void requireUsable(const Assessment& assessment, const std::filesystem::path& partial,
-                   const TrainingSettings& settings, StopReason reason, const std::string& why,
-                   const Log& log) {
-  if (assessment.flaw.empty()) return;
+void requireUsable(const Assessment& assessment, const WholeDetector* whole,
+                   const std::filesystem::path& partial, const TrainingSettings& settings, StopReason reason,
+                   const std::string& why, const Log& log) {
+  const std::optional<HeldOutQuality> quality = whole == nullptr ? std::nullopt : whole->heldOut;
+  const bool wholeIsOfUse =
+      quality && (quality->pictures > 0 ? quality->averagePrecision : quality->recall) >= uselessBelow;
+  if (assessment.flaw.empty()) {
+    if (quality && !wholeIsOfUse) {
+      log.warn(
+          "the whole detector is of no use on the held-out objects, though the cascade alone is. Give it "
+          "more "
+          "`refiner_steps`, or run cascade.xml in place of the folder");
+    }
+    return;
+  }
+  if (wholeIsOfUse) return log.warn("use the whole detector: the cascade alone {}", assessment.flaw);
   // Added stages only improve on the model that the user brought.
   if (!settings.given.extend.empty()) return log.warn("the extended model still {}", assessment.flaw);
   const bool cutShort =

@@ -95,7 +95,7 @@ Changes InputChanges::beforeTraining(const TrainingInputs& inputs) const {
 }
 
 void InputChanges::beforeExport(const std::function<Positives&()>& readPositives,
-                                const HostBudget& budget) const {
+                                const std::function<TrainingInputs&()>& readInputs) const {
   if (!start_.saved) return;
   const SavedRun& saved = *start_.saved;
   const TrainingSettings& settings = start_.settings;
@@ -106,10 +106,9 @@ void InputChanges::beforeExport(const std::function<Positives&()>& readPositives
     return !isThere(path) && (!takesAll || !folder_.hasModel() || folder_.manifestHas(path.string()));
   };
   if (!saved.checkpoint || std::ranges::any_of(settings.positivePaths(), isGone)) return;
-  Positives& read = readPositives();
-  Changes changes = changedPositives(read.crops, saved, *saved.checkpoint);
+  Changes changes = changedPositives(readPositives().crops, saved, *saved.checkpoint);
   if (changes.empty() && takesAll && std::ranges::none_of(settings.negatives().paths, isGone)) {
-    changes = otherChanges({settings, std::move(read), budget, runtime_}, saved, *saved.checkpoint);
+    changes = otherChanges(readInputs(), saved, *saved.checkpoint);
     std::ranges::copy(start_.overridden, std::back_inserter(changes));
   }
   if (!changes.empty()) refuse(changes);

@@ -16,7 +16,8 @@ class InputChanges {
   Changes beforeTraining(const TrainingInputs& inputs) const;
 
   /// For a run that adds none, and so refuses any change. It may do without inputs that are gone.
-  void beforeExport(const std::function<Positives&()>& readPositives, const HostBudget& budget) const;
+  void beforeExport(const std::function<Positives&()>& readPositives,
+                    const std::function<TrainingInputs&()>& readInputs) const;
 
   [[noreturn]] void refuse(const Changes& changes) const;
 

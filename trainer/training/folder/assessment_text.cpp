@@ -1,10 +1,11 @@
 #include "trainer/training/folder/assessment_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "features/base/text.hpp"
 #include "trainer/training/options/field_tables.hpp"
 
 namespace cascade {
@@ -31,6 +32,18 @@ std::string inWords(const std::optional<HeldOutQuality>& quality) {
                      caveats.at(static_cast<size_t>(quality->measured)));
 }
 
+/// As it can be pasted into a shell.
+std::string shellWord(const std::filesystem::path& path) {
+  std::string word = withSafeStart(path.string(), "-");
+  const auto isPlain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, isPlain)) return word;
+  std::string quoted;
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return "'" + quoted + "'";
+}
+
 }  // namespace
 
 std::string assessmentText(const Assessment& assessment) {
@@ -48,6 +61,35 @@ std::string assessmentText(const Assessment& assessment) {
   return lines;
 }
 
+std::string detectorText(const DetectorReady& detector) {
+  const auto& [folder, labels, minScore, heldOut] = detector;
+  std::string lines =
+      fmt::format("WHOLE DETECTOR, at a score of {:g} and more:\nlabels:      {}\nheld out:    {}\n",
+                  minScore, fmt::join(labels, ", "), inWords(heldOut));
+  if (heldOut && heldOut->pictures > 0)
+    lines += fmt::format("             average precision {:.3f}\n", heldOut->averagePrecision);
+  if (folder.empty()) return lines;
+  return lines + fmt::format(
+                     "run it:      detect-objects --model {} PICTURE\n"
+                     "             python3 {} PICTURE   (needs only OpenCV and NumPy)\n",
+                     shellWord(folder), shellWord(folder / "detect.py"));
+}
+
+nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut) {
+  if (!heldOut) return {};
+  const auto ofPictures = [hasPictures = heldOut->pictures > 0](double figure) {
+    return hasPictures ? nlohmann::ordered_json(figure) : nlohmann::ordered_json();
+  };
+  return {{"objects", heldOut->objects},
+          {"pictures", heldOut->pictures},
+          {"precision", ofPictures(heldOut->precision)},
+          {"recall", heldOut->recall},
+          {"false_positives_per_image", heldOut->falsePerPicture},
+          {"average_precision", ofPictures(heldOut->averagePrecision)},
+          {"trial_model", heldOut->measured == Measured::trialModel},
+          {"seen_in_training", heldOut->measured == Measured::modelOnSeen}};
+}
+
 nlohmann::ordered_json assessmentJson(const Assessment& assessment) {
   const auto& [heldOut, featuresPerWindow, scaleFactor, minNeighbours, minSize, maxSize, advice, flaw] =
       assessment;
@@ -61,22 +103,9 @@ nlohmann::ordered_json assessmentJson(const Assessment& assessment) {
                   {"min_size", pairOf(minSize)},
                   {"max_size", pairOf(maxSize)}}},
                 {"features_per_window", featuresPerWindow},
-                {"held_out", nullptr},
+                {"held_out", heldOutJson(heldOut)},
                 {"advice", JsonValue::array()},
                 {"flaw", flaw.empty() ? JsonValue() : JsonValue(flaw)}};
-  if (heldOut) {
-    const auto ofPictures = [hasPictures = heldOut->pictures > 0](double figure) {
-      return hasPictures ? JsonValue(figure) : JsonValue();
-    };
-    all["held_out"] = {{"objects", heldOut->objects},
-                       {"pictures", heldOut->pictures},
-                       {"precision", ofPictures(heldOut->precision)},
-                       {"recall", heldOut->recall},
-                       {"false_positives_per_image", heldOut->falsePerPicture},
-                       {"average_precision", ofPictures(heldOut->averagePrecision)},
-                       {"trial_model", heldOut->measured == Measured::trialModel},
-                       {"seen_in_training", heldOut->measured == Measured::modelOnSeen}};
-  }
   for (const auto& [remedy, text] : advice)
     all["advice"].push_back(
         {{"remedy", remedyKeys.at(static_cast<size_t>(remedy))}, {"text", withFlags(text)}});

@@ -2,13 +2,15 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "trainer/interface/results.hpp"
+#include "trainer/interface/events.hpp"
 
 namespace cascade {
 
 /// A few lines for a person.
 std::string assessmentText(const Assessment& assessment);
+std::string detectorText(const DetectorReady& detector);
 /// As the manifest and the JSON log have it.
 nlohmann::ordered_json assessmentJson(const Assessment& assessment);
+nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut);
 
 }  // namespace cascade

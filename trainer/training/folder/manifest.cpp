@@ -20,6 +20,10 @@ Json describeInput(const std::vector<fs::path>& paths, std::optional<Fingerprint
   return input;
 }
 
+std::string manifestText(const Json& all) {
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 }  // namespace
 
 std::string Manifest::json(std::string_view model, std::string_view earlier) const {
@@ -52,13 +56,27 @@ std::string Manifest::json(std::string_view model, std::string_view earlier) con
            {"options", flags},
            {"inputs", inputs}};
   if (assessment) all["assessment"] = assessmentJson(*assessment);
-  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return withDetector(manifestText(all));
+}
+
+std::string Manifest::withDetector(const std::string& json) const {
+  Json all = Json::parse(json, nullptr, false);
+  if (!all.is_object() || (whole ? hasString(json, whole->source) : !all.contains("detector"))) return json;
+  all.erase("detector");
+  if (whole) {
+    all["detector"] = {{"labels", whole->labels},
+                       {"source", whole->source},
+                       {"refiner_steps", settings.given.refinerSteps.value_or(settings.recipe.refinerSteps)},
+                       {"min_score", whole->search.minScore},
+                       {"held_out", heldOutJson(whole->heldOut)}};
+  }
+  return manifestText(all);
 }
 
 std::string Manifest::withModel(std::string_view json, std::string_view model) {
   Json all = Json::parse(json);
   all["model_hash"] = hashOfText(model);
-  return all.dump(2) + "\n";
+  return manifestText(all);
 }
 
 bool Manifest::hasString(std::string_view json, const std::string& text) {

@@ -3,7 +3,7 @@
 // What a model was made from. docs/files.md has the format.
 
 #include "samples/io/fingerprint.hpp"
-#include "trainer/model/cascade.hpp"
+#include "trainer/model/whole_detector.hpp"
 #include "trainer/training/options/settings.hpp"
 
 namespace cascade {
@@ -17,10 +17,13 @@ struct Manifest {
   const FinishedModel* base = nullptr;
   std::optional<Assessment> assessment = {};
   std::vector<std::string> recordedFlags = {};  ///< a folder's record of its recipe, which outranks `options`
+  std::shared_ptr<const WholeDetector> whole = {};
 
   /// `model` is the text of cascade.xml. An export takes what only training knew from the `earlier` manifest,
   /// which may be empty.
   std::string json(std::string_view model, std::string_view earlier) const;
+  /// `json` with a record of `whole`, in place of one of another detector.
+  std::string withDetector(const std::string& json) const;
   /// The manifest for another spelling of its model.
   static std::string withModel(std::string_view json, std::string_view model);
   /// The one class that its model was trained on, if that was named.

@@ -6,6 +6,8 @@
 #include "samples/io/output_guard.hpp"
 #include "samples/io/xml_file.hpp"
 #include "trainer/model/model_files.hpp"
+#include "trainer/training/folder/detector_folder.hpp"
+#include "trainer/training/folder/set_aside.hpp"
 #include "trainer/training/folder/three_band_weight.hpp"
 
 namespace cascade {
@@ -69,14 +71,7 @@ bool isTrainersFile(const fs::path& file) {
 }  // namespace
 
 void TrainingFolder::setAside(const fs::path& file) const {
-  fs::path target;
-  for (int copy = 1; target.empty() || fs::exists(target); ++copy) {
-    target =
-        file.parent_path() / fmt::format("{}-previous{}{}", file.stem().string(),
-                                         copy == 1 ? "" : std::to_string(copy), file.extension().string());
-  }
-  fs::rename(file, target);
-  log_.warn("{} would be overwritten, so it is kept as {}", file.string(), target.filename().string());
+  log_.warn("{} would be overwritten, so it is kept as {}", file.string(), renamedAsPrevious(file));
 }
 
 fs::path TrainingFolder::numbered(const char* stem, size_t number) const {
@@ -204,6 +199,7 @@ bool TrainingFolder::usesNameOf(const fs::path& file) {
 }
 
 bool TrainingFolder::dependsOn(const fs::path& file) {
+  if (DetectorFolder::usesNameOf(file)) return DetectorFolder(file.parent_path()).hasDetector();
   return usesNameOf(file) && file.filename() != modelName && file.filename() != reportName &&
          TrainingFolder(file.parent_path()).hasStage(0);
 }
@@ -224,6 +220,7 @@ std::string TrainingFolder::manifestOfModel() const {
 }
 
 void TrainingFolder::replaceRecords(const std::string& manifest) const {
+  if (const DetectorFolder detector(path_, log_); !detector.isOfCascade()) detector.setAside();
   if (!hasManifestOfModel()) {
     for (const char* name : {manifestName, reportName}) {
       if (isFile(path_ / name) && isTrainersFile(path_ / name)) fs::remove(path_ / name);
@@ -238,6 +235,7 @@ void TrainingFolder::replaceRecords(const std::string& manifest) const {
 void TrainingFolder::clear() const {
   if (hasModel() && !hasManifestOfModel()) setAside(path_ / modelName);
   for (const char* name : {modelName, manifestName, partialName, reportName}) fs::remove(path_ / name);
+  DetectorFolder(path_, log_).clear();
   for (const fs::path& file : numberedFilesFrom(0)) fs::remove(file);
   for (const char* name : {paramsName, recipeName, baseName}) fs::remove(path_ / name);
   for (const char* extension : {"png", "csv"}) fs::remove(strongestNegatives(extension));
@@ -315,18 +313,18 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
     fs::remove(file);
 }
 
-fs::path TrainingFolder::saveModel(const Cascade& cascade, const Manifest& manifest) const {
-  const FinishedModel model = finishedModel(cascade);
-  const std::string text =
-      manifest.settings.given.baseFormatSave ? oldFormatCascadeXml(model) : cascadeXml(model);
+fs::path TrainingFolder::saveModel(const Cascade& cascade, const std::string& text,
+                                   const Manifest& manifest) const {
   // The run that trained a model knew more of it than one that exports it again.
   const std::string earlier = isFile(path_ / manifestName) ? readFile(path_ / manifestName) : "";
   const bool isRespelt = !manifest.settings.given.baseFormatSave && hasManifestOfModel() &&
                          readFileStart(path_ / modelName, 4096).find("<cascade>") != std::string::npos &&
                          cascadeXml(readModel(path_ / modelName)) == text;
+  std::string record = earlier;
   if (!Manifest::isOfModel(earlier, text))
-    writeFileAtomically(path_ / manifestName,
-                        isRespelt ? Manifest::withModel(earlier, text) : manifest.json(text, earlier));
+    record = isRespelt ? Manifest::withModel(earlier, text) : manifest.json(text, earlier);
+  record = manifest.withDetector(record);
+  if (record != earlier) writeFileAtomically(path_ / manifestName, record);
   writeFileAtomically(path_ / modelName, text);
   if (!hasStage(cascade.stages.size())) fs::remove(path_ / partialName);
   return path_ / modelName;

@@ -59,8 +59,8 @@ class TrainingFolder {
   void setAsideForeignFiles() const;
   /// Deletes the files that training wrote, and no others.
   void clear() const;
-  /// After another hand has written cascade.xml: deletes the manifest and the report of an earlier model, and
-  /// writes `manifest` if that is of this one.
+  /// After another hand has written cascade.xml: deletes the manifest and the report of an earlier model,
+  /// renames its whole detector, and writes `manifest` if that is of this one.
   void replaceRecords(const std::string& manifest) const;
   /// Empty unless the folder has one that is of cascade.xml as it is now.
   std::string manifestOfModel() const;
@@ -78,7 +78,9 @@ class TrainingFolder {
   /// Before the stages that it is to train.
   void saveRecipe(const RecipeRecord& recipe, const Cascade& cascade) const;
   void saveLastStage(const Cascade& cascade, const Checkpoint& checkpoint) const;
-  std::filesystem::path saveModel(const Cascade& cascade, const Manifest& manifest) const;
+  /// `text` is the cascade in the format that was asked for.
+  std::filesystem::path saveModel(const Cascade& cascade, const std::string& text,
+                                  const Manifest& manifest) const;
   /// The picture and the list of the strongest negatives.
   std::filesystem::path strongestNegatives(std::string_view extension) const;
   std::filesystem::path saveReport(const std::string& html) const;
