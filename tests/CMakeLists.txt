@@ -22,7 +22,10 @@ batch_by_folder(cascade-tests)
 set_source_files_properties(support/main.cpp support/source_folder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/source_folder.cpp PROPERTIES
                             COMPILE_DEFINITIONS CASCADE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-add_dependencies(cascade-tests programs)
+add_executable(example-detect EXCLUDE_FROM_ALL ../apps/example/detect.cpp)
+target_link_libraries(example-detect PRIVATE cascade_opencv::core cascade_opencv::imgproc cascade_opencv::imgcodecs
+                      cascade_opencv::xobjdetect cascade_opencv::dnn)
+add_dependencies(cascade-tests programs example-detect)
 
 include(Catch)
 catch_discover_tests(cascade-tests TEST_SPEC "~[long]~[.]" PROPERTIES SKIP_RETURN_CODE 77)

@@ -16,7 +16,9 @@
 #include "samples/io/image_file.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
+#include "trainer/model/detector_json.hpp"
 #include "trainer/model/model_files.hpp"
+#include "trainer/model/onnx_file.hpp"
 #include "trainer/training/folder/checkpoint.hpp"
 #include "trainer/training/folder/recipe_record.hpp"
 
@@ -87,6 +89,12 @@ void fuzzDocuments(std::string_view bytes) {
   if (model.params.features.type == FeatureType::haar) oldFormatCascadeXml(model);
 }
 
+void fuzzDetector(std::string_view bytes) {
+  mayRefuse([&] { readOnnx(stored("input", bytes)); });
+  const DetectorRecord record = readDetectorJson("input");
+  detectorJson(record.detector, record.hashes);
+}
+
 using Target = void (*)(std::string_view);
 
 Target startFuzzing() {
@@ -95,11 +103,9 @@ Target startFuzzing() {
   for (const char* name : {"a.png", "b 1.png"}) stored(name, "");
   spdlog::set_level(spdlog::level::off);
   const char* name = std::getenv("CASCADE_FUZZ_TARGET");
-  const std::map<std::string, Target> targets{{"vec", fuzzVec},
-                                              {"list", fuzzList},
-                                              {"yolo", fuzzYolo},
-                                              {"options", fuzzOptions},
-                                              {"documents", fuzzDocuments}};
+  const std::map<std::string, Target> targets{
+      {"vec", fuzzVec},         {"list", fuzzList},           {"yolo", fuzzYolo},
+      {"options", fuzzOptions}, {"documents", fuzzDocuments}, {"detector", fuzzDetector}};
   return targets.at(name == nullptr ? "" : name);
 }
 

@@ -148,7 +148,9 @@ class Detector:
             other_logits, other_edges = self.outputs(crops[..., ::-1])
             turned_back = other_edges[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (1, 0, 1, 0)
             logits, edges = (logits + other_logits) / 2, (edges + turned_back) / 2
-        edges = np.tile(bounds[:, :2], 2) + np.clip(edges, LEAST_EDGES, MOST_EDGES) * np.tile(bounds[:, 2:], 2)
+        edges = np.tile(bounds[:, :2], 2) + np.clip(edges, LEAST_EDGES, MOST_EDGES) * np.tile(
+            bounds[:, 2:], 2
+        )
         # The background's logit is 0.
         scores = np.exp(logits.max(1) - np.logaddexp.reduce(logits, 1, initial=0))
         return np.column_stack([edges[:, :2], edges[:, 2:] - edges[:, :2], scores, logits.argmax(1)])
@@ -159,7 +161,9 @@ class Detector:
         rows = self.refiner.forward().astype(float)
         return rows[:, :-4], rows[:, -4:]
 
-    def crop(self, levels: list[Array], x: float, y: float, width: float, height: float) -> tuple[Array, Array]:
+    def crop(
+        self, levels: list[Array], x: float, y: float, width: float, height: float
+    ) -> tuple[Array, Array]:
         """A region's pixels for the refiner, and its exact bounds. `levels` gains halved pictures."""
         side = self.settings["crop"]["side"]
         halvings = 0
