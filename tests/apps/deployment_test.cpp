@@ -60,7 +60,6 @@ void checkGivesOurBoxes(const std::string& command) {
     // cv::dnn sums in another order, and now and then that rounds an edge to the next pixel.
     CHECK(count >= 5);
     CHECK(std::max(extra, unmatched.size()) <= (count + 50) / 100);
-    WARN(fmt::format("{} boxes, {} extra, {} missing", count, extra, unmatched.size()));
   }
 }
 

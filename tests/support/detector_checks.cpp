@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 std::vector<std::array<int, 5>> boxesAndCounts(const std::vector<WindowGroup>& detections) {
   std::vector<std::array<int, 5>> rows;
   rows.reserve(detections.size());
-  for (const auto& [box, windows, margin, ownScore] : detections)
+  for (const auto& [box, windows, margin, ownScore, label] : detections)
     rows.push_back({box.x, box.y, box.width, box.height, windows});
   std::ranges::sort(rows);
   return rows;
