@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void requireUsableOptions(const ValidateOptions& options) {
+void requireUsableOptions(const ValidateOptions& options, bool hasModel) {
   requireValidFields(options);
   requireInRange("min_neighbors", options.detection.minNeighbors.value_or(1), {1});
   if (options.iou == 0) throw UsageError("`iou` is 0; it must be above 0");
@@ -28,6 +28,53 @@ void requireUsableOptions(const ValidateOptions& options) {
     throw UsageError("HOG needs `positives` to be trained on, or `hog_model`");
   if (!options.checks.trainsHog() && !options.positives.empty())
     throw UsageError("`positives` are only for training HOG: add `hog`, without `hog_model`");
+  if (!options.resultNames.empty() && options.results.empty())
+    throw UsageError("`result_names` are only for `results`");
+  if (!hasModel && (options.checks.robustness || options.checks.asksHog()))
+    throw UsageError("`{}` runs a model, and `results` are none",
+                     options.checks.robustness ? "robustness" : "hog");
+}
+
+/// `min_score` may be meant for the results alone.
+DetectSettings settingsOfModels(const ValidateOptions& options, std::span<const DetectionModel> models) {
+  DetectOptions given = options.detection;
+  const auto runsWhole = [&](const DetectionModel& model) { return model.whole && !given.minNeighbors; };
+  if (!options.results.empty() && std::ranges::none_of(models, runsWhole)) given.minScore.reset();
+  if (!models.empty()) return detectSettings(given, models);
+  for (const Field& each : fieldsOf(given)) {
+    if (each.isGiven()) throw UsageError("`{}` is for running a model, and `results` are none", each.name);
+  }
+  return {};
+}
+
+Contender contenderOfResults(const fs::path& path, const ValidationSet& set, const ValidateOptions& options,
+                             const Runtime& runtime) {
+  ResultSet results = readResults(path, set.images(), options.resultNames, runtime.log);
+  runtime.guard->addInputs(results.files);
+  if (!results.namesClasses && set.labels().size() > 1 && set.chosen().empty()) {
+    throw UsageError("the boxes have several labels: {}, and {} gives none of them. Choose with `classes`",
+                     shortened(fmt::to_string(fmt::join(set.labels(), ", "))), path.string());
+  }
+  return {path.string(), std::move(results), options.detection.minScore};
+}
+
+/// Results that were read otherwise than they were meant are rarely merely poor.
+void warnOfMisreadResults(const ModelFigures& figures, const Log& log) {
+  constexpr size_t enough = 10;
+  const CurvePoint point = figures.point();
+  const auto mislabelled = figures.outcomes.find(Outcome::wrongLabel);
+  if (mislabelled != figures.outcomes.end() && mislabelled->second >= std::max(enough, point.hits)) {
+    log.warn(
+        "most boxes of {} that lie on an object have another label than it. If its classes are numbered "
+        "otherwise, name them with `result_names`",
+        figures.contender.name);
+  } else if (point.falsePositives >= enough && point.precision < 0.05 &&
+             figures.curve.averagePrecision() < 0.05) {
+    log.warn(
+        "hardly any box of {} lies on an object. Is it for these pictures, at this size? A COCO box is x, y, "
+        "width and height",
+        figures.contender.name);
+  }
 }
 
 /// OpenCV is timed on a cascade's file, which may be gone or retrained since the model was loaded.
@@ -91,25 +138,30 @@ Validation summaryOf(const ValidationResults& validation, const CheckResults& ch
 
 Validation validateWith(const std::vector<Model>& models, const Dataset& truth,
                         const ValidateOptions& options, Runtime& runtime) {
-  if (models.empty() || truth.empty()) throw UsageError("validation needs a model, and annotated pictures");
-  requireUsableOptions(options);
+  if ((models.empty() && options.results.empty()) || truth.empty())
+    throw UsageError("validation needs a model or `results`, and annotated pictures");
+  requireUsableOptions(options, !models.empty());
   requireValidFields(truth.reading);
   std::vector<DetectionModel> measured;
   std::ranges::transform(models, std::back_inserter(measured), &Model::data);
   if (!options.noWorseThan.empty()) measured.push_back(Model::load(options.noWorseThan).data());
-  const ValidationSettings settings{detectSettings(options.detection, measured), options.iou};
-  if (measured.front().cascade) runtime.startEngines();
+  const ValidationSettings settings{settingsOfModels(options, measured), options.iou};
+  if (!measured.empty() && measured.front().cascade) runtime.startEngines();
 
   OutputGuard& guard = *runtime.guard;
   for (const DetectionModel& model : measured) guard.addInputs(filesOfModel(model));
   guard.addInputs(truth.paths);
   guard.addInputs(options.negatives.paths);
-  // Measuring on the negatives that HOG is trained on would flatter it.
   std::vector<Contender> contenders;
+  contenders.reserve(measured.size() + options.results.size());
   for (const DetectionModel& model : measured) contenders.emplace_back(model, settings);
   const auto isBlind = [](const Contender& each) { return each.labels.empty(); };
+  // Measuring on the negatives that HOG is trained on would flatter it.
   ValidationSet set(truth, options.checks.trainsHog() ? Dataset() : options.negatives,
                     {.log = runtime.log, .takesSeveralClasses = std::ranges::none_of(contenders, isBlind)});
+  // They come before the model of `noWorseThan`.
+  for (auto place = std::ssize(models); const fs::path& path : options.results)
+    contenders.insert(contenders.begin() + place++, contenderOfResults(path, set, options, runtime));
   assignClasses(contenders, set, runtime.log);
   const Checks checks(hogSourcesOf(options, set), set, runtime);
   std::optional<OutputFile> json;
@@ -117,13 +169,14 @@ Validation validateWith(const std::vector<Model>& models, const Dataset& truth,
   if (!options.json.empty()) json.emplace(guard.open(options.json, outputs::figures)).requireReplaceable();
   if (!options.report.empty())
     report.emplace(guard.open(options.report, outputs::report)).requireReplaceable();
-  runtime.log.info("device: {}", makeDetector(measured.front(), runtime)->device);
+  if (!measured.empty()) runtime.log.info("device: {}", makeDetector(measured.front(), runtime)->device);
 
   ValidationResults validation = measureModels(contenders, set, settings, runtime, report.has_value());
   warnOf(validation.findings, runtime.log);
   const cv::Size frame = options.frameSize.value_or(asCvSize(validation.medianImage));
   for (ModelFigures& figures : validation.models) {
     const auto& model = figures.contender.model;
+    if (!model) warnOfMisreadResults(figures, runtime.log);
     if (model && isStillInItsFile(*model))
       figures.openCv = timeOpenCv(model->file, validation, frame, runtime.log);
   }

@@ -7,19 +7,18 @@ void run(const std::vector<std::string>& words) {
   std::vector<std::filesystem::path> paths;
   Dataset truth;
   ValidateOptions options;
-  const Fields own{
-      field("model", paths, "Cascades, their training folders, HOG files, hog:people or hog:daimler"),
-      field("truth", truth, "An info list, or annotated images")};
+  const Fields own{field("model", paths, "Models' folders, cascades, HOG files, hog:people or hog:daimler"),
+                   field("truth", truth, "An info list, or annotated images")};
   Command command;
   command.parse(
-      {"validate-cascade",
-       "Measures detectors on annotated images, as OpenCV would run them. A failed gate gives exit code 3.",
+      {"validate-cascade", "Measures detectors on annotated images. A failed gate gives exit code 3.",
        own + fieldsOf(options) + fieldsOf(truth.reading), "device threads", true},
       words);
   if (!startProgram(command)) return;
   if (!command.operands.empty())
     throw UsageError("{} belongs to no option", shortened(command.operands.front().string()));
-  if (paths.empty()) throw UsageError("--model is required");
+  if (paths.empty() && options.results.empty())
+    throw UsageError("--model is required, unless there are --results");
   if (truth.empty()) throw UsageError("--truth is required");
   for (Dataset* data : {&options.negatives, &options.positives, &options.checks.leakage})
     data->reading = truth.reading;

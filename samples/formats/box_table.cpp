@@ -2,6 +2,7 @@
 
 #include "samples/formats/folder_words.hpp"
 #include "samples/formats/format_table.hpp"
+#include "samples/formats/result_listing.hpp"
 #include "samples/io/csv_file.hpp"
 
 namespace cascade {
@@ -13,11 +14,11 @@ struct BoxColumns {
 
   char delimiter = ',';
   int headLine = 0;
-  Column name, label, split, imageWidth, imageHeight;
+  Column name, label, score, split, imageWidth, imageHeight;
   std::array<Column, 4> box;
   bool hasCorners = true;  ///< or else one corner and a size
 
-  BoxColumns(const CsvRow& head, char separator) : delimiter(separator), headLine(head.line) {
+  BoxColumns(const CsvRow& head, char separator, bool ofResults) : delimiter(separator), headLine(head.line) {
     std::vector<std::string> keys;
     for (const std::string& cell : head.cells) {
       std::erase_if(keys.emplace_back(lowerCase(cell)),
@@ -35,6 +36,7 @@ struct BoxColumns {
       const auto holds = [&](std::string_view part) { return keys[column].find(part) != std::string::npos; };
       if (column != name && (holds("class") || holds("label") || holds("categ"))) label = column;
     }
+    score = find("score confidence conf probability prob");
     split = find("split subset set");
     imageWidth = find("imagewidth width");
     imageHeight = find("imageheight height");
@@ -45,12 +47,14 @@ struct BoxColumns {
     // A bare x and y may be a corner or the centre, so they are left to the error for unknown files.
     hasCorners = false;
     box = {find("bboxx"), find("bboxy"), find("bboxwidth"), find("bboxheight")};
+    // These five names together are those of detect-objects.
+    if (!isWhole() && ofResults && find("image")) box = {find("x"), find("y"), find("width"), find("height")};
   }
 
   bool isWhole() const { return name && std::ranges::all_of(box, &Column::has_value); }
 };
 
-std::optional<BoxColumns> boxColumnsOf(Document& document) {
+std::optional<BoxColumns> boxColumnsOf(Document& document, bool ofResults = false) {
   constexpr size_t mostTitleRows = 10;
   const std::vector<TextLine>& lines = document.firstLines();
   for (const TextLine& line : std::span(lines).first(std::min(lines.size(), mostTitleRows))) {
@@ -58,7 +62,8 @@ std::optional<BoxColumns> boxColumnsOf(Document& document) {
       if (std::ranges::count(line.text, delimiter) < 4) continue;
       // From the file's own start, since trimming a line would drop its empty cells.
       for (const CsvRow& row : parseCsv(splitLines(document.start())[line.number - 1], delimiter)) {
-        if (const BoxColumns columns({line.number, row.cells}, delimiter); columns.isWhole()) return columns;
+        if (const BoxColumns columns({line.number, row.cells}, delimiter, ofResults); columns.isWhole())
+          return columns;
       }
     }
   }
@@ -99,6 +104,22 @@ struct BoxRow {
   }
 };
 
+void forEachBoxRow(Document& document, const BoxColumns& columns,
+                   const std::function<void(const BoxRow&)>& read) {
+  std::vector<std::string> head;
+  for (const CsvRow& cells : parseCsv(readText(document.path()), columns.delimiter)) {
+    if (cells.line <= columns.headLine) head = cells.cells;
+    // Tables that were joined with cat repeat their head.
+    if (cells.cells == head || cells.cells[0].starts_with("# ")) continue;
+    const BoxRow row{columns, cells, document.originOf({cells.line, ""})};
+    const auto beyondHead = std::span(cells.cells).subspan(std::min(head.size(), cells.cells.size()));
+    if (!std::ranges::all_of(beyondHead, &std::string::empty))
+      throw Error("{}: the row has {} cells, and the head {}", row.origin, cells.cells.size(), head.size());
+    if (row.text(columns.name).empty()) throw Error("{}: the row names no picture", row.origin);
+    read(row);
+  }
+}
+
 /// Some tables give shares of the picture, and then no box reaches past its first pixel.
 void markShares(std::span<Description> pictures) {
   for (const Description& picture : pictures) {
@@ -120,17 +141,8 @@ void readBoxTable(Document& document, Reading& reading) {
   if (!columns) return;
   const size_t before = reading.found.size();
   std::map<std::string, size_t> placeOf;
-  std::vector<std::string> head;
-  for (const CsvRow& cells : parseCsv(readText(document.path()), columns->delimiter)) {
-    if (cells.line <= columns->headLine) head = cells.cells;
-    // Tables that were joined with cat repeat their head.
-    if (cells.cells == head || cells.cells[0].starts_with("# ")) continue;
-    const BoxRow row{*columns, cells, document.originOf({cells.line, ""})};
+  forEachBoxRow(document, *columns, [&](const BoxRow& row) {
     const std::string name = row.text(columns->name);
-    const auto beyondHead = std::span(cells.cells).subspan(std::min(head.size(), cells.cells.size()));
-    if (!std::ranges::all_of(beyondHead, &std::string::empty))
-      throw Error("{}: the row has {} cells, and the head {}", row.origin, cells.cells.size(), head.size());
-    if (name.empty()) throw Error("{}: the row names no picture", row.origin);
     const auto [place, isNew] = placeOf.emplace(name, reading.found.size());
     if (isNew) reading.addNamed(name, document, row.origin);
     ImageEntry& entry = reading.found[place->second].entry;
@@ -141,8 +153,25 @@ void readBoxTable(Document& document, Reading& reading) {
       entry.statedSize = size;
     entry.splits |= splitsNamedBy(row.text(columns->split));
     if (row.hasBox()) entry.objects.push_back({row.box(), row.origin, row.text(columns->label)});
-  }
+  });
   markShares(std::span(reading.found).subspan(before));
+}
+
+bool listTableResults(Document& document, ResultListing& listing) {
+  const std::optional<BoxColumns> columns = boxColumnsOf(document, true);
+  if (!columns) return false;
+  if (!columns->score)
+    throw Error("{} has no column named score or confidence, so its boxes cannot be ranked",
+                document.path().string());
+  listing.form = "CSV";
+  forEachBoxRow(document, *columns, [&](const BoxRow& row) {
+    NamedPicture& picture = listing.picture(row.text(columns->name), row.origin);
+    std::string label = row.text(columns->label);
+    // detect-objects guards a label that a spreadsheet would take for a formula.
+    if (label.starts_with('\'') && label.find_first_of("=+-@ \t\r\n") == 1) label.erase(0, 1);
+    if (row.hasBox()) listing.add(picture, {row.box(), false, row.number(columns->score)}, label, row.origin);
+  });
+  return true;
 }
 
 }  // namespace cascade

@@ -36,6 +36,12 @@ ClassNames agreedNames(const std::vector<fs::path>& files) {
 
 }  // namespace
 
+ClassNames usualNamesIn(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const std::string_view name : splitWords(usualNameFiles)) files.push_back(folder / name);
+  return agreedNames(files);
+}
+
 ClassNameFinder::ClassNameFinder(Reading& reading) : reading_(reading) {
   std::ranges::copy_if(reading.tree.others(), std::back_inserter(files_), mayNameClasses);
   for (const fs::path& file : files_) filesByFolder_.emplace(plainPath(file.parent_path()), file);

@@ -6,6 +6,9 @@
 
 namespace cascade {
 
+/// From the files that the folder has under the usual names, such as classes.txt. They must agree.
+ClassNames usualNamesIn(const std::filesystem::path& folder);
+
 class ClassNameFinder {
  public:
   explicit ClassNameFinder(Reading& reading);

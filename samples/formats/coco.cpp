@@ -1,6 +1,7 @@
 #include "features/base/files.hpp"
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/json_values.hpp"
+#include "samples/formats/result_listing.hpp"
 
 namespace cascade {
 namespace {
@@ -31,6 +32,35 @@ bool repeatsInstances(const std::filesystem::path& file) {
   return std::ranges::any_of(splitWords("person_keypoints_ stuff_ panoptic_"), [&](std::string_view kind) {
     return name.starts_with(kind) && isFile(file.parent_path() / ("instances_" + name.substr(kind.size())));
   });
+}
+
+ListedBox cocoResult(const Json& object, const std::string& origin) {
+  if (!object.contains("score")) throw Error("{}: the box has no score, so it cannot be ranked", origin);
+  const std::vector<double> box = jsonNumbers(object.at("bbox"));
+  if (box.size() != 4) throw Error("{}: bbox has {} numbers, not 4", origin, box.size());
+  return {{box[0], box[1], box[2], box[3]}, false, jsonNumber(object["score"])};
+}
+
+/// A whole data set whose annotations have scores. Its ids mean nothing outside it.
+void listScoredCoco(const Json& root, const std::string& file, ResultListing& listing) {
+  std::map<std::string, std::string> labels;
+  std::map<std::string, std::string> names;
+  forEachJsonItem(root["categories"], file + ", categories", [&](const Json& category, const std::string&) {
+    listing.declared.push_back(labels[jsonText(category.at("id"))] = jsonText(category.at("name")));
+  });
+  forEachJsonItem(root["images"], file + ", images", [&](const Json& image, const std::string& origin) {
+    const auto [name, isNew] = names.emplace(jsonText(image.at("id")), jsonText(image.at("file_name")));
+    if (!isNew) throw Error("{}: another image has this id", origin);
+    listing.picture(name->second, origin).statedSize = jsonSize(image, "width", "height");
+  });
+  forEachJsonItem(
+      root["annotations"], file + ", annotations", [&](const Json& object, const std::string& origin) {
+        const auto name = names.find(jsonText(object.at("image_id")));
+        const auto label = labels.find(jsonText(object.at("category_id")));
+        if (name == names.end()) throw Error("{}: no image has this image_id", origin);
+        if (label == labels.end()) throw Error("{}: no category has this category_id", origin);
+        listing.add(listing.picture(name->second, origin), cocoResult(object, origin), label->second, origin);
+      });
 }
 
 }  // namespace
@@ -80,6 +110,30 @@ void readCoco(Document& document, Reading& reading) {
     }
     entry.objects.push_back(std::move(found));
   });
+}
+
+bool listCocoResults(Document& document, ResultListing& listing) {
+  const Json& root = document.json();
+  listing.form = "COCO results";
+  if (root.contains("images") && root.contains("categories") && root.contains("annotations")) {
+    listScoredCoco(root, document.path().string(), listing);
+    return true;
+  }
+  const Json& list = root.contains("annotations") ? root["annotations"] : root;
+  if (!list.is_array() || (!list.empty() && !list[0].contains("bbox"))) return false;
+  // Some programs add names to the ids, and those leave no doubt.
+  const auto allHave = [&](const char* key) {
+    return std::ranges::all_of(
+        list, [&](const Json& object) { return object.contains(key) && object[key].is_string(); });
+  };
+  if (!allHave("file_name")) listing.naming = PictureNaming::imageId;
+  if (!allHave("category_name")) listing.labelKind = LabelKind::categoryId;
+  forEachJsonItem(list, document.path().string(), [&](const Json& object, const std::string& origin) {
+    const Json& name = object.at(listing.naming == PictureNaming::path ? "file_name" : "image_id");
+    const Json& label = object.at(listing.labelKind == LabelKind::name ? "category_name" : "category_id");
+    listing.add(listing.picture(jsonText(name), origin), cocoResult(object, origin), jsonText(label), origin);
+  });
+  return true;
 }
 
 }  // namespace cascade

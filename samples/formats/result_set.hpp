@@ -3,6 +3,7 @@
 // The boxes that a detector gave, read from its files and laid on the pictures of a data set.
 
 #include <map>
+#include <optional>
 
 #include "samples/dataset/image_set.hpp"
 
@@ -12,18 +13,28 @@ struct ListedBox {
   cv::Rect2d box;
   bool relative = false;  ///< in shares of the picture's size
   double score = 0;
-  int label = 0;  ///< its place among the set's labels
+  int label = 0;  ///< its place among the labels
+};
+
+struct ListedPicture {
+  std::string origin;                 ///< file and line, for messages
+  std::vector<ListedBox> boxes = {};  ///< in the file's order
+  Size statedSize = {};               ///< if the file says
 };
 
 /// An entry of the data set, and the frame if that is a video.
 using PicturePlace = std::pair<size_t, std::optional<int64_t>>;
 
 struct ResultSet {
-  std::string form;                      ///< such as "COCO results"
-  std::vector<std::string> labels = {};  ///< those in use. It is just "" where the boxes have none.
-  bool namesClasses = false;             ///< or else its one label is merely its word for the object
-  std::map<PicturePlace, std::vector<ListedBox>> boxes = {};  ///< each picture's, in the file's order
+  std::vector<std::string> labels;
+  bool namesClasses = false;  ///< or else its labels are merely its words for the object
+  std::map<PicturePlace, ListedPicture> pictures = {};
   std::vector<std::filesystem::path> files = {};
 };
+
+/// Reads a file, or a folder with a file for each picture. `names` may name the classes that it gives as
+/// numbers. Throws where a picture or a class could be one of several.
+ResultSet readResults(const std::filesystem::path& path, const ImageSet& truth,
+                      const std::filesystem::path& names, const Log& log);
 
 }  // namespace cascade

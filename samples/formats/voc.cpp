@@ -2,6 +2,7 @@
 
 #include "samples/formats/format_table.hpp"
 #include "samples/formats/path_finder.hpp"
+#include "samples/formats/result_listing.hpp"
 
 namespace cascade {
 namespace {
@@ -37,6 +38,15 @@ double vocRotation(const XmlElement& object) {
   return 0;
 }
 
+Size vocSize(const XmlElement& root) {
+  Size stated;
+  for (const XmlElement& size : root.children("size")) {
+    if (size.has("width") && !size.text("width").empty())
+      stated = {size.integer("width"), size.integer("height")};
+  }
+  return stated;
+}
+
 }  // namespace
 
 bool isVoc(Document& document, const FileTree& /*tree*/) { return document.isXmlWithRoot("annotation"); }
@@ -49,14 +59,22 @@ void readVoc(Document& document, Reading& reading) {
       fmt::format("{}/{}", stated("folder"),
                   std::filesystem::path(portablePath(stated("path"))).parent_path().filename().string());
   ImageEntry& entry = picture.entry;
-  for (const XmlElement& size : root.children("size")) {
-    if (size.has("width") && !size.text("width").empty())
-      entry.statedSize = {size.integer("width"), size.integer("height")};
-  }
+  entry.statedSize = vocSize(root);
   for (const XmlElement& object : root.children("object")) {
     const std::string difficult = object.has("difficult") ? lowerCase(object.text("difficult")) : "";
     entry.objects.push_back({boundsOfTurned(vocBox(object), vocRotation(object)), object.origin(),
                              object.text("name"), false, isAmong(difficult, "1 true")});
+  }
+}
+
+void listVocResults(Document& document, NamedPicture& picture, ResultListing& listing) {
+  const XmlElement root = document.xml();
+  if (root.name() != "annotation") root.reject("this is no Pascal VOC file");
+  picture.statedSize = vocSize(root);
+  for (const XmlElement& object : root.children("object")) {
+    const char* score = object.has("confidence") ? "confidence" : "score";
+    if (!object.has(score)) object.reject("the object has no <score>, so it cannot be ranked");
+    listing.add(picture, {vocBox(object), false, object.number(score)}, object.text("name"), object.origin());
   }
 }
 

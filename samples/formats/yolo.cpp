@@ -2,6 +2,7 @@
 
 #include "samples/formats/class_names.hpp"
 #include "samples/formats/format_table.hpp"
+#include "samples/formats/result_listing.hpp"
 
 namespace cascade {
 namespace {
@@ -43,9 +44,13 @@ YoloLine parseYoloLine(const TextLine& text, const Document& document, const Cla
   return line;
 }
 
+cv::Rect2d boxAboutCentre(double x, double y, double width, double height) {
+  return {x - width / 2, y - height / 2, width, height};
+}
+
 Annotation yoloObject(const YoloLine& line, std::optional<LongLines> shapes) {
   const std::vector<double>& numbers = line.numbers;
-  const cv::Rect2d box(numbers[0] - numbers[2] / 2, numbers[1] - numbers[3] / 2, numbers[2], numbers[3]);
+  const cv::Rect2d box = boxAboutCentre(numbers[0], numbers[1], numbers[2], numbers[3]);
   const cv::Rect2d bounds = boundsOf(numbers);
   // Keypoints at a box's corners give that box either way.
   const bool isEither = !shapes && (box & bounds).area() > 0.99 * (box | bounds).area();
@@ -128,6 +133,46 @@ void readYolo(std::span<Document> documents, Reading& reading) {
         for (const YoloLine& line : file.lines) picture.entry.objects.push_back(yoloObject(line, shapes));
       });
     }
+  }
+}
+
+void listYoloResults(Document& document, NamedPicture& picture, ResultListing& listing) {
+  for (const TextLine& text : linesAfterTitle(readTextLines(document.path()))) {
+    const auto [origin, label, numbers] = parseYoloLine(text, document, {});
+    if (numbers.size() == 4)
+      throw Error(
+          "{}: the box has no confidence after it, so it cannot be ranked. Ultralytics writes one with "
+          "save_conf=True",
+          origin);
+    const bool isTracked = numbers.size() == 6 && numbers[5] == std::floor(numbers[5]);
+    if (numbers.size() > 5 && !isTracked)
+      throw Error("{}: {} numbers are too many. A line of results is: class x y width height confidence",
+                  origin, numbers.size() + 1);
+    listing.add(picture, {boxAboutCentre(numbers[0], numbers[1], numbers[2], numbers[3]), true, numbers[4]},
+                label, origin);
+  }
+}
+
+void requireYoloOrder(const ResultListing& listing) {
+  const auto sticksOut = [](const cv::Rect2d& box) {
+    constexpr double slack = 0.02;
+    return std::min(box.x, box.y) < -slack || std::max(box.br().x, box.br().y) > 1 + slack;
+  };
+  size_t count = 0;
+  size_t asRead = 0;
+  size_t otherwise = 0;
+  for (const NamedPicture& picture : listing.pictures) {
+    for (const auto& [box, relative, score, label] : picture.boxes) {
+      ++count;
+      asRead += sticksOut(box) ? 1 : 0;
+      otherwise += sticksOut(boxAboutCentre(box.y + box.height / 2, box.width, box.height, score)) ? 1 : 0;
+    }
+  }
+  if (asRead >= 5 && 10 * asRead > count && 4 * otherwise < asRead) {
+    throw Error(
+        "{}: the boxes leave their pictures, unless the confidence comes first. A line of results is: class "
+        "x y width height confidence",
+        listing.path.string());
   }
 }
 

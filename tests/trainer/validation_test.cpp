@@ -104,6 +104,42 @@ TEST_CASE("A second box on an object is wrong, and one in a crowd does not count
   CHECK(matchDetections(found, truth, 0.5) == std::vector{0, matchesNothing, matchesIgnored, matchesNothing});
 }
 
+TEST_CASE("With several classes, each scores as it does alone, and the average precision is their mean") {
+  const std::array alone{randomResults(30, 0.9, 1), randomResults(30, 0.4, 2)};
+  std::vector<ImageResult> both(30);
+  for (size_t i = 0; i < both.size(); ++i) {
+    for (const int label : {0, 2}) {
+      for (const Rect box : alone[label / 2][i].truth.objects) {
+        both[i].truth.objects.push_back(box);
+        both[i].truth.classes.push_back(label);
+      }
+      for (const WindowGroup& found : alone[label / 2][i].detections)
+        both[i].detections.emplace_back(found).label = label;
+    }
+  }
+  // A class without objects adds false positives, and has no part in the mean.
+  both[0].detections.push_back({.box = {0, 0, 40, 40}, .windows = 99, .label = 1});
+  const Curve curve = curveOf(both, 0.5);
+  const std::array curves{curveOf(alone[0], 0.5), curveOf(alone[1], 0.5)};
+  CHECK(curve.ofClass(2).averagePrecision() == curves[1].averagePrecision());
+  CHECK(isNear(meanAveragePrecision(both, 0.5),
+               (curves[0].averagePrecision() + curves[1].averagePrecision()) / 2));
+  CHECK(curve.atNeighbours(3).falsePositives ==
+        curves[0].atNeighbours(3).falsePositives + curves[1].atNeighbours(3).falsePositives + 1);
+  CHECK(isNear(resampledPrecisions(both, 0.5)[7],
+               (resampledPrecisions(alone[0], 0.5)[7] + resampledPrecisions(alone[1], 0.5)[7]) / 2));
+}
+
+TEST_CASE("The mean recall of a detector with scores is over all its thresholds") {
+  std::vector<ImageResult> images(100, {{{{0, 0, 20, 20}}, {}}, {}});
+  // Every second image has a false positive, which scores a little less than the hit there.
+  for (int i = 0; i < 100; ++i) {
+    images[i].detections.push_back({.box = {0, 0, 20, 20}, .ownScore = 1 - i / 1000.0});
+    if (i % 2 == 1) images[i].detections.push_back({.box = {50, 0, 20, 20}, .ownScore = 0.9995 - i / 1000.0});
+  }
+  CHECK(isNear(curveOf(images, 0.5, TunedBy::score).meanRecall(), (0.08 + 0.22 + 0.62 + 1) / 4));
+}
+
 TEST_CASE("A model that finds nothing has figures too") {
   const Curve curve({}, 5, 3);
   CHECK((curve.averagePrecision() == 0 && curve.logAverageMissRate() == 1 && curve.meanRecall() == 0));

@@ -50,8 +50,8 @@ Contender::Contender(std::string shownAs, ResultSet listed, std::optional<double
     : name(std::move(shownAs)), results(std::make_shared<ResultSet>(std::move(listed))) {
   double least = 0;
   double most = 0;
-  for (const auto& [picture, boxes] : results->boxes) {
-    for (const ListedBox& box : boxes) {
+  for (const auto& [place, picture] : results->pictures) {
+    for (const ListedBox& box : picture.boxes) {
       least = std::min(least, box.score);
       most = std::max(most, box.score);
     }

@@ -1,5 +1,6 @@
 #include "trainer/validation/measurements.hpp"
 
+#include "features/base/errors.hpp"
 #include "features/base/opencv_view.hpp"
 #include "trainer/refiner/scored_boxes.hpp"
 
@@ -123,9 +124,14 @@ void measureListed(const MeasureRequest& request, const Picture& picture, const 
   const cv::Size size = picture.grey.size();
   CocoImage& exact = measured.listed.emplace_back(CocoImage{truth.exact, {}, truth.imageId});
   DetectionSteps steps;
-  const auto& all = contender.results->boxes;
+  const auto& all = contender.results->pictures;
   if (const auto found = all.find({picture.entry, picture.frame}); found != all.end()) {
-    for (const auto& [given, relative, score, label] : found->second) {
+    const auto& [origin, boxes, stated] = found->second;
+    if (stated.area() > 0 && stated != asSize(size)) {
+      throw Error("{}: these results are for a picture of {}x{}, but the truth's has {}x{}", origin,
+                  stated.width, stated.height, size.width, size.height);
+    }
+    for (const auto& [given, relative, score, label] : boxes) {
       const cv::Rect2d box = exactPixels(given, relative, size);
       exact.detections.push_back({box, contender.classOf(label), score});
       steps.detections.push_back({.box = listedInPixels(box, size), .ownScore = score, .label = label});

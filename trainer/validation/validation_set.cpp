@@ -37,6 +37,7 @@ ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, Rea
   if (negatives.empty()) return;
   ImageSet others = withBoxesJoined(readDataset(negatives, Purpose::backgrounds, rules));
   images_.form += "; negatives: " + others.form;
+  for (ImageEntry& entry : others.entries) entry.id.clear();  // results count by the truth's ids
   std::ranges::move(others.entries, std::back_inserter(images_.entries));
   std::ranges::move(others.annotationFiles, std::back_inserter(images_.annotationFiles));
   std::ranges::move(others.findings, std::back_inserter(images_.findings));

@@ -193,6 +193,10 @@ Fields fieldsOf(ValidateOptions& options) {
          Fields{field("negatives", options.negatives, "A folder, list or video without the object"),
                 field("positives", options.positives,
                       "To train HOG on; `negatives` then train it too, and are not measured"),
+                field("results", options.results,
+                      "Another detector's boxes to score: COCO results, YOLO files or CSV"),
+                field("result_names", options.resultNames, "Names the classes that `results` give as numbers")
+                    .reads("FILE"),
                 field("iou", options.iou, "The overlap from which a box is right", {0, 1}),
                 field("frame_size", options.frameSize, "Time OpenCV at this size, not the median image's"),
                 field("json", options.json, "Write all figures here").writes("FILE"),
