@@ -74,7 +74,7 @@ std::optional<Validation> RunValidation::conclude(const FinishedModel& model, co
   attempt([&] {
     DetectionModel named(
         whole ? (folder_.empty() ? "model" : folder_.string()) : (folder_ / "cascade.xml").string(), model);
-    named.whole = whole;
+    named.setWhole(whole);
     Contender contender(named, {});
     assignClasses({&contender, 1}, set_, runtime_.log);
     const ValidationResults validation = measureModels({&contender, 1}, set_, {}, runtime_, !folder_.empty());

@@ -75,9 +75,16 @@ ClassNames namesAmongResults(const fs::path& path) {
              : names;
 }
 
-bool areTruthsLabels(const std::vector<std::string>& labels, const ImageSet& truth) {
-  return std::ranges::all_of(
-      labels, [&](const std::string& label) { return std::ranges::count(truth.labels, label) > 0; });
+bool areAllNumbers(const std::vector<std::string>& labels) {
+  return std::ranges::all_of(labels, [](const std::string& label) { return numberIn(label).has_value(); });
+}
+
+/// Those of YOLO files, where classes without names have their numbers for labels.
+NumberedLabels classNumbersOf(const ImageSet& truth) {
+  NumberedLabels numbers = truth.classNumbers;
+  if (!numbers.empty() || !areAllNumbers(truth.labels)) return numbers;
+  for (const std::string& label : truth.labels) numbers.emplace_back(label, label);
+  return numbers;
 }
 
 /// Nothing where nothing names the numbers.
@@ -92,8 +99,8 @@ std::optional<Numbering> numberingFor(const ResultListing& listing, const ImageS
   if (areIds && !truth.categoryIds.empty()) return Numbering(truth.categoryIds, "the truth");
   if (const ClassNames own = areIds ? ClassNames() : namesAmongResults(listing.path); !own.byNumber.empty())
     return Numbering(own);
-  if (truth.classNumbers.empty()) return std::nullopt;
-  const Numbering fromZero(truth.classNumbers, "the truth");
+  const Numbering fromZero(areIds ? classNumbersOf(truth) : truth.classNumbers, "the truth");
+  if (fromZero.names.empty()) return std::nullopt;
   // Some versions of Ultralytics count categories from 0, and others from 1.
   if (!areIds || !fromZero.fromOne().knows(listing.labels)) return fromZero;
   if (!fromZero.knows(listing.labels) || listing.labels.empty()) return fromZero.fromOne();
@@ -106,11 +113,11 @@ std::optional<Numbering> numberingFor(const ResultListing& listing, const ImageS
 }  // namespace
 
 void nameResultClasses(ResultListing& listing, const ImageSet& truth, const fs::path& names) {
-  const auto isNumber = [](const std::string& label) { return numberIn(label).has_value(); };
-  if (!std::ranges::all_of(listing.labels, isNumber)) return;
+  if (!areAllNumbers(listing.labels)) return;
+  const auto isKnown = [&](const std::string& label) { return std::ranges::count(truth.labels, label) > 0; };
   // A table or a list may have numbers for labels, and so may the truth.
   if (listing.labelKind == LabelKind::name &&
-      (areTruthsLabels(listing.labels, truth) || !listing.declared.empty()))
+      (std::ranges::all_of(listing.labels, isKnown) || !listing.declared.empty()))
     return;
   if (const std::optional<Numbering> numbering = numberingFor(listing, truth, names)) {
     if (!names.empty()) listing.files.push_back(names);
@@ -120,7 +127,7 @@ void nameResultClasses(ResultListing& listing, const ImageSet& truth, const fs::
       listing.labels.size() <= 1 && std::ranges::all_of(truth.labels, [&](const std::string& label) {
         return lowerCase(label) == lowerCase(truth.labels.front());
       });
-  if (isOneClass || truth.labels.empty() || areTruthsLabels(listing.labels, truth)) return;
+  if (isOneClass || areAllNumbers(truth.labels)) return;
   throw Error(
       "{} gives its classes as numbers, and nothing says which of the truth's labels they are. Name them "
       "with `result_names`",

@@ -74,7 +74,7 @@ CocoCase randomCocoCase(int seed) {
   const std::array categories{7, 2, 31, 40};  // the last has no objects
   const int classCount = seed % 5 == 0 ? 1 : 3;
   CocoCase made;
-  for (const int id : categories)
+  for (const int id : {7, 2, 31, 40, 50})
     made.categories.push_back({{"id", id}, {"name", fmt::format("kind{}", id)}});
   for (int picture = 0; picture < 12; ++picture) {
     const int number = (picture * 37 + seed) % 101 + 20;
@@ -93,6 +93,7 @@ CocoCase randomCocoCase(int seed) {
                        anyScore());
       }
     }
+    if (seed % 2 == 0) made.addObject(id, 50, {0, 0, 50, 40}, true);  // a class that has only crowds
     for (int i = picture == 3 ? 250 : random.uniform(0, 5); i > 0; --i)
       made.addResult(id, categories[random.uniform(0, std::min(2, classCount))], anyBox(), anyScore());
   }

@@ -94,6 +94,10 @@ TEST_CASE("Results whose classes could be read in two ways are refused") {
   CHECK_CONTAINS(pets.refusal("--truth coco --results runs/labels --result-names other.txt"),
                  "has the labels car, bus, and none of those to find: cat, dog");
 
+  pets.text("numbers.csv",
+            "filename,class,xmin,ymin,xmax,ymax\nyolo/007.png,0,8,6,24,18\nyolo/b.png,2,1,1,9,9\n");
+  CHECK(pets.models("--truth numbers.csv --results runs/labels")[0]["hits"] == 1);
+
   // One label is any detector's word for its object, unless the truth has it as a class.
   pets.text("one.csv", "image,x,y,width,height,score\n007.png,8,6,16,12,5.5\n");
   CHECK_CONTAINS(pets.refusal("--truth coco --results one.csv"), "Choose with --class");
@@ -140,7 +144,8 @@ TEST_CASE("Results that cannot be ranked or placed get a message with their line
   CHECK_CONTAINS(refusalOf("b.txt", "\n0 0.5 0.5 0.1 0.1\n"), "b.txt, line 2: the box has no confidence");
   CHECK_CONTAINS(refusalOf("b.txt", "0 40 30 8 6 0.9\n"), "not pixels");
   CHECK_CONTAINS(refusalOf("b.txt", "0 0.1 0.1 0.5 0.1 0.5 0.5 0.9\n"), "8 numbers are too many");
-  CHECK_CONTAINS(refusalOf("b.txt", fmt::to_string(fmt::join(std::vector<std::string>(6, "0 0.9 0.5 0.5 0.1 0.1"), "\n"))),
+  CHECK_CONTAINS(refusalOf("b.txt", fmt::to_string(fmt::join(
+                                        std::vector<std::string>(6, "0 0.9 0.5 0.5 0.1 0.1"), "\n"))),
                  "unless the confidence comes first");
   CHECK_CONTAINS(refusalOf("a.csv", "image,x,y,width,height,score\nb.png,1,2,3,4,high\n"),
                  "a.csv, line 2: \"high\"");

@@ -54,6 +54,10 @@ struct MeasureRequest {
 Measurements measurePicture(const MeasureRequest& request, const Picture& picture, const std::string& name,
                             const Truth& truth);
 
+/// Its last step, if the request is `withPictures`: fills the galleries and the mean images.
+void addExamples(const MeasureRequest& request, const Picture& picture, const std::string& name,
+                 Measurements& measured);
+
 /// Just the recall and the false positives of a cascade in training, which may still pass most windows.
 StageValidated measureStage(const FlatCascade& cascade, const ValidationSet& set,
                             const CascadeEngines& engines, const std::stop_token& stop);

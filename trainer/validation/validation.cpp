@@ -156,7 +156,7 @@ ValidationResults measureModels(std::span<const Contender> contenders, const Val
                                 const ValidationSettings& options, Runtime& runtime, bool withPictures) {
   ValidationResults validation{options, set.images().form};
   if (set.classes().size() > 1) validation.classes = set.classes();
-  validation.mergesClasses = set.classes().empty() && set.chosen().size() != 1;
+  validation.mergesClasses = set.classes().empty() && set.labels().size() != 1 && set.chosen().size() != 1;
   for (const Contender& contender : contenders) validation.models.push_back({contender});
   const std::vector<MeasuringRun> runs =
       measuringRuns(validation.models, set.images().entries.size(), runtime);

@@ -45,9 +45,17 @@ ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, Rea
 
 void ValidationSet::tellApart(std::vector<std::string> classes) {
   classes_ = std::move(classes);
+  const auto truth = std::span(images_.entries).first(firstNegative_);
+  // A crowd excuses only boxes of its own class, even if that has no other object.
+  for (const ImageEntry& entry : chosen_.empty() ? truth : truth.first(0)) {
+    for (const Annotation& object : entry.objects) {
+      if (object.ignored && !object.label.empty() && placeOfLabel(classes_, object.label) < 0)
+        classes_.push_back(object.label);
+    }
+  }
   if (classes_.size() < 2) return;
   const auto lacksLabel = [](const Annotation& object) { return object.label.empty() && !object.ignored; };
-  for (const ImageEntry& entry : std::span(images_.entries).first(firstNegative_)) {
+  for (const ImageEntry& entry : truth) {
     if (entry.annotated ? std::ranges::any_of(entry.objects, lacksLabel) : !entry.file.empty()) {
       throw UsageError(
           "{} has an object without a label, so it belongs to none of the classes. Label it, or choose one "
