@@ -1,32 +1,38 @@
 #pragma once
 
-#include <filesystem>
-#include <span>
-
 #include "apps/common/output_names.hpp"
-#include "samples/io/output_guard.hpp"
-#include "trainer/interface/results.hpp"
+#include "apps/detect_objects/detection_output.hpp"
+#include "samples/io/video_file.hpp"
 
 namespace cascade {
 
-/// Saves crops and marked pictures, named after their images.
-class PictureSaver {
- public:
-  /// Either folder may be empty, for none. Creates them, and refuses one that holds an input.
-  PictureSaver(const ImageSet& set, std::filesystem::path cropFolder, std::filesystem::path drawFolder,
-               const OutputGuard& guard);
+/// Where pictures of the detections go. Any may be empty, for none.
+struct PicturePlaces {
+  std::filesystem::path cropFolder, drawFolder, video;
+};
 
-  /// Safe to call from several threads.
-  void save(const Picture& picture, std::span<const Detection> detections) const;
+/// Saves crops and drawn pictures, named after their images, and a video of all the drawn pictures.
+class PictureSaver final : public DetectionOutput {
+ public:
+  /// Creates the folders, and refuses one that holds an input.
+  PictureSaver(const ImageSet& set, PicturePlaces places, std::vector<std::string> labels,
+               OutputGuard& guard);
+
+  std::function<void()> take(const Picture& picture, std::span<const Detection> detections) override;
+  void finish() override;
 
  private:
   void write(const std::filesystem::path& file, const OutputKind& kind, const cv::Mat& image) const;
 
   const ImageSet& set_;
   const OutputGuard& guard_;
-  std::filesystem::path cropFolder_;
-  std::filesystem::path drawFolder_;
+  PicturePlaces places_;
+  std::vector<std::string> labels_;
   OutputNames names_;
+  std::optional<VideoOutput> video_;
 };
+
+/// .jpg for what was compressed with loss anyway, and otherwise .png.
+std::string endingToSave(const ImageEntry& entry);
 
 }  // namespace cascade

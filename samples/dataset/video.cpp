@@ -5,9 +5,10 @@
 
 #include <cstring>
 
+#include "features/base/errors.hpp"
 #include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
-#include "samples/io/modules.hpp"
+#include "samples/io/video_file.hpp"
 
 namespace cascade {
 namespace {
@@ -22,11 +23,8 @@ File namelessFile() {
 
 }  // namespace
 
-VideoReader::VideoReader(const ImageEntry& video) : origin_(video.origin), step_(video.frameStep) {
-  static const auto openVideo = functionOfModule<decltype(cascadeOpenVideo)>("video", "cascadeOpenVideo");
-  // An absolute path, so that no name is taken for an address.
-  openVideo(std::filesystem::absolute(video.file).c_str(), decoder_);
-}
+VideoReader::VideoReader(const ImageEntry& video)
+    : origin_(video.origin), step_(video.frameStep), decoder_(openVideo(video.file)) {}
 
 cv::Mat VideoReader::next(Findings& findings) {
   while (decoder_->advance()) {

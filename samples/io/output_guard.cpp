@@ -17,7 +17,7 @@ constexpr const char* markName = "user.train-cascade.output";
 /// The size and the start tell an edit, without reading all of a large file.
 std::string markFor(const fs::path& file, const OutputKind& kind) {
   const size_t size = fs::file_size(file);
-  const std::string start = readFileStart(file, std::min<size_t>(size, 4 << 20));
+  const std::string start = readFileStart(file, kind.holdsLabels ? size : std::min<size_t>(size, 4 << 20));
   return fmt::format("{}: {:016x}", kind.name, hashBytes(std::as_bytes(std::span(start)), size));
 }
 
@@ -47,7 +47,8 @@ bool wasWrittenAs(const fs::path& file, const OutputKind& kind) {
 }
 
 bool OutputFile::mayReplace() const {
-  return overwrites_ || !isFile(path_) || fs::is_empty(path_) || wasWrittenAs(path_, kind_);
+  return overwrites_ || !isFile(path_) || (fs::is_empty(path_) && !kind_.holdsLabels) ||
+         wasWrittenAs(path_, kind_);
 }
 
 void OutputFile::refuse() const {

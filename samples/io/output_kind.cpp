@@ -24,7 +24,7 @@ bool startHolds(const fs::path& file, std::initializer_list<std::string_view> pa
 
 bool showsDetections(const fs::path& file) {
   const std::string start = readFileStart(file, 64);
-  return start.starts_with(csvHeadOfBoxes) ||
+  return start.starts_with(csvHeadOfBoxes) || start.starts_with(csvHeadOfLabelledBoxes) ||
          (start.starts_with("[\n{\"image\":") && startHolds(file, {"\"detections\":["}));
 }
 
@@ -82,6 +82,9 @@ namespace outputs {
 const OutputKind detections{"a list of detections", showsDetections};
 const OutputKind crop{"a crop"};
 const OutputKind drawnPicture{"a picture with its boxes drawn"};
+const OutputKind drawnVideo{"a video with its boxes drawn"};
+const OutputKind labels{.name = "a detector's labels", .holdsLabels = true};
+const OutputKind labelledPicture{"a picture to label"};
 const OutputKind imageFeatures{"a result of image-features"};
 const OutputKind madePicture{"a sample picture"};
 const OutputKind samples{"a .vec", showsSamples, &mergedSamples};
@@ -96,6 +99,9 @@ const OutputKind figures{"a validation's figures", [](const fs::path& file) {
                          }};
 const OutputKind report{"a validation's report", [](const fs::path& file) {
                           return startHolds(file, {"<!DOCTYPE html>", "<title>Cascade validation"});
+                        }};
+const OutputKind tuning{"a table of settings", [](const fs::path& file) {
+                          return startHolds(file, {"\"settings\":", "\"unbeaten\":", "\"milliseconds\":"});
                         }};
 const OutputKind textLog{"a log", showsTextLog};
 const OutputKind jsonLog{"a JSON log", showsJsonLog};

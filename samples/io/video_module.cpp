@@ -21,11 +21,13 @@ class FfmpegDecoder final : public VideoDecoder {
   }
 
   int64_t statedLength() const override {
+    return rate() > 0 ? static_cast<int64_t>(video_.get(cv::CAP_PROP_FRAME_COUNT)) : 0;
+  }
+  double rate() const override {
     // For some streams OpenCV takes the ticks of their clock for frames.
     constexpr double highestRate = 1000;
-    return video_.get(cv::CAP_PROP_FPS) >= highestRate
-               ? 0
-               : static_cast<int64_t>(video_.get(cv::CAP_PROP_FRAME_COUNT));
+    const double stated = video_.get(cv::CAP_PROP_FPS);
+    return stated > 0 && stated < highestRate ? stated : 0;
   }
   bool advance() override { return video_.grab(); }
   cv::Mat frame() override {
@@ -41,10 +43,23 @@ class FfmpegDecoder final : public VideoDecoder {
   int turns_;
 };
 
+struct FfmpegEncoder final : VideoEncoder {
+  void add(const cv::Mat& frame) override { video.write(frame); }
+
+  cv::VideoWriter video;
+};
+
 }  // namespace
 
 void cascadeOpenVideo(const char* path, std::unique_ptr<VideoDecoder>& decoder) {
   decoder = std::make_unique<FfmpegDecoder>(path);
+}
+
+void cascadeCreateVideo(const char* path, const char* codec, double rate, cv::Size size,
+                        std::unique_ptr<VideoEncoder>& encoder) {
+  auto made = std::make_unique<FfmpegEncoder>();
+  const int code = cv::VideoWriter::fourcc(codec[0], codec[1], codec[2], codec[3]);
+  if (made->video.open(path, cv::CAP_FFMPEG, code, rate, size)) encoder = std::move(made);
 }
 
 }  // namespace cascade

@@ -4,7 +4,9 @@
 
 #include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
-#include "tests/support/catch.hpp"
+#include "gpu/interface/train_cascade.hpp"
+#include "samples/io/csv_file.hpp"
+#include "tests/apps/detector_workspace.hpp"
 #include "tests/support/opencv_detector.hpp"
 #include "tests/support/scenes.hpp"
 #include "trainer/model/model_files.hpp"
@@ -85,6 +87,71 @@ TEST_CASE("detect-objects numbers a video's frames") {
   CHECK(isFile(scenes / "d/a.frames/000003.jpg"));
   CHECK_CONTAINS(scenes.run("detect-objects --model model a.avi").output, "\na.avi#2,");
   CHECK(scenes.run("detect-objects --model model a.avi --format info").exitCode == 2);
+}
+
+TEST_CASE("detect-objects runs a folder's whole detector in colour, and its cascade when asked") {
+  DetectorWorkspace folder({"a, \"b\"", "=c"});
+  const cv::Mat image = folder.colourPicture("a.png");
+  const Detector detector(Model::load(folder / "model"), {.device = "cpu"});
+  const std::vector<Detection> found = detector.detect(image, {.windows = 20, .minScore = 0.1});
+  REQUIRE(found.size() > 3);
+  CHECK(found[0].score != detector.detect(asGrey(image), {.windows = 20, .minScore = 0.1})[0].score);
+
+  const std::string command = "a.png --windows 20 --min-score 0.1";
+  const auto listed = nlohmann::json::parse(folder.detect(command + " --format json").output)[0]["detections"];
+  const std::vector<CsvRow> rows = parseCsv(folder.detect(command).output, ',');
+  REQUIRE((listed.size() == found.size() && rows.size() == found.size() + 1));
+  CHECK(fmt::to_string(fmt::join(rows[0].cells, " ")) == "image x y width height score label");
+  for (size_t i = 0; i < found.size(); ++i) {
+    CHECK(cv::Rect(listed[i]["x"], listed[i]["y"], listed[i]["width"], listed[i]["height"]) == found[i].box);
+    CHECK((listed[i]["score"] == found[i].score && listed[i]["label"] == found[i].label));
+    CHECK(std::abs(std::stod(rows[i + 1].cells.at(5)) - found[i].score) < 1e-6);
+    CHECK(rows[i + 1].cells.at(6) == (found[i].label == "=c" ? "'=c" : found[i].label));
+  }
+
+  const std::string ofCascade = folder.run("detect-objects --model model/cascade.xml a.png").output;
+  CHECK(ofCascade.starts_with("image,x,y,width,height,score\na.png,"));
+  CHECK(folder.detect("a.png --min-neighbors 3").output == ofCascade);
+  checkListed(nlohmann::json::parse(folder.detect("a.png --min-neighbors 1 --format json").output)[0],
+              OpenCvDetector(folder / "model/cascade.xml").detect(image, 1));
+}
+
+TEST_CASE("A drawn box has its class's colour, and a caption") {
+  DetectorWorkspace folder({"cat", "dog"});
+  folder.colourPicture("a.png", {320, 240});
+  const auto listed = nlohmann::json::parse(folder.detect("a.png --draw d --format json").output)[0];
+  const cv::Rect best = asCvRect(listedBoxes(listed).at(0));
+  const cv::Mat drawn = cv::imread((folder / "d/a.png").string());
+  const cv::Vec3b colour = listed["detections"][0]["label"] == "cat" ? cv::Vec3b(0, 255, 0) : cv::Vec3b(0, 170, 255);
+  CHECK(drawn.at<cv::Vec3b>(best.y + best.height / 2, best.x) == colour);
+  const cv::Mat caption = drawn({std::min(best.x, 280), best.y >= 14 ? best.y - 12 : best.br().y, 40, 12});
+  cv::Mat ground, letters;
+  cv::inRange(caption, colour, colour, ground);
+  cv::inRange(caption, cv::Scalar::all(0), cv::Scalar::all(90), letters);
+  CHECK(cv::countNonZero(ground) > 150);
+  CHECK(cv::countNonZero(letters) > 30);
+}
+
+TEST_CASE("detect-objects writes its drawn pictures as a video, at the pace of the input") {
+  DetectorWorkspace folder({"cat", "dog"});
+  folder.video("clip.avi", 7);
+  folder.colourPicture("odd.png", {191, 127});
+  for (const std::string name : {"out/a.mp4", "a.MOV", "a.avi"}) {
+    CAPTURE(name);
+    folder.detect("clip.avi odd.png --frame-step 2 --draw d --video " + name);
+    cv::VideoCapture video((folder / name).string(), cv::CAP_FFMPEG);
+    CHECK(video.get(cv::CAP_PROP_FPS) == 5);
+    std::vector<cv::Mat> frames;
+    while (video.grab()) video.retrieve(frames.emplace_back());
+    REQUIRE(frames.size() == 5);
+    for (int i = 0; i < 4; ++i) {
+      const cv::Mat drawn = cv::imread((folder / fmt::format("d/clip.frames/{:06}.jpg", 2 * i)).string());
+      CHECK(cv::PSNR(asGrey(frames[i]), asGrey(drawn)) > 25);
+    }
+  }
+  folder.detect("odd.png --video out/a.mp4");
+  CHECK(cv::VideoCapture((folder / "out/a.mp4").string()).get(cv::CAP_PROP_FRAME_WIDTH) == 192);
+  CHECK(std::distance(fs::directory_iterator(folder / "out"), {}) == 1);
 }
 
 TEST_CASE("detect-objects keeps names as text, and names what it cannot read") {
