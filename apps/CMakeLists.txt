@@ -7,8 +7,8 @@ target_link_libraries(cascade_apps PUBLIC cascade cascade_inside spdlog::spdlog)
 target_compile_options(cascade_apps PUBLIC $<$<CONFIG:Release>:-O$<NOT:$<BOOL:${CASCADE_SANITIZE}>>>)
 
 add_custom_target(programs)
-foreach(program train-cascade create-samples convert-cascade detect-objects validate-cascade image-features
-                cascade-bench)
+foreach(program train-cascade create-samples convert-cascade detect-objects validate-cascade tune-detector
+                image-features cascade-bench)
   string(REPLACE - _ folder ${program})
   file(GLOB own CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(REMOVE_ITEM own ${common})

@@ -8,6 +8,7 @@
 #include "apps/detect_objects/label_export.hpp"
 #include "apps/detect_objects/picture_saver.hpp"
 #include "samples/formats/read_dataset.hpp"
+#include "trainer/training/folder/detector_folder.hpp"
 
 namespace cascade {
 namespace {
@@ -98,6 +99,7 @@ void detectAll(const DetectCommand& command) {
   detector.expectImages(set.entries.size());
   command.guard().addInputs(filesOf(set));
   command.guard().addInputs({parts.file});
+  if (parts.whole) command.guard().addInputs(DetectorFolder(command.model).files());
   const std::array<std::unique_ptr<DetectionOutput>, 2> results{
       openResults(command, set, labels, runsWhole),
       std::make_unique<PictureSaver>(set, command.places, labels, command.guard())};

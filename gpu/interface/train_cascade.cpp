@@ -8,6 +8,7 @@
 #include "trainer/backend/object_detector.hpp"
 #include "trainer/train.hpp"
 #include "trainer/training/options/field_tables.hpp"
+#include "trainer/tuning/tune.hpp"
 #include "trainer/validate.hpp"
 
 namespace cascade {
@@ -22,6 +23,11 @@ Validation validate(const std::vector<Model>& models, const Dataset& truth, cons
                     const Context& context) {
   Runtime runtime = openRuntime(context);
   return runtime.run([&] { return validateWith(models, truth, options, runtime); });
+}
+
+Tuning tune(const Model& model, const Dataset& truth, const TuneOptions& options, const Context& context) {
+  Runtime runtime = openRuntime(context);
+  return runtime.run([&] { return tuneWith(model, truth, options, runtime); });
 }
 
 struct Detector::State {

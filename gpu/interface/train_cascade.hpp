@@ -7,6 +7,7 @@
 
 #include "trainer/interface/events.hpp"
 #include "trainer/interface/options.hpp"
+#include "trainer/interface/tuning.hpp"
 #include "trainer/model.hpp"
 
 namespace cascade {
@@ -18,16 +19,18 @@ struct Context {
   std::string device = "auto";              ///< or cpu, cuda, cuda:N
   int threads = 0;                          ///< 0 for all the cores that the process may use
   std::string memory = {}, gpuMemory = {};  ///< the most to take, such as "4G" or "25%"
-  std::stop_token stop = {};                ///< ends `train` or `validate` early, with a Failure
+  std::stop_token stop = {};                ///< ends `train`, `validate` or `tune`, with a Failure
   EventSink onEvent = {};  ///< called for one event at a time; a Message may come on any thread
   bool overwrite = false;  ///< lets outputs replace files that were not written as such
   std::shared_ptr<OutputGuard> guard = {};  ///< for the project's programs, which have further outputs
 };
 
-/// Trains a cascade on the objects in `positives`, or goes on with the one in `options.folder`.
+/// Trains a detector on the objects in `positives`, or goes on with the one in `options.folder`. Boxes in
+/// whole pictures give a whole detector, and crops a cascade.
 TrainResult train(const Dataset& positives, const TrainOptions& options = {}, const Context& context = {});
 
-/// Finds the boxes that OpenCV's detectMultiScale finds with the same model.
+/// Runs a whole detector, whose scores are probabilities. With any other model, or with `minNeighbors`, it
+/// finds the boxes that OpenCV's detectMultiScale finds.
 class Detector {
  public:
   explicit Detector(const Model& model, const Context& context = {});
@@ -61,5 +64,9 @@ inline Validation validate(const Detector& detector, const Dataset& truth,
                            const ValidateOptions& options = {}) {
   return validate(detector.model(), truth, options, detector.context());
 }
+
+/// Measures the model's average precision on `truth`, and its time for a frame, at many settings.
+Tuning tune(const Model& model, const Dataset& truth, const TuneOptions& options = {},
+            const Context& context = {});
 
 }  // namespace cascade

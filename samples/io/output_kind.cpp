@@ -101,7 +101,8 @@ const OutputKind report{"a validation's report", [](const fs::path& file) {
                           return startHolds(file, {"<!DOCTYPE html>", "<title>Cascade validation"});
                         }};
 const OutputKind tuning{"a table of settings", [](const fs::path& file) {
-                          return startHolds(file, {"\"settings\":", "\"unbeaten\":", "\"milliseconds\":"});
+                          return startHolds(file,
+                                            {"\"most_milliseconds\":", "\"unbeaten\":", "\"milliseconds\":"});
                         }};
 const OutputKind textLog{"a log", showsTextLog};
 const OutputKind jsonLog{"a JSON log", showsJsonLog};
