@@ -9,11 +9,23 @@ namespace {
 
 using py::literals::operator""_a;
 
-py::dict dictOf(const Figures& figures) {
-  return py::dict("recall"_a = figures.recall, "precision"_a = figures.precision,
+py::dict dictOf(const ClassFigures& figures) {
+  return py::dict("label"_a = readable(figures.label), "objects"_a = figures.objects,
+                  "recall"_a = figures.recall, "precision"_a = figures.precision,
                   "false_positives_per_image"_a = figures.falsePerImage,
-                  "average_precision"_a = figures.averagePrecision, "mean_recall"_a = figures.meanRecall,
-                  "best_min_neighbors"_a = figures.bestMinNeighbors);
+                  "average_precision"_a = figures.averagePrecision,
+                  "coco_average_precision"_a = figures.cocoAveragePrecision);
+}
+
+py::dict dictOf(const Figures& figures) {
+  py::list classes;
+  for (const ClassFigures& each : figures.classes) classes.append(dictOf(each));
+  return py::dict(
+      "recall"_a = figures.recall, "precision"_a = figures.precision,
+      "false_positives_per_image"_a = figures.falsePerImage, "average_precision"_a = figures.averagePrecision,
+      "mean_recall"_a = figures.meanRecall, "best_min_neighbors"_a = figures.bestMinNeighbors,
+      "coco_average_precision"_a = figures.cocoAveragePrecision, "min_score"_a = figures.minScore,
+      "best_min_score"_a = figures.bestMinScore, "classes"_a = classes, "confusions"_a = figures.confusions);
 }
 
 py::dict dictOf(const Validation& validation) {
@@ -28,7 +40,7 @@ py::dict dictOf(const Validation& validation) {
 py::dict dictOf(const Timings& timings) {
   return py::dict("decoding"_a = timings.decoding.count(), "mining"_a = timings.mining.count(),
                   "evaluation"_a = timings.evaluation.count(), "search"_a = timings.search.count(),
-                  "saving"_a = timings.saving.count());
+                  "saving"_a = timings.saving.count(), "refining"_a = timings.refining.count());
 }
 
 py::dict dictOf(const TrainResult& result) {
@@ -69,7 +81,8 @@ class ListeningDetector {
     const auto options = optionsFrom<DetectOptions>(keywords);
     py::list rows;
     for (const Detection& found : withoutGil([&] { return detector_.detect(pixels[0], options); }))
-      rows.append(py::make_tuple(tupleOf(found.box), found.score, found.windows, found.weight));
+      rows.append(py::make_tuple(tupleOf(found.box), found.score, found.windows, found.weight,
+                                 readable(found.label)));
     return rows;
   }
 
@@ -123,7 +136,14 @@ void bindCascades(py::module_& module) {
       .def("window",
            [](const Model& model) { return std::pair(model.window().width, model.window().height); })
       .def("stage_count", &Model::stageCount)
-      .def("label", [](const Model& model) { return readable(model.label()); });
+      .def("label", [](const Model& model) { return readable(model.label()); })
+      .def("labels",
+           [](const Model& model) {
+             py::list labels;
+             for (const std::string& label : model.labels()) labels.append(readable(label));
+             return labels;
+           })
+      .def("is_whole", &Model::isWhole);
 
   py::class_<ListeningDetector>(module, "Detector")
       .def(py::init<const Model&, const Keywords&>())

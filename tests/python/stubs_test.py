@@ -11,7 +11,7 @@ from train_cascade import _native, _options
 
 PACKAGE = Path(tc.__file__).parent
 TYPES = {"": "bool", "N": "int", "2|3": "int", "X": "float", "WxH": "Pair | int | str"}
-TYPES.update(dict.fromkeys(["FILE", "DIR", "MODEL"], "Path"))
+TYPES.update(dict.fromkeys(["FILE", "DIR", "MODEL", "PATH..."], "Path"))
 
 
 def definitions(stub):
@@ -30,7 +30,8 @@ def keywords_of(name):
 def type_of(field):
     if field.is_dataset:
         return "Data"
-    return "str | Sequence[str]" if field.repeats else TYPES.get(field.value_name.split("=")[0], "str")
+    single = TYPES.get(field.value_name.split("=")[0], "str")
+    return f"{single} | Sequence[{single}]" if field.repeats else single
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ PROGRAMS = Path(os.getenv("CASCADE_PROGRAMS", ROOT / "build/bin")).resolve()
 SHIPPED = Path("/usr/share/opencv4")
 FACES = SHIPPED / "haarcascades/haarcascade_frontalface_default.xml"
 # A recipe that ends within a second.
-SMALL = dict(recipe="fast", width=12, height=12, num_pos=300, num_neg=300, num_stages=3, mine=1, seed=3)
+QUICK = dict(recipe="fast", width=12, height=12, num_pos=300, num_neg=300, num_stages=3, mine=1, seed=3)
+SMALL = dict(QUICK, no_refiner=True)
 
 
 def clutter(width, height, seed=0, channels=()):

@@ -18,6 +18,8 @@ import cv2
 import numpy as np
 import pytest
 
+from support import write_rings
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.getenv("CASCADE_PROGRAMS", ROOT / "build/bin")).resolve()
 SWEEP = ROOT / "scripts/sweep"
@@ -177,6 +179,39 @@ def test_keeps_the_names_and_records_by_which_a_folder_is_resumed(workspace: Wor
     trained_at = (folder / "model/cascade.xml").stat().st_mtime_ns
     assert ": done\n" in workspace.sweep(*ONE_JOB, "--validate-option", "--iou=0.3").stderr
     assert (folder / "model/cascade.xml").stat().st_mtime_ns == trained_at
+
+
+def test_ranks_whole_detectors_beside_cascades_and_copies_all_their_files(workspace: Workspace) -> None:
+    write_rings(workspace.path)
+    (workspace.path / "unseen").mkdir()
+    write_rings(workspace.path / "unseen", range(100, 110))
+    training = "--positives rings.dat --recipe fast -w 12 -h 12 -numPos 300 -numNeg 300 -numStages 1 --mine 1"
+    (workspace.path / "whole.ini").write_text("refiner-steps = 100")
+    (workspace.path / "cascade.ini").write_text("no-refiner")
+
+    def sweep(grid: str) -> subprocess.CompletedProcess[str]:
+        own = f"--out out --truth unseen/rings.dat --rank-by coco_average_precision --grid --config={grid}"
+        return workspace.run([SWEEP, *own.split(), "--", *training.split(), "--device", "cpu"])
+
+    workspace.out = workspace.path / "out"
+    best = workspace.out / "best-detector"
+    result = sweep("cascade.ini,whole.ini")
+    assert f"The best model is {best}," in result.stdout, result.stderr
+    assert [job["whole_detector"] for job in workspace.ranking()] == [True, False]
+    model = workspace.out / "jobs" / workspace.ranking()[0]["job"] / "model"
+    found = [workspace.run(["detect-objects", "--model", each, "unseen"]).stdout for each in (best, model)]
+    assert found[0] == found[1] and ",object\n" in found[0]
+
+    assert sweep("whole.ini").stderr.count(": skipped\n") == 1
+    settings = json.loads((model / "detector.json").read_text())
+    settings["search"]["min_score"] = 1
+    (model / "detector.json").write_text(json.dumps(settings))
+    assert sweep("whole.ini").returncode == 0 and workspace.ranking()[0]["recall"] == 0
+
+    (best / "notes.txt").write_text("mine")
+    assert "has been changed" in sweep("cascade.ini").stderr
+    (best / "notes.txt").unlink()
+    assert sweep("cascade.ini").returncode == 0 and not best.exists()
 
 
 def test_gives_each_gpu_its_share_of_the_jobs(workspace: Workspace) -> None:

@@ -42,7 +42,7 @@ def test_the_example_of_the_manual(capsys):
 
 def test_memory_files_and_flags_give_one_model(result, tmp_path):
     info = write_rings(tmp_path)
-    flags = "--recipe fast -w 12 -h 12 -numPos 300 -numNeg 300 -numStages 3 --mine 1 --seed 3"
+    flags = "--recipe fast -w 12 -h 12 -numPos 300 -numNeg 300 -numStages 3 --mine 1 --seed 3 --no-refiner"
     run("train-cascade", tmp_path, f"-data flags --positives rings.dat {flags}")
     tc.train([info], folder=tmp_path / "keywords", **SMALL)
     expected = (tmp_path / "flags/cascade.xml").read_bytes()

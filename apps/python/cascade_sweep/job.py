@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 from .options import has_flag
+from .ranking import checksum
 from .system import (
     INTERRUPTED,
     SweepError,
@@ -54,6 +55,12 @@ def run_step(folder: Path, command: list[str], output_name: str = "log") -> None
         raise SweepError(reasons[-1] if reasons else f"{command[0]} ended with code {code}", code)
 
 
+def with_settings(inputs: str, model: Path) -> str:
+    """A whole detector's settings may be edited, and its figures then change."""
+    settings = model / "detector.json"
+    return f"{inputs} {checksum(settings)}" if settings.is_file() else inputs
+
+
 def bring_up_to_date(folder: Path, slots: int, validating: list[str], training: list[str]) -> str:
     """The files `started` and `validated` hold the inputs that the model and its figures were made from."""
     model, figures = folder / "model", folder / "validation.json"
@@ -64,7 +71,7 @@ def bring_up_to_date(folder: Path, slots: int, validating: list[str], training: 
     training_inputs = hashes.partition("\n")[0]
     all_inputs = " ".join([hashes, *("'" + word.replace("'", r"'\''") + "'" for word in validating)])
     if (
-        read_record(folder / "validated") == all_inputs
+        read_record(folder / "validated") == with_settings(all_inputs, model)
         and (model / "cascade.xml").exists()
         and figures.exists()
     ):
@@ -83,7 +90,7 @@ def bring_up_to_date(folder: Path, slots: int, validating: list[str], training: 
         run_step(folder, ["train-cascade", *training, *outputs])
     outputs = ["--json", str(figures), "--report", str(folder / "report.html")]
     run_step(folder, ["validate-cascade", *validating, "--model", str(model), *outputs])
-    write_record(folder / "validated", all_inputs)
+    write_record(folder / "validated", with_settings(all_inputs, model))
     return "done"
 
 

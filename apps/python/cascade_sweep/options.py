@@ -10,6 +10,7 @@ from .system import refuse
 SINGLE_FLAGS = ("--out", "--rank-by", "--jobs-per-gpu", "--jobs")
 REPEATABLE_FLAGS = ("--truth", "--grid", "--sets", "--validate-option", "--host", "--sbatch-option")
 REPEATABLE_IN_TRAINING = "--(positives|negatives|hard-negatives|class|config|validate|leakage)"
+RANKINGS = ("mean_recall", "average_precision", "coco_average_precision", "recall")
 USAGE = "sweep --out DIR --truth PATH [OPTION]... -- OPTIONS OF train-cascade"
 
 
@@ -39,12 +40,14 @@ def make_parser() -> argparse.ArgumentParser:
         add(flag, metavar=metavar, dest=dest, help=f"* {text}", type=form.format, action="append", default=[])
 
     add("--help", action="help", help=argparse.SUPPRESS)
-    add("--out", metavar="DIR", help="Folder for the jobs, the ranking and best.xml; created or resumed")
+    add(
+        "--out", metavar="DIR", help="Folder for the jobs, the ranking and the best model; created or resumed"
+    )
     add_list("--truth", "PATH", "validating", "Annotated images to validate on", "--truth={}")
     add_list("--grid", "FLAG=A,B,...", "grids", "Train with each value. A switch takes on and off")
     add_list("--sets", "PATH...", "sets", "Train with each in place of {}, in --truth and all options")
     add_list("--validate-option", "WORD", "validating", "Pass it to validate-cascade, such as --iou=0.3")
-    add("--rank-by", metavar="KEY", default="mean_recall", help="mean_recall, average_precision or recall")
+    add("--rank-by", metavar="KEY", default="mean_recall", help=", ".join(RANKINGS))
     add("--jobs-per-gpu", metavar="N", type=int, default=1, help="1 by default. Without a GPU, one job runs")
     add("--jobs", metavar="N", type=int, default=0, help="So many at once per host, or in all under Slurm")
     add_list("--host", "LOGIN", "hosts", "Run there by ssh. This host is :")
@@ -88,7 +91,7 @@ def check(options: Options) -> None:
         refuse("--truth is required")
     if not options.training:
         refuse("the options of train-cascade are required, after --")
-    if options.rank_by not in ("mean_recall", "average_precision", "recall"):
+    if options.rank_by not in RANKINGS:
         refuse(f'--rank-by cannot be "{options.rank_by}"')
     if options.slurm and options.hosts:
         refuse("--slurm and --host exclude each other")

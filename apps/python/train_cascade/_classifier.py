@@ -118,7 +118,8 @@ class CascadeClassifier:
         return detector.detect(
             image,
             scale_factor=scale,
-            min_neighbors=None if neighbors is None else max(operator.index(neighbors), 0),
+            # Without it, a folder's whole detector would run in place of its cascade.
+            min_neighbors=3 if neighbors is None else max(operator.index(neighbors), 0),
             min_size=min_size,
             max_size=max_size,
         )

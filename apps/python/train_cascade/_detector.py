@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Model:
-    """A cascade or a HOG detector, from `Model.load` or `train`. It never changes."""
+    """A whole detector, a cascade or a HOG detector, from `Model.load` or `train`. It never changes."""
 
     def __init__(self, native: _native.Model) -> None:
         if not isinstance(native, _native.Model):
@@ -25,13 +25,17 @@ class Model:
 
     @staticmethod
     def load(path: Path) -> Model:
-        """A cascade in either format, its training folder, a HOG file, "hog:people" or "hog:daimler"."""
+        """A model's folder, a cascade in either format, a HOG file, "hog:people" or "hog:daimler".
+
+        A folder gives its whole detector if it has one, and its cascade.xml gives the cascade alone.
+        """
         return Model(_native.Model.load(encoded(path)))
 
     def save(self, path: Path, *, overwrite: bool = False) -> None:
-        """Writes the file `path` if that ends in .xml, .yml or .yaml, and otherwise a training folder.
+        """Writes the file `path` if that ends in .xml, .yml or .yaml, and otherwise a model's folder.
 
-        It replaces a model that it saved before, and other files only with `overwrite`.
+        A file takes only the cascade of a whole detector. It replaces a model that it saved before, and other
+        files only with `overwrite`.
         """
         self._native.save(encoded(path), overwrite)
 
@@ -50,7 +54,19 @@ class Model:
         """The one class that training was asked for, "person" for the built-in models, or "object"."""
         return self._native.label()
 
+    @property
+    def labels(self) -> list[str]:
+        """The classes that a whole detector tells apart, and otherwise `label` alone."""
+        return self._native.labels()
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is a whole detector, and so has a refiner."""
+        return self._native.is_whole()
+
     def __repr__(self) -> str:
+        if self.is_whole:
+            return f"<Model of {', '.join(map(repr, self.labels))}, a whole detector>"
         return f"<Model of {self.label!r}, window {self.window}, {self.stage_count} stages>"
 
 
@@ -58,14 +74,17 @@ class Detection(NamedTuple):
     """One object that was found."""
 
     box: tuple[int, int, int, int]  # x, y, width and height
-    score: float  # higher is surer. A cascade's is `windows` and a fraction; HOG's is `weight`.
+    score: float  # a whole detector's probability, a cascade's `windows` and a fraction, or HOG's `weight`
     windows: int  # how many were grouped into it: cv2's count of neighbours
     weight: float  # the best window's sum in the last stage, or its SVM score
     label: str = "object"
 
 
 class Detector:
-    """Finds the boxes that cv2's detectMultiScale finds with the same model. Threads may share it."""
+    """Runs a model, from any number of threads.
+
+    Unless that is a whole detector, or with `min_neighbors`, it finds the boxes of cv2's detectMultiScale.
+    """
 
     @CONTEXT.document
     def __init__(self, model: Model | Path, **options: Unpack[ContextKeywords]) -> None:
@@ -81,8 +100,7 @@ class Detector:
         """`image` is 8-bit grey, BGR or BGRA. The best score comes first."""
         rows = self._native.detect(image, DETECT.keywords(options))
         self._log_messages()
-        label = self._model.label
-        return [Detection(*row, label) for row in rows]
+        return [Detection(*row) for row in rows]
 
     @property
     def model(self) -> Model:

@@ -24,6 +24,10 @@ class DetectKeywords(TypedDict, total=False):
     min_neighbors: int | None
     min_size: Pair | int | str | None
     max_size: Pair | int | str | None
+    min_score: float | None
+    windows: int | None
+    overlap: float | None
+    no_refiner: bool | None
     hit_threshold: float | None
     stride: Pair | int | str | None
     padding: Pair | int | str | None
@@ -37,6 +41,8 @@ class ValidateKeywords(DetectKeywords, ReadKeywords, ContextKeywords, total=Fals
     leakage: Data | None
     negatives: Data | None
     positives: Data | None
+    results: Path | Sequence[Path] | None
+    result_names: Path | None
     iou: float | None
     frame_size: Pair | int | str | None
     json: Path | None
@@ -73,6 +79,9 @@ class TrainKeywords(ReadKeywords, ContextKeywords, total=False):
     restart: bool | None
     portable: bool | None
     no_mirror: bool | None
+    refiner: bool | None
+    no_refiner: bool | None
+    refiner_steps: int | None
     extend: Path | None
     hard_negatives: Data | None
     robustness: bool | None

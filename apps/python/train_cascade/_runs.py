@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,7 +14,7 @@ from ._detector import Detector, Model
 from ._errors import GateError
 from ._events import OnEvent, deliver
 from ._options import TRAIN, VALIDATE, as_list, dataset_of
-from ._results import Figures, TrainResult, Validation
+from ._results import ClassFigures, Figures, TrainResult, Validation
 from ._values import Path
 
 if TYPE_CHECKING:
@@ -28,20 +29,30 @@ AnyModel = Union[Detector, Model, Path]
 def train(
     positives: Data, *, on_event: OnEvent | None = None, **options: Unpack[TrainKeywords]
 ) -> TrainResult:
-    """Trains a cascade on the objects in `positives`, or goes on with the one in `folder`.
+    """Trains a detector on the objects in `positives`, or goes on with the one in `folder`.
 
     A data set is a Dataset, a path or a list of paths; with `vec`, `positives` is []. `on_event` gets a
     dict for each step, on this thread. If it raises, or on Ctrl-C, training stops, and the same call resumes
     in `folder`.
     """
     keywords = TRAIN.keywords(options)
-    result = _native.train(dataset_of("positives", positives), keywords, partial(deliver, on_event))
+    detector: dict[str, Any] = {}
+
+    def listen(event: dict[str, Any]) -> None:
+        if event["event"] == "detector":
+            detector.update(copy.deepcopy(event))
+            del detector["event"]
+        if on_event is not None:
+            on_event(event)
+
+    result = _native.train(dataset_of("positives", positives), keywords, partial(deliver, listen))
     return TrainResult(
         Model(result["model"]),
         result["reason"],
         json.loads(result["assessment"]),
         result["validation"] and _validation_of(**result["validation"]),
         result["timings"],
+        detector or None,
     )
 
 
@@ -51,7 +62,8 @@ def validate(
 ) -> Validation:
     """Measures one model or several on the annotated pictures of `truth`. A failed gate raises GateError.
 
-    The first Detector among the models gives the defaults of `device`, `threads` and the like.
+    The first Detector among the models gives the defaults of `device`, `threads` and the like. With
+    `results`, `models` may be [].
     """
     listed = as_list(models)
     context: Mapping[str, object] = next((each._context for each in listed if isinstance(each, Detector)), {})
@@ -74,6 +86,8 @@ def _model_of(source: AnyModel) -> Model:
 def _validation_of(
     models: list[dict[str, Any]], failed_gates: list[str], text: str, report: str
 ) -> Validation:
+    for figures in models:
+        figures["classes"] = [ClassFigures(**of_class) for of_class in figures["classes"]]
     each = [Figures(**figures) for figures in models]
     return Validation(
         **models[0], models=each, failed_gates=failed_gates, text=text, figures=json.loads(report)
