@@ -25,7 +25,7 @@ struct TunedSetting {
   double recall = 0;  ///< these two are of the boxes that `options` give
   double precision = 0;
   bool isDefault = false;   ///< it searches as the model does without options
-  bool isUnbeaten = false;  ///< every setting that is as quick has a lower average precision
+  bool isUnbeaten = false;  ///< every setting that is as quick has a lower average precision, to three digits
 };
 
 struct Tuning {

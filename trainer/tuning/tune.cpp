@@ -180,8 +180,10 @@ Tuning rankSettings(std::vector<TunedSetting> settings, std::optional<double> mi
   std::optional<size_t> best;
   double most = -1;
   for (size_t i = 0; i < settings.size(); ++i) {
-    settings[i].isUnbeaten = settings[i].averagePrecision > most;
-    most = std::max(most, settings[i].averagePrecision);
+    // A gain that three digits do not show is not worth any time.
+    const double shown = std::round(1000 * settings[i].averagePrecision);
+    settings[i].isUnbeaten = shown > most;
+    most = std::max(most, shown);
     if (settings[i].isUnbeaten && (!milliseconds || settings[i].milliseconds <= *milliseconds)) best = i;
   }
   return {std::move(settings), best};
