@@ -13,7 +13,7 @@ struct TuneOptions {
   std::vector<int> windows = {};       ///< only for a whole detector
   std::vector<int> minNeighbors = {};  ///< with any, a whole detector's cascade.xml is tuned in its place
   std::optional<double> milliseconds = {};  ///< the most that a frame may take
-  int pictures = 100;                       ///< of a larger set, so many are taken at even steps
+  std::optional<int> pictures = {};         ///< the most to take, at even steps
   double iou = 0.5;
   std::filesystem::path json = {};  ///< a file to write
 };

@@ -24,7 +24,7 @@ std::vector<double> usualScaleFactors(const Contender& usual) {
 std::vector<int> usualWindowCounts(const Contender& usual) {
   constexpr int most = 4096;
   const int own = usual.search.windows;
-  return {std::max(1, own / 8), std::max(1, own / 3), own, std::min(most, 2 * own)};
+  return {std::max(1, own / 4), own, std::min(most, 2 * own)};
 }
 
 /// In the window's shape, with `scale` times the sides of the object that this share of them is smaller than.

@@ -45,13 +45,22 @@ Value medianOf(std::vector<Value> values, Key key = {}) {
   return values[values.size() / 2];
 }
 
+/// Crowded pictures are slow to search, and few of them rank the settings as surely.
+size_t enoughPictures(const std::vector<ImageEntry>& entries) {
+  constexpr size_t enoughObjects = 400;
+  size_t objects = 1;
+  for (const ImageEntry& entry : entries) objects += entry.objects.size();
+  return std::clamp<size_t>(enoughObjects * entries.size() / objects, 30, 100);
+}
+
 /// The annotated pictures that a tuning uses.
 class TuningPictures {
  public:
   /// Decodes them once, since some formats give boxes only as shares of their pictures.
-  TuningPictures(const ValidationSet& set, size_t most, const Runtime& runtime) {
+  TuningPictures(const ValidationSet& set, std::optional<int> asked, const Runtime& runtime) {
     std::vector<ImageEntry> annotated;
     std::ranges::copy_if(set.images().entries, std::back_inserter(annotated), &ImageEntry::annotated);
+    const size_t most = asked ? *asked : enoughPictures(annotated);
     if (annotated.size() > most)
       runtime.log.info("taking {} of the {} pictures; `pictures` takes more", most, annotated.size());
     ImageSet chosen;
@@ -168,7 +177,7 @@ Fields fieldsOf(TuneOptions& options) {
       listField("max_size", options.maxSizes, "The largest boxes to try; 0 is the model's own"),
       listField("windows", options.windows, "Whole detector: the numbers of windows to try", {1, 4096}),
       listField("min_neighbors", options.minNeighbors, "Tune the cascade alone, and choose among these", {1}),
-      field("pictures", options.pictures, "Take at most so many of the pictures", {1}),
+      field("pictures", options.pictures, "Take at most so many pictures; by default from 30 to 100", {1}),
       field("iou", options.iou, "The overlap from which a box is right", {0.01, 1}),
       field("json", options.json, "Write all figures here").writes("FILE")};
 }
