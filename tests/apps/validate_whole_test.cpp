@@ -1,4 +1,5 @@
 #include <opencv2/imgproc.hpp>
+#include <pugixml.hpp>
 
 #include "gpu/interface/train_cascade.hpp"
 #include "tests/support/random_detector.hpp"
@@ -100,6 +101,32 @@ TEST_CASE("Labels count where both the truth and all models have them") {
                  "none of those to find: violet");
   own.text("part.csv", own.head + own.rows + "pictures/0.png,,1,1,9,9\n");
   CHECK_CONTAINS(own.refusal("--model model --truth part.csv"), "an object without a label");
+}
+
+TEST_CASE("What detect-objects writes with scores is scored as its model is") {
+  const OwnBoxesAsTruth own;
+  const std::vector<std::string> outputs{"out/a.csv", "out/a.json", "out/coco --format coco",
+                                         "out/voc --format voc"};
+  std::string results;
+  for (const std::string& output : outputs) {
+    const ProcessResult result = runIn(
+        own.path(), "detect-objects --device cpu --model model pictures --min-score 0 --output " + output);
+    CAPTURE(output, result.errors);
+    REQUIRE(result.exitCode == 0);
+    results += " " + wordsOf(output)[0];
+  }
+  const auto models =
+      own.models("--model model --truth truth.csv --min-score 0.4 --report out.html --results" + results);
+  REQUIRE(models.size() == outputs.size() + 1);
+  for (const auto& each : models) {
+    CAPTURE(each["model"]);
+    for (const char* key : {"hits", "false_positives", "classes", "confusions"})
+      CHECK(each[key] == models[0][key]);
+    CHECK(each["curve"].back()["false_positives"] == own.allBoxes - own.objects);
+  }
+  pugi::xml_document page;
+  REQUIRE(page.load_file((own / "out.html").c_str()));
+  CHECK(!page.select_nodes("//h3[. = 'Missed: too low a score']/following-sibling::div[1]/figure").empty());
 }
 
 }  // namespace cascade::test
