@@ -99,7 +99,7 @@ std::optional<Numbering> numberingFor(const ResultListing& listing, const ImageS
   if (areIds && !truth.categoryIds.empty()) return Numbering(truth.categoryIds, "the truth");
   if (const ClassNames own = areIds ? ClassNames() : namesAmongResults(listing.path); !own.byNumber.empty())
     return Numbering(own);
-  const Numbering fromZero(areIds ? classNumbersOf(truth) : truth.classNumbers, "the truth");
+  Numbering fromZero(areIds ? classNumbersOf(truth) : truth.classNumbers, "the truth");
   if (fromZero.names.empty()) return std::nullopt;
   // Some versions of Ultralytics count categories from 0, and others from 1.
   if (!areIds || !fromZero.fromOne().knows(listing.labels)) return fromZero;

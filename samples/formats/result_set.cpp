@@ -162,8 +162,8 @@ ResultSet readResults(const fs::path& path, const ImageSet& truth, const fs::pat
   for (size_t i = 0; const std::optional<PicturePlace>& place : placeResults(listing, truth, log)) {
     NamedPicture& picture = listing.pictures[i++];
     if (place && !picture.problem.empty()) throw Error("{}", picture.problem);
-    if (place) results.pictures.emplace(*place, std::move(picture));
     if (!place && picture.problem.empty()) strangers.push_back(picture.name);
+    if (place) results.pictures.emplace(*place, std::move(picture));
   }
   if (results.pictures.empty() && !listing.pictures.empty()) {
     if (strangers.empty()) throw Error("{}", listing.pictures.front().problem);

@@ -1,6 +1,7 @@
-#include <opencv2/imgproc.hpp>
+
 #include <pugixml.hpp>
 
+#include "features/base/text.hpp"
 #include "gpu/interface/train_cascade.hpp"
 #include "tests/support/random_detector.hpp"
 #include "tests/support/validating.hpp"
@@ -123,6 +124,10 @@ TEST_CASE("What detect-objects writes with scores is scored as its model is") {
     for (const char* key : {"hits", "false_positives", "classes", "confusions"})
       CHECK(each[key] == models[0][key]);
     CHECK(each["curve"].back()["false_positives"] == own.allBoxes - own.objects);
+  }
+  for (const char* set : {"out/coco", "out/voc"}) {
+    const auto readBack = own.models(fmt::format("--model model --min-score 0 --iou 1 --truth {}", set))[0];
+    CHECK((readBack["hits"] == own.allBoxes && readBack["false_positives"] == 0));
   }
   pugi::xml_document page;
   REQUIRE(page.load_file((own / "out.html").c_str()));

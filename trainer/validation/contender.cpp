@@ -33,11 +33,11 @@ void compareLabels(const Contender& contender, const std::vector<std::string>& w
 
 }  // namespace
 
-Contender::Contender(const DetectionModel& toRun, DetectSettings given)
+Contender::Contender(const DetectionModel& toRun, const DetectSettings& given)
     : name(toRun.name),
       kind(toRun.cascade ? DetectorKind::cascade : DetectorKind::hog),
       model(std::make_shared<DetectionModel>(toRun)),
-      settings(std::move(given)),
+      settings(given),
       cutoff{settings.minNeighbours} {
   if (!settings.runsWhole(toRun)) return;
   kind = DetectorKind::whole;

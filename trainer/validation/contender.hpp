@@ -13,7 +13,7 @@ inline constexpr int unchosenClass = -2;
 
 /// One of the detectors that a validation measures: a model with its settings, or boxes from a file.
 struct Contender {
-  Contender(const DetectionModel& toRun, DetectSettings given);
+  Contender(const DetectionModel& toRun, const DetectSettings& given);
   /// Without `minScore`, probabilities are cut at 0.5, and other scores not at all.
   Contender(std::string shownAs, ResultSet listed, std::optional<double> minScore);
 
