@@ -101,6 +101,22 @@ void markListedShares(ResultListing& listing) {
   }
 }
 
+/// Results in the truth's folder may have been taken for its annotations, and would then score perfectly.
+void requireOtherThanTruth(const ResultListing& listing, const ImageSet& truth) {
+  std::set<std::string> sources;
+  for (const ImageEntry& entry : truth.entries) {
+    for (const Annotation& object : entry.objects)
+      sources.insert(object.origin.substr(0, object.origin.rfind(", ")));
+  }
+  std::set<fs::path> own;
+  for (const fs::path& file : listing.files) own.insert(fs::weakly_canonical(file));
+  for (const std::string& source : sources) {
+    if (isFile(source) && own.contains(fs::canonical(source)))
+      throw Error("{} is read both as results and as the truth. Keep the results outside the truth's folder",
+                  source);
+  }
+}
+
 /// Labels that differ only by letter case become one. The truth's labels that the detector has, but never
 /// gave, are added.
 void settleLabels(const ResultListing& listing, const ImageSet& truth, ResultSet& results) {
@@ -155,6 +171,7 @@ ResultSet readResults(const fs::path& path, const ImageSet& truth, const fs::pat
   if (!isThere(path)) throw Error("there is no {}", path.string());
   ResultListing listing{path};
   isFolder(path) ? listResultFolder(path, listing) : listResultFile(path, listing);
+  requireOtherThanTruth(listing, truth);
   markListedShares(listing);
 
   ResultSet results;

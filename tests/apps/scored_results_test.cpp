@@ -163,6 +163,11 @@ TEST_CASE("Results that cannot be ranked or placed get a message with their line
                  "--robustness runs a model");
   CHECK_CONTAINS(pets.refusal("--truth yolo --results runs/boxes.csv --scale-factor 1.2"),
                  "is for running a model");
+  pets.text("coco/b.xml",
+            "<annotation><object><name>cat</name><score>1</score><bndbox><xmin>1</xmin><ymin>1</ymin>"
+            "<xmax>9</xmax><ymax>9</ymax></bndbox></object></annotation>");
+  CHECK_CONTAINS(pets.refusal("--truth coco --results coco/b.xml"),
+                 "is read both as results and as the truth");
 }
 
 TEST_CASE("Results take a least score and the gates, and their labels stay text") {
@@ -171,6 +176,7 @@ TEST_CASE("Results take a least score and the gates, and their labels stay text"
   CHECK(pets.models(flags + "--min-score 0.3")[0]["hits"] == 2);
   CHECK(pets.run(flags + "--min-recall 0.6").exitCode == 3);
   CHECK(pets.run(flags + "--min-recall 0.6 --min-score 0.3").exitCode == 0);
+  CHECK_CONTAINS(pets.run(flags).output, "boxes.csv has no box with a score below 0.30");
   pets.text("none.json", "[]");
   const auto both = pets.models(flags + "none.json");
   CHECK((both[1]["misses"]["no_box"] == 3 && both[0]["average_precision"] == 0.375));

@@ -50,6 +50,13 @@ Section summarySection(const ValidationResults& validation) {
         "True boxes that are empty, mostly outside their image or repeated, and left out: {}.", count));
   }
   for (const ModelFigures& figures : validation.models) {
+    const std::vector<CurvePoint>& points = figures.curve.points();
+    if (figures.contender.results && !points.empty() && points.back().score >= 0.1 &&
+        points.front().score <= 1) {
+      section.paragraphs.push_back(fmt::format(
+          "{} has no box with a score below {:.2f}. If it was cut there, that lowers its average precision.",
+          validation.labelOf(figures), std::floor(100 * points.back().score) / 100));
+    }
     const CurvePoint point = figures.point();
     section.table.push_back({validation.labelOf(figures), shareText(point.recall), shareText(point.precision),
                              rateText(point.falsePerImage), shareText(figures.curve.averagePrecision()),
