@@ -33,7 +33,7 @@ void replaceDetector(const std::filesystem::path& folder, const WholeDetector* d
   static const OutputKind part{"a part of a saved detector"};
   const DetectorFolder earlier(folder);
   if (detector == nullptr && !earlier.hasDetector()) return;
-  decltype(DetectorFolder::filesOf(*detector, cascade)) files;
+  std::vector<std::pair<std::string, std::string>> files;
   if (detector != nullptr) files = DetectorFolder::filesOf(*detector, cascade);
   const auto staysTheSame = [&](const std::filesystem::path& file) {
     return std::ranges::count(files, std::pair(file.filename().string(), readFile(file, mostXmlBytes))) > 0;
@@ -43,7 +43,7 @@ void replaceDetector(const std::filesystem::path& folder, const WholeDetector* d
   for (const std::filesystem::path& file : stale) guard.openAmongMany(file, part).requireReplaceable();
   if (isFile(cascadeFile.path()) && readFile(cascadeFile.path(), mostXmlBytes) != cascade)
     cascadeFile.requireReplaceable();
-  for (const std::filesystem::path& file : stale) std::filesystem::remove(file);
+  if (!stale.empty()) earlier.makeRoom();
   for (const auto& [name, bytes] : files) guard.openAmongMany(folder / name, part).write(bytes);
 }
 

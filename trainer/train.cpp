@@ -273,6 +273,8 @@ class TrainingRun {
   std::filesystem::path saveModel(const Manifest& manifest) const {
     const FinishedModel model = finishedModel(cascade_);
     const std::string text = settings_.given.baseFormatSave ? oldFormatCascadeXml(model) : cascadeXml(model);
+    if (detectorFolder_->hasDetector() && (!manifest.whole || manifest.whole != earlierWhole_))
+      folder_->removeReport();
     if (!manifest.whole) {
       detectorFolder_->setAside();
     } else if (manifest.whole == earlierWhole_) {

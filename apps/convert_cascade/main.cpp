@@ -52,7 +52,8 @@ void run(const std::vector<std::string>& words) {
   guard.addInputs({files[0]});
   if (isFolder(files[0])) guard.addInputs(TrainingFolder(files[0]).filesToResumeFrom());
 
-  FinishedModel model = readFolderOrModel(files[0], clues, openRuntime(command.context));
+  const Runtime runtime = openRuntime(command.context);
+  FinishedModel model = readFolderOrModel(files[0], clues, runtime);
   const int stageCount = stages.value_or(0);
   if (std::cmp_greater(stageCount, model.stages.size()))
     throw Error("--stages is {}, but {} has {}", stageCount, files[0], model.stages.size());
@@ -67,7 +68,7 @@ void run(const std::vector<std::string>& words) {
   const OutputFile output = guard.open(files[1], outputs::convertedCascade);
   output.write(oldFormat ? oldFormatCascadeXml(model) : cascadeXml(model));
   if (const fs::path file = fs::canonical(output.path()); file.filename() == "cascade.xml")
-    TrainingFolder(file.parent_path()).replaceRecords("");
+    TrainingFolder(file.parent_path(), runtime.log).replaceRecords("");
   spdlog::info("{} has {} stages", files[1], model.stages.size());
 }
 

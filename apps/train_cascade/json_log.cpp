@@ -61,7 +61,8 @@ void JsonLog::add(const Timings& timings) {
                    {"mining", timings.mining.count()},
                    {"evaluation", timings.evaluation.count()},
                    {"search", timings.search.count()},
-                   {"saving", timings.saving.count()}});
+                   {"saving", timings.saving.count()},
+                   {"refining", timings.refining.count()}});
 }
 
 void JsonLog::addExit(int code) {

@@ -188,7 +188,7 @@ TEST_CASE("cascade-bench trains and scores every set in a folder", "[long]") {
     scenes.write(set + "/test.dat", 2);
   }
   scenes.text("sets/notes/readme.txt", "no set");
-  const std::string flags = fmt::format("{} --hold-out 0", LabelledScenes::cutDown);
+  const std::string flags = fmt::format("{} --hold-out 0 --no-refiner", LabelledScenes::cutDown);
   const ProcessResult bench = ChildProcess({programPath("cascade-bench"), "--suite", "sets", "--recipe",
                                             "fast", "--device", "cpu", "--flags=" + flags},
                                            scenes.path())

@@ -145,7 +145,7 @@ TEST_CASE("A recipe on annotated pictures finds new faces, and points out a face
   inputs.text("info", info);
   const ProcessResult result = runIn(inputs.path(),
                                      "train-cascade --positives info -data out -numPos 1500 -numNeg 1500 "
-                                     "--mine 30 -maxWeakCount 60 --stage-features 1024");
+                                     "--mine 30 -maxWeakCount 60 --stage-features 1024 --no-refiner");
   CHECK_CONTAINS(result.output, "RECIPE balanced:\n  -w 21 -h 21 -featureType LBP -numPos 1500");
   CHECK_CONTAINS(result.errors, "held out: 48 of 239 objects");
   const Scene scene = drawScene(random);

@@ -38,7 +38,11 @@ struct LabelledScenes : Inputs {
     text(list, lines);
   }
 
-  ProcessResult train(const std::string& flags) const {
+  /// The cascade alone.
+  ProcessResult train(const std::string& flags) const { return trainWhole(flags + " --no-refiner"); }
+
+  /// `flags` should give few --refiner-steps.
+  ProcessResult trainWhole(const std::string& flags) const {
     return runIn(path(), fmt::format("train-cascade --positives train.dat --device cpu {}",
                                      overriding(cutDown, flags)));
   }

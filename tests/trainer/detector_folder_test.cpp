@@ -133,12 +133,13 @@ TEST_CASE("Saving a model leaves no part of another detector, and replaces no fi
   }
   second.save(saved.path(), true);
   CHECK(Model::load(saved.path()).label() == "one");
-  CHECK(fileCount() == 5);
+  CHECK(readFile(saved / "detect-previous.py") == "print('mine')\n");
+  CHECK(fileCount() == 6);
   CHECK(errorOf([&] { second.save(saved.path()); }).empty());
 
   alone.save(saved.path(), true);
   CHECK(!Model::load(saved.path()).isWhole());
-  CHECK(fileCount() == 1);
+  CHECK(fileCount() == 2);
 
   first.save(saved.path(), true);
   CHECK_CONTAINS(errorOf([&] { second.save(saved / "proposals.xml", true); }), "name another");

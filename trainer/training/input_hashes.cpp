@@ -32,6 +32,8 @@ std::string inputHashes(const TrainingSettings& settings) {
   for (const auto& [name, value] : settings.augments ? recipeValues(settings) : OptionValues())
     training.emplace_back(name != "portable" && isGivenFlag(given, flagOf(name)) ? "given" : "chosen");
   training.push_back(std::to_string(given.threeBandWeight.value_or(0)));
+  if (mayTrainWhole(settings))
+    training.push_back(fmt::format("refiner {} {}", given.refiner, given.refinerSteps.value_or(0)));
   training.push_back(hashOfFiles(inputFilesOf(settings)));
   if (!given.hardNegatives.empty())
     training.push_back(

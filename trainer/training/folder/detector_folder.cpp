@@ -121,10 +121,14 @@ bool DetectorFolder::isOfCascade() const {
   return found && isRecordedIn(*found, path_ / cascadeName);
 }
 
-void DetectorFolder::save(const WholeDetector& detector, std::string_view cascade) const {
+void DetectorFolder::makeRoom() const {
   clear();
   for (const fs::path& file : files())
     log_.warn("{} would be overwritten, so it is kept as {}", file.string(), renamedAsPrevious(file));
+}
+
+void DetectorFolder::save(const WholeDetector& detector, std::string_view cascade) const {
+  makeRoom();
   for (const auto& [name, bytes] : filesOf(detector, cascade)) writeFileAtomically(path_ / name, bytes);
 }
 

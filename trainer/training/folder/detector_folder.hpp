@@ -33,7 +33,9 @@ class DetectorFolder {
   void keepFor(std::string_view cascade) const;
   /// Deletes the parts that are as they were written, and renames the others.
   void clear() const;
-  /// Renames them all.
+  /// The same, and it also renames files of the user's that have the parts' names.
+  void makeRoom() const;
+  /// Renames all parts.
   void setAside() const;
 
  private:

@@ -309,9 +309,11 @@ void TrainingFolder::saveLastStage(const Cascade& cascade, const Checkpoint& che
   writeFileAtomically(numbered(stageStem, number),
                       stageXml(cascade.stages.back(), number, cascade.params.features.type));
   // They speak of fewer stages.
-  for (const fs::path& file : {path_ / reportName, strongestNegatives("png"), strongestNegatives("csv")})
-    fs::remove(file);
+  removeReport();
+  for (const char* extension : {"png", "csv"}) fs::remove(strongestNegatives(extension));
 }
+
+void TrainingFolder::removeReport() const { fs::remove(path_ / reportName); }
 
 fs::path TrainingFolder::saveModel(const Cascade& cascade, const std::string& text,
                                    const Manifest& manifest) const {

@@ -84,6 +84,7 @@ class TrainingFolder {
   /// The picture and the list of the strongest negatives.
   std::filesystem::path strongestNegatives(std::string_view extension) const;
   std::filesystem::path saveReport(const std::string& html) const;
+  void removeReport() const;
 
  private:
   bool hasManifestOfModel() const { return !manifestOfModel().empty(); }
