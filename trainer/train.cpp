@@ -331,11 +331,11 @@ class TrainingRun {
     return Model(model);
   }
 
-  std::optional<Validation> validateModel(const Manifest& /*manifest*/) {
+  std::optional<Validation> validateModel(const Manifest& manifest) {
     if (!validation_) return std::nullopt;
     if (device().dropCaches) device().dropCaches();
     returnFreedMemory();
-    return validation_->conclude(finishedModel(cascade_), emit_);
+    return validation_->conclude(finishedModel(cascade_), emit_, manifest.whole);
   }
 
   Runtime& runtime_;

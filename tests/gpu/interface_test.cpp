@@ -36,9 +36,10 @@ Dataset inMemory(const std::vector<Labelled>& pictures) {
   return data;
 }
 
-/// The options of `LabelledScenes::cutDown`, for three stages.
+/// The options of `LabelledScenes::cutDown`, for three stages and no refiner.
 TrainOptions quickOptions() {
-  return {.numPos = 800,
+  return {.noRefiner = true,
+          .numPos = 800,
           .numNeg = 800,
           .numStages = 3,
           .maxWeakCount = 50,
@@ -85,10 +86,18 @@ TEST_CASE("The manual's example trains, detects and validates from memory", "[lo
   // The example ends.
 
   CHECK(figures.averagePrecision > 0.9);
-  std::vector<Rect> boxes(found.size());
-  std::ranges::transform(found, boxes.begin(), [](const Detection& each) { return asRect(each.box); });
-  CHECK(std::ranges::is_permutation(boxes, detectWithOpenCv(folder / "cascade.xml", asView(frame))));
-  CHECK(countFound(testPictures[0].boxes, boxes) >= 10);
+  const auto boxesOf = [](const std::vector<Detection>& detections) {
+    std::vector<Rect> boxes(detections.size());
+    std::ranges::transform(detections, boxes.begin(), [](const Detection& each) { return asRect(each.box); });
+    return boxes;
+  };
+  CHECK(std::ranges::is_permutation(boxesOf(detector.detect(frame, {.minNeighbors = 3})),
+                                    detectWithOpenCv(folder / "cascade.xml", asView(frame))));
+  CHECK(countFound(testPictures[0].boxes, boxesOf(found)) >= 10);
+  const Model loaded = Model::load(folder);
+  CHECK(loaded.isWhole());
+  CHECK(std::ranges::equal(Detector(loaded, context).detect(frame), found, {}, &Detection::score,
+                           &Detection::score));
 
   const std::string source = readFile(sourceFolder() / "tests/gpu/interface_test.cpp");
   const size_t start = source.find("begins.\n") + 8;

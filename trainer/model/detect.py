@@ -73,7 +73,8 @@ def best(verdicts: Array, least_score: float, most_overlap: float) -> Array:
 def with_channels(image: Array, channels: int) -> Array:
     if (1 if image.ndim == 2 else image.shape[2]) == channels:
         return image
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY if channels == 1 else cv2.COLOR_GRAY2BGR)
+    to_colour = cv2.COLOR_GRAY2BGR if image.ndim == 2 or image.shape[2] == 1 else cv2.COLOR_BGRA2BGR
+    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY if channels == 1 else to_colour))
 
 
 class Detector:
@@ -91,7 +92,9 @@ class Detector:
         self.refiner = cv2.dnn.readNetFromONNX(str(folder / "refiner.onnx"))
 
     def detect(self, image: Array) -> list[Detection]:
-        """The objects in a grey or BGR image of bytes, the likeliest first."""
+        """The objects in a grey, BGR or BGRA image, the likeliest first."""
+        if image is None or image.dtype != np.uint8:
+            raise ValueError("the image must be an 8-bit array")
         windows = self.ranked_windows(with_channels(image, 1))
         levels = [with_channels(image, self.settings["crop"]["channels"])]
         candidates = best(self.first_look(levels, windows), LEAST_SCORE, SAME_BOX)
