@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "features/base/text.hpp"
 #include "tests/support/fixtures.hpp"
@@ -83,6 +84,14 @@ TEST_CASE("Input hashes change with whatever can change the model, and with noth
   writeFileAtomically(workspace / "bg/0.png", readFile(workspace / "bg/1.png"));
   CHECK(hashes("") != first);
   CHECK(!isThere(workspace / "out"));
+}
+
+TEST_CASE("Input hashes change with the options of the whole detector") {
+  const Workspace workspace;
+  std::set<std::string> hashes;
+  for (const std::string flags : {"", "--refiner", "--no-refiner", "--refiner-steps 7", "--refiner-steps 8"})
+    hashes.insert(workspace.train("out", "--input-hashes --recipe fast " + flags).output);
+  CHECK(hashes.size() == 5);
 }
 
 TEST_CASE("A class may be meant for the validation set alone, whose hash needs none") {

@@ -13,14 +13,17 @@ namespace {
 namespace fs = std::filesystem;
 
 struct WholeRuns : LabelledScenes {
-  static constexpr const char* quick = "-w 14 -h 14 -numStages 2 --refiner-steps 20 --mine 2";
+  static constexpr const char* quick = "-w 14 -h 14 -numStages 2 --mine 2 --refiner-steps 20";
   static constexpr std::array parts{"detector.json", "detect.py", "proposals.xml", "refiner.onnx"};
 
   WholeRuns() { write("train.dat", 10); }
 
   /// Requires success.
   ProcessResult run(const std::string& data, const std::string& flags = "") const {
-    const ProcessResult result = trainWhole(overriding(quick, flags) + " -data " + data);
+    std::string defaults = quick;
+    if (contains(flags, "--no-refiner") || contains(flags, "--extend"))
+      defaults.erase(defaults.find("--refiner-steps"));
+    ProcessResult result = trainWhole(overriding(defaults, flags) + " -data " + data);
     CAPTURE(data, flags, result.errors);
     REQUIRE(result.exitCode == 0);
     return result;
