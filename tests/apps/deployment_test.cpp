@@ -21,13 +21,14 @@ void checkGivesOurBoxes(const std::string& command) {
               picture);
     put(folder / fmt::format("{}.png", size.width), picture);
   }
-  for (int variant = 0; variant < 4; ++variant) {
+  for (int variant = 0; variant < 5; ++variant) {
     WholeDetector detector =
         variant % 2 == 0 ? randomDetector(3, {"a", "ü", "c"}, random) : randomDetector(1, {"one"}, random);
     detector.mirrors = variant < 2;
     if (variant == 1) detector.search = {{1.2}, 128, 0.5, 0.7, 0};
     if (variant == 2) detector.search = {{1.2}, 3, 0.2, 0.3, 0.5};
     if (variant == 3) detector.search = {{1.1, {40, 32}}, 16, 0.7, 1, 0};
+    if (variant == 4) detector.search = {{1.15}, 256, 0.7, 0.15, 0.5};
     modelWith(detector).save(folder.path(), true);
     const Detector ours(Model::load(folder.path()), {.device = "cpu"});
     std::multimap<std::string, double> unmatched;

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import train_cascade as tc
-from support import PROGRAMS, ROOT, SMALL, clutter
+from support import PROGRAMS, QUICK, ROOT, clutter
 
 COLOURS = {"red": (40, 40, 255), 'green, "pale"': (120, 255, 120)}
 
@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
             cv2.imwrite(str(data / f"{seed}.png"), image)
             table.writerows([f"{seed}.png", *row] for row in rows)
     model = tmp_path_factory.mktemp("model")
-    tc.train(data, folder=model, refiner_steps=60, device="cpu", **SMALL)
+    tc.train(data, folder=model, device="cpu", refiner_steps=60, **QUICK)
     # Doubtful boxes are the first to show a difference.
     settings = json.loads((model / "detector.json").read_text())
     settings["search"].update(min_score=0, windows=16)

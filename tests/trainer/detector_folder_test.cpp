@@ -119,6 +119,13 @@ TEST_CASE("A detector's settings may be edited, and a mistake in them is named w
   CHECK(model.data().whole->search.windows == 7);
 }
 
+TEST_CASE("Labels that are not UTF-8 stay apart in a saved detector") {
+  cv::RNG random(1);
+  const ScratchFolder folder;
+  modelWith(randomDetector(1, {"t\xE4r", "t\xFCr"}, random)).save(folder.path());
+  CHECK(Model::load(folder.path()).labels() == std::vector<std::string>{"tär", "tür"});
+}
+
 TEST_CASE("Saving a model leaves no part of another detector, and replaces no file of the user's") {
   SavedDetector saved;
   const Model first = Model::load(saved.path());

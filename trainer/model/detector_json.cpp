@@ -22,6 +22,17 @@ std::string dumped(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+/// JSON holds only UTF-8. Other names are taken for Latin-1, so that they stay apart.
+std::string inUtf8(const std::string& name) {
+  if (Json::parse(dumped(name)) == name) return name;
+  std::string text;
+  for (const unsigned char byte : name)
+    text += byte < 0x80 ? fmt::format("{:c}", byte)
+                        : fmt::format("{:c}{:c}", static_cast<char>(0xC0 | byte >> 6),
+                                      static_cast<char>(byte & 0xBF));
+  return text;
+}
+
 /// Of all but the hashes themselves, however it is laid out.
 std::string hashOfSettings(Json all) {
   all.erase("hashes");
@@ -83,7 +94,7 @@ struct JsonSection {
     constexpr int longest = 1'000'000;
     const Json& pair = at(key, Json::value_t::array, "a width and a height");
     const auto isSide = [](const Json& side) {
-      return side.is_number_unsigned() && side.get<uint64_t>() <= longest;
+      return side.is_number() && side >= 0 && side <= longest && side == side.get<int>();
     };
     if (pair.size() != 2 || !std::ranges::all_of(pair, isSide))
       reject(key, fmt::format("must be a width and a height, in whole numbers from 0 to {}", longest));
@@ -157,8 +168,10 @@ HeldOutQuality qualityIn(const JsonSection& figures) {
 }  // namespace
 
 std::string detectorJson(const WholeDetector& detector, const FileHashes& hashes) {
+  std::vector<std::string> labels(detector.labels.size());
+  std::ranges::transform(detector.labels, labels.begin(), inUtf8);
   Json all{{"format_version", detectorFormatVersion},
-           {"labels", detector.labels},
+           {"labels", labels},
            {"search", searchJson(detector.search)},
            {"margin", detector.margin},
            {"context", detector.context},
