@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <set>
 
 #include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
