@@ -13,8 +13,10 @@ namespace fs = std::filesystem;
 /// Boxes at random places, which have nothing in common.
 Scene randomBoxesOn(cv::Mat image, cv::RNG& random) {
   Scene scene{std::move(image), {}};
-  for (int i = 0; i < 4; ++i)
-    scene.faces.emplace_back(80 * i + random.uniform(0, 40), random.uniform(0, 200), 32, 32);
+  for (int i = 0; i < 4; ++i) {
+    const int y = random.uniform(0, 200);
+    scene.faces.emplace_back(80 * i + random.uniform(0, 40), y, 32, 32);
+  }
   return scene;
 }
 
