@@ -1,7 +1,8 @@
 #include "apps/train_cascade/classic_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "features/base/text.hpp"
 #include "trainer/training/folder/assessment_text.hpp"
 #include "trainer/training/options/option_values.hpp"
 
@@ -59,6 +60,32 @@ std::string parameterLines(const RunStarted& run, const TrainCommand& command) {
          (values["feature_type"] == "HAAR" ? line("mode", "mode") : "") +
          fmt::format("Number of unique features given windowSize [{},{}] : {}\n", values["width"],
                      values["height"], run.featureCount);
+}
+
+/// As it can be pasted into a shell.
+std::string shellWord(const std::filesystem::path& path) {
+  std::string word = withSafeStart(path.string(), "-");
+  const auto isPlain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, isPlain)) return word;
+  std::string quoted;
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return "'" + quoted + "'";
+}
+
+std::string detectorText(const DetectorReady& detector) {
+  const auto& [folder, labels, minScore, heldOut] = detector;
+  std::string lines =
+      fmt::format("WHOLE DETECTOR, at a score of {:g} and more:\nlabels:      {}\nheld out:    {}\n",
+                  minScore, fmt::join(labels, ", "), heldOutText(heldOut));
+  if (heldOut && heldOut->pictures > 0)
+    lines += fmt::format("             average precision {:.3f}\n", heldOut->averagePrecision);
+  if (folder.empty()) return lines;
+  return lines + fmt::format(
+                     "run it:      detect-objects --model {} PICTURE\n"
+                     "             python3 {} PICTURE   (needs only OpenCV and NumPy)\n",
+                     shellWord(folder), shellWord(folder / "detect.py"));
 }
 
 struct Lines {

@@ -305,7 +305,8 @@ TEST_CASE("The library's sources spell no flag, and every option that they name 
   for (const char* folder : {"features", "samples", "trainer", "gpu"}) {
     for (const std::filesystem::path& file :
          std::filesystem::recursive_directory_iterator(sourceFolder() / folder)) {
-      for (const TextLine& line : isFile(file) ? readTextLines(file) : std::vector<TextLine>()) {
+      if (!hasExtension(file, ".cpp .hpp .cu .cuh")) continue;
+      for (const TextLine& line : readTextLines(file)) {
         if (!contains(line.text, "\"")) continue;
         for (std::sregex_iterator at(line.text.begin(), line.text.end(), literal);
              at != std::sregex_iterator(); ++at) {

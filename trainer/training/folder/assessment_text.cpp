@@ -1,11 +1,10 @@
 #include "trainer/training/folder/assessment_text.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "features/base/text.hpp"
 #include "trainer/training/options/field_tables.hpp"
 
 namespace cascade {
@@ -14,7 +13,9 @@ namespace {
 constexpr std::array remedyKeys{"more_objects",   "more_backgrounds", "missing_labels", "uneven_boxes",
                                 "larger_objects", "larger_budget",    "lower_hit_rate"};
 
-std::string inWords(const std::optional<HeldOutQuality>& quality) {
+}  // namespace
+
+std::string heldOutText(const std::optional<HeldOutQuality>& quality) {
   if (!quality) return "too few objects were held out to tell precision and recall";
   constexpr size_t enoughObjects = 30;
   const std::string figures =
@@ -32,20 +33,6 @@ std::string inWords(const std::optional<HeldOutQuality>& quality) {
                      caveats.at(static_cast<size_t>(quality->measured)));
 }
 
-/// As it can be pasted into a shell.
-std::string shellWord(const std::filesystem::path& path) {
-  std::string word = withSafeStart(path.string(), "-");
-  const auto isPlain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, isPlain)) return word;
-  std::string quoted;
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return "'" + quoted + "'";
-}
-
-}  // namespace
-
 std::string assessmentText(const Assessment& assessment) {
   const auto& [heldOut, featuresPerWindow, scaleFactor, minNeighbours, minSize, maxSize, advice, flaw] =
       assessment;
@@ -55,24 +42,10 @@ std::string assessmentText(const Assessment& assessment) {
   std::string lines = fmt::format(
       "held out:    {}\ncost:        {:.1f} features per window\nsettings:    `scale_factor` {} "
       "`min_neighbors` {}{}{}\n",
-      inWords(heldOut), featuresPerWindow, scaleFactor, minNeighbours, sizeOption("`min_size`", minSize),
+      heldOutText(heldOut), featuresPerWindow, scaleFactor, minNeighbours, sizeOption("`min_size`", minSize),
       sizeOption("`max_size`", maxSize));
   for (const Advice& item : advice) lines += fmt::format("would help:  {}\n", item.text);
   return lines;
-}
-
-std::string detectorText(const DetectorReady& detector) {
-  const auto& [folder, labels, minScore, heldOut] = detector;
-  std::string lines =
-      fmt::format("WHOLE DETECTOR, at a score of {:g} and more:\nlabels:      {}\nheld out:    {}\n",
-                  minScore, fmt::join(labels, ", "), inWords(heldOut));
-  if (heldOut && heldOut->pictures > 0)
-    lines += fmt::format("             average precision {:.3f}\n", heldOut->averagePrecision);
-  if (folder.empty()) return lines;
-  return lines + fmt::format(
-                     "run it:      detect-objects --model {} PICTURE\n"
-                     "             python3 {} PICTURE   (needs only OpenCV and NumPy)\n",
-                     shellWord(folder), shellWord(folder / "detect.py"));
 }
 
 nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut) {

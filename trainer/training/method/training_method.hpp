@@ -39,6 +39,7 @@ class TrainingMethod {
   }
   /// Trains the whole detector, if the run is to have one. It follows from the inputs and options alone, so
   /// `earlier`, which may be null, is given back at once if it has the same `source`.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an override returns it
   virtual std::shared_ptr<const WholeDetector> trainWhole(std::shared_ptr<const WholeDetector> /*earlier*/) {
     return nullptr;
   }
