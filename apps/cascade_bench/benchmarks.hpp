@@ -12,6 +12,10 @@ namespace cascade {
 void benchDetection(const std::vector<std::filesystem::path>& models, const std::string& picture,
                     const Context& context);
 
+/// The milliseconds that each model takes for some of `pictures`, at 640×480 and in their own colours.
+void benchFrames(const std::vector<std::filesystem::path>& models, const std::string& pictures,
+                 const Context& context);
+
 /// How fast each model scans every position on every level of the backgrounds' pyramids.
 void benchScan(const std::vector<std::filesystem::path>& models, const std::string& backgroundList,
                const Context& context, int runs);

@@ -6,6 +6,7 @@
 #include "apps/common/program.hpp"
 #include "features/base/opencv_objdetect.hpp"
 #include "samples/io/image_file.hpp"
+#include "samples/formats/read_dataset.hpp"
 
 namespace cascade {
 
@@ -15,7 +16,7 @@ void benchDetection(const std::vector<std::filesystem::path>& models, const std:
   cv::resize(asGrey(firstFrameOf(picture)), frame, {1920, 1080});
   printTableHead({"model", "device", "median", "99th percentile", "OpenCV", "its threads", "ratio", "boxes"});
   for (const std::string path : models) {
-    const Detector detector(Model::load(path), context);
+    const Detector detector(Model::load(modelFileAt(path)), context);
     cv::CascadeClassifier openCv(modelFileAt(path).string());
     std::vector<Detection> ours;
     std::vector<cv::Rect> theirs;
@@ -30,6 +31,29 @@ void benchDetection(const std::vector<std::filesystem::path>& models, const std:
                          std::filesystem::path(path).stem().string(), detector.device(), median,
                          ourTimes.percentile99(), theirMedian, cv::getNumThreads(), theirMedian / median,
                          ours.size()));
+  }
+}
+
+void benchFrames(const std::vector<std::filesystem::path>& models, const std::string& pictures,
+                 const Context& context) {
+  const ImageSet set = readDataset(Dataset::open(pictures), Purpose::pictures);
+  constexpr size_t mostFrames = 25;
+  std::vector<cv::Mat> frames(std::min(mostFrames, set.entries.size()));
+  for (size_t i = 0; i < frames.size(); ++i) {
+    const ImageEntry& entry = set.entries[i * set.entries.size() / frames.size()];
+    Findings findings;
+    const cv::Mat image = decodeEntry(entry, findings, Channels::asStored);
+    if (image.empty()) throw Error("cannot read {}", entry.origin);
+    cv::resize(image, frames[i], {640, 480});
+  }
+  if (frames.empty()) throw Error("{} has no picture", pictures);
+  printTableHead({"model", "device", "median", "99th percentile"});
+  for (const std::string path : models) {
+    const Detector detector(Model::load(path), context);
+    for (const cv::Mat& frame : frames) detector.detect(frame);
+    size_t next = 0;
+    const RunTimes times([&] { detector.detect(frames[next++ % frames.size()]); }, Seconds(1), SIZE_MAX, frames.size());
+    printNow(fmt::format("| {} | {} | {:.2f} | {:.2f} |\n", path, detector.device(), times.median(), times.percentile99()));
   }
 }
 

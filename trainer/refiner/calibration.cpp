@@ -26,7 +26,7 @@ void rescaleOutput(Network& network, int output, double scale, double shift) {
 
 Calibration::Calibration(std::span<const Judgement> judgements, size_t classes) : shifts(classes) {
   // The prior is normal. Training shows objects far more often than pictures do, hence its shift.
-  constexpr double usualScale = 1, scalePrecision = 8, usualShift = -1.5, shiftPrecision = 0.5;
+  constexpr double usualScale = 1, scalePrecision = 8, usualShift = -3, shiftPrecision = 0.5;
   std::ranges::fill(shifts, usualShift);
   // Newton's steps for each number alone, shortened so that together they do not overshoot.
   constexpr int iterations = 200;

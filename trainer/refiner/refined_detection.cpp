@@ -6,7 +6,6 @@
 #include "trainer/refiner/refinement.hpp"
 
 namespace cascade {
-namespace {
 
 /// What one picture at a time is refined with.
 struct RefinerWorker {
@@ -17,6 +16,8 @@ struct RefinerWorker {
   NetworkRunner runner;
   PictureAtlas atlas{*engine};
 };
+
+namespace {
 
 /// Halves and uploads a picture only as far as its crops ask.
 PictureLevels levelsOnDemand(const cv::Mat& image, PictureAtlas& atlas) {

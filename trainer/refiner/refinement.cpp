@@ -1,6 +1,7 @@
 #include "trainer/refiner/refinement.hpp"
 
 #include "trainer/refiner/calibration.hpp"
+#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -16,7 +17,7 @@ size_t newObjects(std::span<const ScoredBox> corrected, size_t first, double mos
   std::vector<ScoredBox> likely;
   size_t before = 0;
   for (size_t i = 0; i < corrected.size(); ++i) {
-    if (corrected[i].score < 0.5) continue;
+    if (corrected[i].score < TUNED(LIKELY, 0.5)) continue;
     const auto isSame = [&](const ScoredBox& known) {
       return overlapOfBoxes(known.box, corrected[i].box) > mostOverlap;
     };
@@ -93,7 +94,7 @@ Refinement::FirstLook Refinement::firstLook(std::span<const ScoredBox> ranked,
       break;
   }
   std::ranges::copy_if(first.corrected, std::back_inserter(first.candidates),
-                       [](const ScoredBox& box) { return box.score >= leastScore; });
+                       [](const ScoredBox& box) { return box.score >= TUNED(LEAST, leastScore); });
   first.candidates = suppressed(std::move(first.candidates), sameBox);
   return first;
 }

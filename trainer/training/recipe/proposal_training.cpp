@@ -6,12 +6,16 @@
 namespace cascade {
 namespace {
 
-/// A stage keeps both shares, of the positives and of the negatives.
-struct ProposalStage {
-  int stumps;
-  double hitRate;
-  double passRate;
-};
+/// The share of the negatives that each stage passes at least. Where a picture has few windows, more can go on.
+double passRateFor(size_t windowCount, size_t stages) {
+  const double wanted = TUNED(WANTED, 2000);
+  double rate = TUNED(PPASS, 0.25);
+  for (;; rate += 0.01) {
+    auto passing = static_cast<double>(windowCount);
+    for (size_t i = 0; i < stages; ++i) passing *= rate;
+    if (passing >= wanted || rate >= 0.7) return rate;
+  }
+}
 
 /// Rounds the leaves to whole steps, and puts the threshold between two.
 void roundForRanking(Stage& stage) {
@@ -23,7 +27,7 @@ void roundForRanking(Stage& stage) {
 
 }  // namespace
 
-std::optional<FinishedModel> trainProposals(const TrainingContext& run, TrainingSet set, double margin,
+std::optional<FinishedModel> trainProposals(const TrainingContext& run, TrainingSet set, double margin, size_t windowCount,
                                             StageTables& tables) {
   TrainingSettings settings = run.settings;
   RecipeSettings& recipe = settings.recipe;
@@ -40,16 +44,12 @@ std::optional<FinishedModel> trainProposals(const TrainingContext& run, Training
                                 silence,  timings,  run.stop,        {}};
   StageTrainer trainer(context, std::move(set), {.scale = static_cast<float>(margin)}, tables);
   Cascade cascade{settings.params, {}};
-  const double h = TUNED(PHIT, 0.97), p = TUNED(PPASS, 0.25);
   const int f = TUNED(PFIRST, 8);
-  for (const auto& [stumps, hitRate, passRate] : {ProposalStage{f, h, p},
-                                                  {2 * f, h, p},
-                                                  {4 * f, h, p},
-                                                  {8 * f, h, p},
-                                                  {int(TUNED(RANKER, 256)), h, TUNED(RPASS, 0.3)}}) {
+  const std::array sizes{f, 2 * f, 4 * f, 8 * f, int(TUNED(RANKER, 256))};
+  const double hitRate = recipe.leastHitRate = TUNED(PHIT, 0.97);
+  recipe.passRate = passRateFor(windowCount, sizes.size());
+  for (const int stumps : sizes) {
     recipe.firstStageSize = stumps;
-    recipe.passRate = passRate;
-    recipe.leastHitRate = hitRate;
     cascade.params.boosting = {
         .minHitRate = static_cast<float>(hitRate), .maxFalseAlarmRate = 1, .maxWeakCount = stumps};
     // A stage that is of no use is left out, and a longer one may yet be.

@@ -6,6 +6,7 @@
 #include "trainer/refiner/tuned.hpp"
 #include "trainer/training/options/option_values.hpp"
 #include "trainer/training/recipe/proposal_training.hpp"
+#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -34,6 +35,15 @@ WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inp
       untrainedRefiner(TUNED(SIDE, inPictures ? 40 : 32), showColours(inputs) && TUNED(COLOUR, 1) ? 3 : 1,
                        model.labels.size(), TUNED(WIDTH, 1), Random(settings.seed, Draw::refiner)[0]);
   return model;
+}
+
+/// In the pictures of the objects. Crops may be met in pictures of any size.
+size_t usualWindowCount(const WholeInputs& inputs, Size window, const PyramidOptions& pyramid) {
+  if (!supplyOf(inputs.objects).inPictures) return SIZE_MAX;
+  std::vector<cv::Size> sizes(inputs.objects.size());
+  std::ranges::transform(inputs.objects, sizes.begin(), &ObjectPatch::image);
+  std::ranges::stable_sort(sizes, {}, &cv::Size::area);
+  return detectionPlan(asSize(sizes[sizes.size() / 2]), window, pyramid).windowCount;
 }
 
 }  // namespace
@@ -65,7 +75,7 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
   const ObjectClasses classes(inputs.objects);
   WholeDetector planned = planWhole(settings, inputs, classes);
   set.objects = set.thresholdObjects = withClassesEvened(set.objects, classes);
-  std::optional<FinishedModel> proposals = trainProposals(context, std::move(set), planned.margin, tables);
+  std::optional<FinishedModel> proposals = trainProposals(context, std::move(set), planned.margin, usualWindowCount(inputs, settings.params.features.window, planned.search.pyramid), tables);
   if (!proposals) return nullptr;
   planned.proposals = std::move(*proposals);
   const double t1 = all.elapsed().count();
