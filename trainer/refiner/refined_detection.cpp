@@ -78,11 +78,11 @@ SearchSettings searchWith(const WholeDetector& detector, const DetectOptions& op
 }
 
 struct RefinedDetector::State {
-  std::vector<ScoredBox> rank(const cv::Mat& image, const SearchSettings& search) const {
-    return rankedWindows(*model, *proposals, asView(withChannels(image, 1)), search.pyramid);
+  RankedWindows rank(const cv::Mat& image, const SearchSettings& search) const {
+    return {*model, *proposals, asView(withChannels(image, 1)), search.pyramid};
   }
 
-  std::vector<WindowGroup> refine(const cv::Mat& image, std::span<const ScoredBox> ranked,
+  std::vector<WindowGroup> refine(const cv::Mat& image, const RankedWindows& ranked,
                                   const SearchSettings& search, Refinement::FirstLook& first) {
     std::vector<ScoredBox> found;
     withNetworks([&](const NetworkEngineMaker& make) {
@@ -91,7 +91,7 @@ struct RefinedDetector::State {
       const Refinement refinement{
           *model, worker->runner, image.size(),
           levelsOnDemand(withChannels(image, model->refiner.channels()), worker->atlas)};
-      first = refinement.firstLook(ranked, search);
+      first = refinement.firstLook({ranked, search.windowOverlap}, search);
       found = refinement.secondLook(first.candidates, search);
       idle.push(std::move(worker));
     });
@@ -118,15 +118,17 @@ std::vector<WindowGroup> RefinedDetector::detect(const cv::Mat& image, const Sea
 }
 
 DetectionSteps RefinedDetector::trace(const cv::Mat& image, const SearchSettings& search) {
-  const std::vector<ScoredBox> ranked = state_->rank(image, search);
+  const RankedWindows ranked = state_->rank(image, search);
   Refinement::FirstLook first;
   std::vector<WindowGroup> detections = state_->refine(image, ranked, search, first);
-  return {windowsInPixels(ranked, image.size()), windowsInPixels(first.chosen, image.size()),
+  std::vector<ScoredBox> passed(ranked.size());
+  for (size_t i = 0; i < passed.size(); ++i) passed[i] = ranked[i];
+  return {windowsInPixels(passed, image.size()), windowsInPixels(first.chosen, image.size()),
           inPixels(first.corrected, image.size()), std::move(detections)};
 }
 
 std::vector<WindowGroup> RefinedDetector::scoredWindows(const cv::Mat& image, const SearchSettings& search) {
-  const std::vector<ScoredBox> ranked = state_->rank(image, search);
+  const RankedWindows ranked = state_->rank(image, search);
   std::vector<WindowGroup> windows =
       windowsInPixels(Suppression(ranked, search.boxOverlap).take(search.windows), image.size());
   std::erase_if(windows, [&](const WindowGroup& window) { return window.score() < search.minScore; });

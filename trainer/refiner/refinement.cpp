@@ -49,7 +49,9 @@ cv::Mat1d Refinement::outputsAt(std::span<const ScoredBox> boxes, bool bothWays)
     plans.push_back({region.sourceIn(level, side, false)});
     if (bothWays) plans.push_back({region.sourceIn(level, side, true)});
   }
+  tick("levels");
   const cv::Mat1f raw = runner.run(plans);
+  tick(bothWays ? "net2" : "net1");
   cv::Mat1d outputs(static_cast<int>(boxes.size()), raw.cols);
   const int classes = raw.cols - boxOutputs;
   for (int i = 0; i < outputs.rows; ++i) {
@@ -80,13 +82,12 @@ std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool b
   return verdicts;
 }
 
-Refinement::FirstLook Refinement::firstLook(std::span<const ScoredBox> ranked,
+Refinement::FirstLook Refinement::firstLook(Suppression windows,
                                             const SearchSettings& search) const {
   FirstLook first;
-  Suppression windows(ranked, search.windowOverlap);
   for (int batch = 0; batch < mostBatches; ++batch) {
     const size_t before = first.chosen.size();
-    const std::span<const ScoredBox> next = windows.take(search.windows);
+    const std::vector<ScoredBox> next = windows.take(search.windows);
     std::ranges::copy(next, std::back_inserter(first.chosen));
     std::ranges::copy(look(next, false), std::back_inserter(first.corrected));
     if (static_cast<double>(newObjects(first.corrected, before, search.boxOverlap)) <

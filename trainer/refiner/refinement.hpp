@@ -29,7 +29,7 @@ struct Refinement {
     std::vector<ScoredBox> corrected;   ///< one for each of those
     std::vector<ScoredBox> candidates;  ///< those of `corrected` that deserve a second look
   };
-  FirstLook firstLook(std::span<const ScoredBox> ranked, const SearchSettings& search) const;
+  FirstLook firstLook(Suppression windows, const SearchSettings& search) const;
   /// The detections, the best first.
   std::vector<ScoredBox> secondLook(std::span<const ScoredBox> candidates,
                                     const SearchSettings& search) const;

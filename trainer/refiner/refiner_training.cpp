@@ -18,10 +18,10 @@ constexpr int rounds = 8;
 Rates ratesAt(int step, int steps) {
   const float done = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
   const float share = std::min(done / 0.03F, 1 - done);
-  const float muon = TUNED(LR, 0.03) * share;
+  const float muon = TUNED(LR, 0.035) * share;
   return {.muon = muon,
           .adam = static_cast<float>(TUNED(ADAM, 0.003) * share),
-          .decay = static_cast<float>(TUNED(WD, 0.1) * muon),
+          .decay = static_cast<float>(TUNED(WD, 0.05) * muon),
           .averaging = std::min(1.0F, static_cast<float>(TUNED(EMA, 25)) / static_cast<float>(step + 1))};
 }
 

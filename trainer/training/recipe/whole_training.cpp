@@ -22,7 +22,7 @@ WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inp
   const Size window = settings.params.features.window;
   WholeDetector model{.proposals = {}, .refiner = {}, .labels = classes.names()};
   // Crops show nothing around their objects, and say nothing of their sizes.
-  model.margin = inPictures ? TUNED(MARGIN, 1.2) : 1;
+  model.margin = inPictures ? TUNED(MARGIN, 1.1) : 1;
   model.context = TUNED(CONTEXT, inPictures ? 1.7 : 1.15);
   model.mirrors = settings.recipe.variation.mirror;
   model.search.pyramid = inPictures ? sizesToSearch(inputs.objects, classes, window, model.margin)

@@ -120,13 +120,11 @@ std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoadi
     return Size{cvCeil(scale * size.width), cvCeil(scale * size.height)};
   };
   const PyramidOptions& pyramid = model.search.pyramid;
-  const std::vector<ScoredBox> ranked =
-      rankedWindows(model, loading.proposals, asView(withChannels(whole.levels[0], 1)),
+  const RankedWindows ranked(model, loading.proposals, asView(withChannels(whole.levels[0], 1)),
                     {pyramid.scaleFactor, shrunk(pyramid.minSize), shrunk(pyramid.maxSize)});
   // Held-out pictures get as many as a detector would look at.
   const size_t asDetected = picture.isHeldOut ? model.search.windows + 40 * stored.labels.objects.size() : 0;
-  std::ranges::copy(Suppression(ranked, model.search.windowOverlap).take(std::max(windowCount, asDetected)),
-                    std::back_inserter(whole.scene.windows));
+  whole.scene.windows = Suppression(ranked, model.search.windowOverlap).take(std::max(windowCount, asDetected));
   scenes.push_back(std::move(whole));
   return scenes;
 }
