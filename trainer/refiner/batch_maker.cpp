@@ -211,14 +211,20 @@ CropSource BatchMaker::sourceOf(const View& view, cv::Rect2f shown, int moreHalv
 
 CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const auto whole = [](const View& of) { return cv::Rect2f({}, cv::Size2f(of.scene->size())); };
-  const int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
+  int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
+  if (moreHalvings == 1 && random.chance(TUNED(BLUR2, 0))) moreHalvings = 2;
   // Crops must be pasted. As many false alarms are, or the seam would tell them apart.
   const bool isLikeCrop = view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropShare_));
-  if (!isLikeCrop && !random.chance(TUNED(PASTE, 0))) return {sourceOf(view, whole(view), moreHalvings)};
+  const float opacity = random.chance(TUNED(CLUT, 0)) ? 1 - TUNED(CLUTMAX, 0.4) * random.share() : 1;
+  if (!isLikeCrop) {
+    if (opacity == 1) return {sourceOf(view, whole(view), moreHalvings)};
+    const View behind = falseAlarmView(random);
+    return {sourceOf(view, whole(view), moreHalvings), sourceOf(behind, whole(behind), 0), 1, opacity};
+  }
   // Nor may the seam tell where the box is.
   const auto outward = [&](float length) {
     return length *
-           (isLikeCrop ? -float(TUNED(INSET, 0.1)) * random.share() : 0.05F + 0.25F * random.share());
+           (isLikeCrop ? -float(TUNED(INSET, 0.05)) * random.share() : 0.05F + 0.25F * random.share());
   };
   const cv::Rect2f box = view.origin;
   const cv::Point2f before{outward(box.width), outward(box.height)};
@@ -226,7 +232,7 @@ CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const CropSource source = sourceOf(view, {box.tl() - before, box.br() + after}, moreHalvings);
   const View behind = falseAlarmView(random);
   return {source, sourceOf(behind, whole(behind), 0),
-          (8 + 24 * random.share()) / (1 + source.right - source.left)};
+          (8 + 24 * random.share()) / (1 + source.right - source.left), opacity};
 }
 
 CropPlan BatchMaker::pasted(const Scene& crop, Random random) const {

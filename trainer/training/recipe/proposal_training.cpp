@@ -8,8 +8,8 @@ namespace {
 
 /// The share of the negatives that each stage passes at least. Where a picture has few windows, more can go on.
 double passRateFor(size_t windowCount, size_t stages) {
-  const double wanted = TUNED(WANTED, 2000);
-  double rate = TUNED(PPASS, 0.25);
+  const double wanted = TUNED(WANTED, 1000);
+  double rate = TUNED(PPASS, 0.22);
   for (;; rate += 0.01) {
     auto passing = static_cast<double>(windowCount);
     for (size_t i = 0; i < stages; ++i) passing *= rate;
@@ -35,18 +35,18 @@ std::optional<FinishedModel> trainProposals(const TrainingContext& run, Training
   recipe.featureBudget = 1e6;
   recipe.stageGrowth = 1;
   // The pyramid is coarser than that of cascade.xml.
-  recipe.variation.shift *= TUNED(PSHIFT, 1.4);
+  recipe.variation.shift *= TUNED(PSHIFT, 1.1);
   recipe.variation.scale *= TUNED(PSCALE, 1.3);
-  recipe.variation.clutter *= TUNED(PCLUTTER, 1);
+  recipe.variation.clutter *= TUNED(PCLUTTER, 0.3);
   const EventSink silence = [](const Event&) {};
   Timings timings;
   const TrainingContext context{settings, run.pool, run.backgrounds, run.engines, run.budget,
                                 silence,  timings,  run.stop,        {}};
   StageTrainer trainer(context, std::move(set), {.scale = static_cast<float>(margin)}, tables);
   Cascade cascade{settings.params, {}};
-  const int f = TUNED(PFIRST, 8);
-  const std::array sizes{f, 2 * f, 4 * f, 8 * f, int(TUNED(RANKER, 256))};
-  const double hitRate = recipe.leastHitRate = TUNED(PHIT, 0.97);
+  const int f = TUNED(PFIRST, 4);
+  const std::array sizes{f, 2 * f, 4 * f, 8 * f, int(TUNED(RANKER, 96))};
+  const double hitRate = recipe.leastHitRate = TUNED(PHIT, 0.93);
   recipe.passRate = passRateFor(windowCount, sizes.size());
   for (const int stumps : sizes) {
     recipe.firstStageSize = stumps;

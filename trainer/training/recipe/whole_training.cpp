@@ -23,13 +23,13 @@ WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inp
   WholeDetector model{.proposals = {}, .refiner = {}, .labels = classes.names()};
   // Crops show nothing around their objects, and say nothing of their sizes.
   model.margin = inPictures ? TUNED(MARGIN, 1.1) : 1;
-  model.context = TUNED(CONTEXT, inPictures ? 1.7 : 1.15);
+  model.context = TUNED(CONTEXT, inPictures ? 1.7 : 1);
   model.mirrors = settings.recipe.variation.mirror;
   model.search.pyramid = inPictures ? sizesToSearch(inputs.objects, classes, window, model.margin)
                                     : PyramidOptions{.minSize = window};
-  model.search.pyramid.scaleFactor = TUNED(SF, 1.2);
+  model.search.pyramid.scaleFactor = TUNED(SF, 1.3);
   model.search.windows = TUNED(WINDOWS, 128);
-  model.search.windowOverlap = TUNED(WNMS, 0.5);
+  model.search.windowOverlap = TUNED(WNMS, 0.45);
   model.search.boxOverlap = overlapOfNeighbours(inputs.pictures);
   model.refiner =
       untrainedRefiner(TUNED(SIDE, inPictures ? 40 : 32), showColours(inputs) && TUNED(COLOUR, 1) ? 3 : 1,
