@@ -11,10 +11,6 @@ namespace {
 #define leastHit TUNED(HIT, 0.4)
 #define mostMiss TUNED(MISS, 0.3)
 
-size_t drawByWeight(const std::vector<double>& bounds, Random& random) {
-  return std::ranges::upper_bound(bounds, random.share() * bounds.back()) - bounds.begin();
-}
-
 template <class Item>
 const Item& drawFrom(const std::vector<Item>& items, Random& random) {
   return items[random.below(items.size())];
@@ -48,43 +44,30 @@ struct BatchMaker::View {
   }
 };
 
-BatchMaker::BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation,
-                       bool withHeldOut)
+BatchMaker::BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation)
     : model_(model), scenes_(scenes), variation_(variation), objects_(model.labels.size()) {
-  std::vector<double> scores;
-  double objectCount = 0;
-  for (size_t i = 0; i < scenes.size(); ++i) {
-    const Scene& scene = scenes[i];
-    if (scene.isHeldOut && !withHeldOut) continue;
-    for (size_t k = 0; k < scene.classes.size(); ++k, ++objectCount)
-      objects_[scene.classes[k]].push_back({i, scene.labels.objects[k]});
-    cropShare_ += scene.isCrop ? 1 : 0;
-    if (!scene.isCutOut && !scene.labels.arePartial()) wholeScenes_.push_back(i);
-    for (const ScoredBox& window : scene.windows) {
-      if (!scene.labels.allowNegative(window.box, model.proposals.params.features.window, mostMiss)) continue;
-      falseAlarms_.push_back({i, window.box});
-      scores.push_back(window.score);
-    }
-  }
-  cropShare_ /= objectCount;
-  // A rare class is drawn more often than its share, but not so often that its few objects are learnt by
-  // heart.
-  double sum = 0;
-  for (const std::vector<SceneBox>& each : objects_) classBounds_.push_back(sum += std::sqrt(each.size()));
-  const double plateau = 50 + static_cast<double>(scores.size()) / TUNED(PLATEAU, 200);
-  sum = 0;
-  for (size_t rank = 0; rank < scores.size(); ++rank)
-    rankBounds_.push_back(sum += 1 / (plateau + static_cast<double>(rank)));
-  rankFalseAlarms(scores);
+  addScenes(false);
 }
 
-void BatchMaker::rankFalseAlarms(std::span<const double> scores) {
-  std::vector<size_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](size_t i) { return scores[i]; });
-  std::vector<SceneBox> ranked(order.size());
-  std::ranges::transform(order, ranked.begin(), [&](size_t i) { return falseAlarms_[i]; });
-  falseAlarms_ = std::move(ranked);
+void BatchMaker::addScenes(bool heldOut) {
+  std::vector<FalseAlarms::Scored> windows;
+  for (size_t i = 0; i < scenes_.size(); ++i) {
+    const Scene& scene = scenes_[i];
+    if (scene.isHeldOut != heldOut) continue;
+    for (size_t k = 0; k < scene.classes.size(); ++k, ++objectCount_)
+      objects_[scene.classes[k]].push_back({i, scene.labels.objects[k]});
+    if (scene.isCrop) ++cropCount_;
+    if (!scene.isCutOut && !scene.labels.arePartial()) wholeScenes_.push_back(i);
+    for (const ScoredBox& window : scene.windows) {
+      if (scene.labels.allowNegative(window.box, model_.proposals.params.features.window, mostMiss))
+        windows.push_back({{i, window.box}, window.score});
+    }
+  }
+  falseAlarms_.add(std::move(windows));
+  // A rare class is drawn more often than its share, but not so often that its objects are learnt by heart.
+  classBounds_.clear();
+  double sum = 0;
+  for (const std::vector<SceneBox>& each : objects_) classBounds_.push_back(sum += std::sqrt(each.size()));
 }
 
 SceneBox BatchMaker::drawObject(Random& random) const {
@@ -105,7 +88,7 @@ SceneBox BatchMaker::drawFalseAlarm(Random& random) const {
       if (scenes_[scene].labels.allowNegative(box, window, mostMiss)) return {scene, box};
     }
   }
-  return falseAlarms_.empty() ? drawObject(random) : falseAlarms_[drawByWeight(rankBounds_, random)];
+  return falseAlarms_.empty() ? drawObject(random) : falseAlarms_.draw(random);
 }
 
 BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Random& random) const {
@@ -214,7 +197,7 @@ CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
   if (moreHalvings == 1 && random.chance(TUNED(BLUR2, 0))) moreHalvings = 2;
   // Crops must be pasted. As many false alarms are, or the seam would tell them apart.
-  const bool isLikeCrop = view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropShare_));
+  const bool isLikeCrop = view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropCount_ / objectCount_));
   const float opacity = random.chance(TUNED(CLUT, 0)) ? 1 - TUNED(CLUTMAX, 0.4) * random.share() : 1;
   if (!isLikeCrop) {
     if (opacity == 1) return {sourceOf(view, whole(view), moreHalvings)};

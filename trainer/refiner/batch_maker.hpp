@@ -1,8 +1,7 @@
 #pragma once
 
 #include "features/network/network_learner.hpp"
-#include "samples/windows/random.hpp"
-#include "trainer/refiner/refiner_data.hpp"
+#include "trainer/refiner/false_alarms.hpp"
 
 namespace cascade {
 
@@ -13,13 +12,11 @@ inline constexpr float edgeGain = 8;
 class BatchMaker {
  public:
   /// `model`, of whose refiner only the shape counts, and `scenes` must outlive this.
-  BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation,
-             bool withHeldOut);
+  BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation);
 
-  /// The windows that show no object, the likeliest to be taken for one first.
-  const std::vector<SceneBox>& falseAlarms() const { return falseAlarms_; }
-  /// Puts them in the order of these scores, one for each. The first are drawn far more often.
-  void rankFalseAlarms(std::span<const double> scores);
+  /// Lets it draw from the held-out scenes too.
+  void addHeldOut() { addScenes(true); }
+  FalseAlarms& falseAlarms() { return falseAlarms_; }
 
   void fill(Batch& batch, const Random& stream) const;
   /// A scene that is a crop, unvaried but for its backdrop.
@@ -29,6 +26,7 @@ class BatchMaker {
   /// A box in a scene that is turned, and perhaps mirrored, about the box's centre.
   struct View;
 
+  void addScenes(bool heldOut);
   SceneBox drawObject(Random& random) const;
   SceneBox drawFalseAlarm(Random& random) const;
   View viewOf(SceneBox place, float shift, float scale, Random& random) const;
@@ -45,10 +43,9 @@ class BatchMaker {
   CropVariation variation_;
   std::vector<std::vector<SceneBox>> objects_;  ///< of each class
   std::vector<double> classBounds_;             ///< the running sum of the classes' weights
-  double cropShare_ = 0;                        ///< of the objects
+  double objectCount_ = 0, cropCount_ = 0;
   std::vector<size_t> wholeScenes_;
-  std::vector<SceneBox> falseAlarms_;
-  std::vector<double> rankBounds_;  ///< the running sum of their weights
+  FalseAlarms falseAlarms_;
 };
 
 }  // namespace cascade

@@ -51,8 +51,10 @@ void HeldOutScenes::judgePicture(const Scene& scene, const WholeDetector& model,
   ++pictures_;
   for (const int label : scene.classes) ++objectCounts_[label];
   const Refinement refinement = refinementOf(scene, model, runner);
+  std::vector<ScoredBox> passing = scene.windows;
+  std::erase_if(passing, [&](const ScoredBox& window) { return window.score < model.proposals.stages.back().threshold; });
   const cv::Mat1d outputs =
-      refinement.outputsAt(refinement.firstLook({scene.windows, model.search.windowOverlap}, model.search).candidates, model.mirrors);
+      refinement.outputsAt(refinement.firstLook({passing, model.search.windowOverlap}, model.search).candidates, model.mirrors);
   // Each verdict's label is its row, by which its logits are found again.
   std::vector<ScoredBox> verdicts;
   for (int i = 0; i < outputs.rows; ++i) verdicts.emplace_back(verdictOf(outputs.row(i))).label = i;

@@ -12,7 +12,8 @@ struct Scene {
   std::vector<PlacedPicture> levels;  ///< halved again and again
   PictureLabels labels = {};
   std::vector<int> classes = {};  ///< of `labels.objects`
-  /// The best windows of the cascade of proposals, suppressed. A cut-out has none.
+  /// The best windows of the cascade of proposals, suppressed, whether or not its last stage passes them. A
+  /// cut-out has none.
   std::vector<ScoredBox> windows = {};
   bool isHeldOut = false;
   /// It shows one object, with its surroundings unless it is a crop. A crop is pasted on other scenes.

@@ -76,37 +76,32 @@ void RefinerTraining::train(WholeDetector& model) const {
   const int batchSize = TUNED(BATCH, 256);
   NetworkLearner learner(engine, model.refiner, batchSize);
   NetworkRunner runner(engine, model.refiner);
-  std::optional<BatchMaker> batches(std::in_place, model, scenes, variation, false);
+  BatchMaker batches(model, scenes, variation);
   std::optional<HeldOutScenes> heldOut;
   Batch batch(batchSize);
   for (int round = 1, step = 0; round <= rounds; ++round) {
     const int first = step;
     for (; step < steps * round / rounds; ++step) {
       throwIfStopped(stop);
-      batches->fill(batch, random[0][step]);
+      batches.fill(batch, random[0][step]);
       learner.step(batch, ratesAt(step, steps));
       onProgress(1.0 * step / steps);
     }
     model.refiner = withEdgesInCrop(learner.averaged(), model.context);
     runner.load(model.refiner);
     if (round == roundsBeforeMeasuring) {
-      heldOut.emplace(model, runner, scenes, *batches, random[1]);
-      batches.emplace(model, scenes, variation, true);
+      heldOut.emplace(model, runner, scenes, batches, random[1]);
+      batches.addHeldOut();
     }
     if (round == rounds) break;
-    // At most a tenth of the time goes into ranking. Those that are left out stay last.
-    const std::span<const SceneBox> alarms = batches->falseAlarms();
-    std::vector<double> logits = bestLogitsAt(
-        alarms.first(
-            std::min(alarms.size(), static_cast<size_t>((step - first) * batchSize * TUNED(RESCORE, 0.5)))),
-        scenes, model, runner);
-    logits.resize(alarms.size(), -HUGE_VAL);
-    batches->rankFalseAlarms(logits);
+    // This takes a seventh of the time.
+    batches.falseAlarms().rescore(static_cast<size_t>(step - first) * batchSize / 2, random[2][round],
+                                  [&](std::span<const SceneBox> places) { return bestLogitsAt(places, scenes, model, runner); });
   }
   heldOut->calibration().applyTo(model.refiner);
   model.heldOut = heldOut->quality(model.search.minScore);
   if (TUNED(DEBUG, 0) && model.heldOut)
-    std::fprintf(stderr, "DBG alarms %zu cal %.2f %.2f held %.3f turns %d\n", batches->falseAlarms().size(),
+    std::fprintf(stderr, "DBG alarms %zu cal %.2f %.2f held %.3f turns %d\n", size_t{0},
                  heldOut->calibration().scale, heldOut->calibration().shifts[0],
                  model.heldOut->averagePrecision, variation.quarterTurns);
 }

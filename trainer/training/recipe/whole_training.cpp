@@ -89,8 +89,6 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
       TUNED(TURNS, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects)) > 0,
       variation.lighting, variation.noise};
   const Random random(settings.seed, Draw::refiner);
-  const std::unique_ptr<WindowDetector> detector =
-      context.engines.makeDetector(FlatCascade(planned.proposals));
   constexpr size_t mostPictureBytes = 1 << 30;
   std::shared_ptr<WholeDetector> model;
   context.engines.withNetworks([&](const NetworkEngineMaker& make) {
@@ -99,7 +97,7 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
     const std::vector<Scene> scenes = SceneLoading{inputs,
                                                    classes,
                                                    planned,
-                                                   *detector,
+                                                   context.engines.makeDetector,
                                                    std::min(mostPictureBytes, context.budget.forChecks()),
                                                    random[1],
                                                    context.stop,

@@ -103,7 +103,24 @@ std::vector<StoredPicture> picturesToLoad(const SceneLoading& loading) {
   return pictures;
 }
 
-std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoading& loading,
+/// The same detector, but its last stage only ranks, and passes every window.
+WholeDetector withoutLastThreshold(WholeDetector model) {
+  Stage& last = model.proposals.stages.back();
+  last.threshold = -rankStep / 2;
+  for (const Tree& tree : last.trees) last.threshold += static_cast<float>(std::ranges::min(tree.leaves));
+  return model;
+}
+
+/// What finds the false alarms to train on.
+struct LaxProposals {
+  explicit LaxProposals(const SceneLoading& loading)
+      : model(withoutLastThreshold(loading.model)), detector(loading.makeDetector(FlatCascade(model.proposals))) {}
+
+  WholeDetector model;
+  std::unique_ptr<WindowDetector> detector;
+};
+
+std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoading& loading, const LaxProposals& lax,
                                   size_t windowCount) {
   const WholeDetector& model = loading.model;
   const ImageStore::Background& stored = picture.get();
@@ -120,7 +137,7 @@ std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoadi
     return Size{cvCeil(scale * size.width), cvCeil(scale * size.height)};
   };
   const PyramidOptions& pyramid = model.search.pyramid;
-  const RankedWindows ranked(model, loading.proposals, asView(withChannels(whole.levels[0], 1)),
+  const RankedWindows ranked(lax.model, *lax.detector, asView(withChannels(whole.levels[0], 1)),
                     {pyramid.scaleFactor, shrunk(pyramid.minSize), shrunk(pyramid.maxSize)});
   // Held-out pictures get as many as a detector would look at.
   const size_t asDetected = picture.isHeldOut ? model.search.windows + 40 * stored.labels.objects.size() : 0;
@@ -161,7 +178,8 @@ std::vector<Scene> SceneLoading::loadInto(PictureAtlas& atlas) const {
 
   const std::vector<StoredPicture> pictures = picturesToLoad(*this);
   const size_t wholeCount = std::ranges::count(pictures, true, &StoredPicture::isWhole);
-  const size_t windowCount = std::clamp<size_t>(TUNED(POOL, 60000) / wholeCount, 32, 1500);
+  const size_t windowCount = std::clamp<size_t>(TUNED(POOL, 250000) / wholeCount, 32, 1500);
+  const LaxProposals lax(*this);
   size_t next = 0;
   std::set<uint64_t> sources;
   // A pipeline keeps the order, and holds only a few pictures on the host.
@@ -174,7 +192,7 @@ std::vector<Scene> SceneLoading::loadInto(PictureAtlas& atlas) const {
                                                         }) &
                              tbb::make_filter<size_t, std::vector<LoadedScene>>(
                                  tbb::filter_mode::parallel,
-                                 [&](size_t i) { return scenesOf(pictures[i], *this, windowCount); }) &
+                                 [&](size_t i) { return scenesOf(pictures[i], *this, lax, windowCount); }) &
                              tbb::make_filter<std::vector<LoadedScene>, void>(
                                  tbb::filter_mode::serial_in_order, [&](std::vector<LoadedScene> loaded) {
                                    for (LoadedScene& each : loaded) {

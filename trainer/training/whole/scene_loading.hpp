@@ -25,7 +25,7 @@ struct SceneLoading {
   const WholeInputs& inputs;
   const ObjectClasses& classes;
   const WholeDetector& model;
-  WindowDetector& proposals;
+  const DetectorMaker& makeDetector;
   /// Past three quarters of it, pictures give only their objects, as cut-outs. Past all, nothing.
   size_t budgetBytes = 0;
   Random random;
