@@ -28,6 +28,7 @@ struct Box {
   cv::Rect2d rect;
   double score = 0;
   int label = 0;
+  std::vector<double> logits = {};  // of each label, once the refiner has looked at it
 };
 using Boxes = std::vector<Box>;
 
@@ -137,7 +138,7 @@ class Detector {
     return verdicts;
   }
 
-  /// Each box corrected, with its likeliest label and that label's probability.
+  /// Each box corrected, with its likeliest label and that label's probability. An earlier look counts for half.
   Boxes look(Boxes boxes, bool bothWays) {
     if (boxes.empty()) return boxes;
     const int ways = bothWays ? 2 : 1;
@@ -161,6 +162,7 @@ class Detector {
         const double turnedBack[] = {1 - other[2], other[1], 1 - other[0], other[3]};
         for (int k = 0; k < 4; ++k) edges[k] = (edges[k] + turnedBack[k]) / 2;
       }
+      for (size_t k = 0; k < boxes[i].logits.size(); ++k) row[k] = (row[k] + boxes[i].logits[k]) / 2;
       const auto label = static_cast<int>(std::max_element(row.data(), edges) - row.data());
       double total = std::exp(-row[label]);  // the background's logit is 0
       for (int k = 0; k < classes; ++k) total += std::exp(row[k] - row[label]);
@@ -169,7 +171,7 @@ class Detector {
         return cv::Point2d(bounds.x + std::clamp(shares[0], least, most) * bounds.width,
                            bounds.y + std::clamp(shares[1], least, most) * bounds.height);
       };
-      boxes[i] = {{pointAt(edges, -0.2, 0.45), pointAt(edges + 2, 0.55, 1.2)}, 1 / total, label};
+      boxes[i] = {{pointAt(edges, -0.2, 0.45), pointAt(edges + 2, 0.55, 1.2)}, 1 / total, label, {row.data(), edges}};
     }
     return boxes;
   }

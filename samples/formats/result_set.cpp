@@ -146,7 +146,10 @@ void settleLabels(const ResultListing& listing, const ImageSet& truth, ResultSet
 NamedPicture& ResultListing::picture(const std::string& name, const std::string& origin) {
   if (name.empty()) throw Error("{} names no picture", origin);
   const auto [place, isNew] = placeOfName.try_emplace(name, pictures.size());
-  if (isNew) pictures.push_back({{origin}, name});
+  if (isNew) {
+    pictures.emplace_back().origin = origin;
+    pictures.back().name = name;
+  }
   return pictures[place->second];
 }
 

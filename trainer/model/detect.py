@@ -98,7 +98,7 @@ class Detector:
         windows = self.ranked_windows(with_channels(image, 1))
         levels = [with_channels(image, self.settings["crop"]["channels"])]
         candidates = best(self.first_look(levels, windows), LEAST_SCORE, SAME_BOX)
-        verdicts = self.look(levels, candidates[:, :4], self.settings["mirrors"])
+        verdicts = self.look(levels, candidates, self.settings["mirrors"])
         found = best(verdicts, max(LEAST_SCORE, self.search["min_score"]), self.search["overlap"])
         size = np.array(image.shape[1::-1])
         corners = np.clip(np.floor(found[:, :2] + 0.5), 0, size - 1)
@@ -106,7 +106,7 @@ class Detector:
         boxes = np.hstack([corners, ends - corners]).astype(int).tolist()
         return [
             Detection(tuple(box), score, self.settings["labels"][int(label)])
-            for box, (score, label) in zip(boxes, found[:, 4:].tolist())
+            for box, (score, label) in zip(boxes, found[:, 4:6].tolist())
         ]
 
     def ranked_windows(self, grey: Array) -> Array:
@@ -128,7 +128,7 @@ class Detector:
         """The verdicts on the best windows, in as many batches as keep bringing new objects."""
         chosen = unsuppressed(windows, self.search["window_overlap"])
         count = int(self.search["windows"])
-        verdicts, objects = np.empty((0, 6)), 0
+        verdicts, objects = self.look(levels, windows[:0], False), 0
         for _ in range(MOST_BATCHES):
             verdicts = np.vstack([verdicts, self.look(levels, windows[list(islice(chosen, count))], False)])
             likely = verdicts[verdicts[:, 4] >= 0.5, :4]
@@ -138,10 +138,15 @@ class Detector:
         return verdicts
 
     def look(self, levels: list[Array], boxes: Array, both_ways: bool) -> Array:
-        """A verdict on each box: its corrected x, y, width and height, a score and a label's number."""
+        """A verdict on each box: its corrected x, y, width and height, a score, a label's number and the logits.
+
+        If the boxes are verdicts themselves, their logits count for half.
+        """
         if len(boxes) == 0:
-            return np.empty((0, 6))
-        cut = [self.crop(levels, *region) for region in scaled(boxes, self.settings["context"]).tolist()]
+            return np.empty((0, 6 + len(self.settings["labels"])))
+        cut = [
+            self.crop(levels, *region) for region in scaled(boxes[:, :4], self.settings["context"]).tolist()
+        ]
         crops, bounds = (np.array(part) for part in zip(*cut))
         crops = crops.reshape(*crops.shape[:3], -1).transpose(0, 3, 1, 2)
         crops -= crops.mean((1, 2, 3), keepdims=True)
@@ -151,12 +156,14 @@ class Detector:
             other_logits, other_edges = self.outputs(crops[..., ::-1])
             turned_back = other_edges[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (1, 0, 1, 0)
             logits, edges = (logits + other_logits) / 2, (edges + turned_back) / 2
+        if boxes.shape[1] > 4:
+            logits = (logits + boxes[:, 6:]) / 2
         edges = np.tile(bounds[:, :2], 2) + np.clip(edges, LEAST_EDGES, MOST_EDGES) * np.tile(
             bounds[:, 2:], 2
         )
         # The background's logit is 0.
         scores = np.exp(logits.max(1) - np.logaddexp.reduce(logits, 1, initial=0))
-        return np.column_stack([edges[:, :2], edges[:, 2:] - edges[:, :2], scores, logits.argmax(1)])
+        return np.column_stack([edges[:, :2], edges[:, 2:] - edges[:, :2], scores, logits.argmax(1), logits])
 
     def outputs(self, crops: Array) -> tuple[Array, Array]:
         """For each crop, a logit for each label, and the box's left, top, right and bottom."""

@@ -53,15 +53,13 @@ void HeldOutScenes::judgePicture(const Scene& scene, const WholeDetector& model,
   const Refinement refinement = refinementOf(scene, model, runner);
   std::vector<ScoredBox> passing = scene.windows;
   std::erase_if(passing, [&](const ScoredBox& window) { return window.score < model.proposals.stages.back().threshold; });
-  const cv::Mat1d outputs =
-      refinement.outputsAt(refinement.firstLook({passing, model.search.windowOverlap}, model.search).candidates, model.mirrors);
-  // Each verdict's label is its row, by which its logits are found again.
-  std::vector<ScoredBox> verdicts;
-  for (int i = 0; i < outputs.rows; ++i) verdicts.emplace_back(verdictOf(outputs.row(i))).label = i;
+  SearchSettings search = model.search;
+  search.minScore = 0;
+  const std::vector<ScoredBox> candidates = refinement.firstLook({passing, search.windowOverlap}, search).candidates;
   std::vector<cv::Rect2f> unfound = scene.labels.objects;
-  for (const ScoredBox& found : suppressed(std::move(verdicts), model.search.boxOverlap)) {
+  for (const ScoredBox& found : refinement.secondLook(candidates, search)) {
     const auto overlapWith = [&](cv::Rect2f object) { return overlapOfBoxes(object, found.box); };
-    Judgement judgement{{outputs[found.label], outputs[found.label] + objectCounts_.size()}};
+    Judgement judgement{found.logits};
     if (const auto nearest = std::ranges::max_element(unfound, {}, overlapWith);
         nearest != unfound.end() && overlapWith(*nearest) >= 0.5) {
       judgement.truth = scene.classes[nearest - unfound.begin()];

@@ -38,7 +38,7 @@ std::vector<WindowGroup> inPixels(std::span<const ScoredBox> boxes, cv::Size pic
   };
   std::vector<WindowGroup> groups;
   groups.reserve(boxes.size());
-  for (const auto& [box, score, label] : boxes) {
+  for (const auto& [box, score, label, logits] : boxes) {
     const int left = nearest(box.x, 0, picture.width - 1);
     const int top = nearest(box.y, 0, picture.height - 1);
     const int right = nearest(box.br().x, left + 1, picture.width);

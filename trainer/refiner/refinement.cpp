@@ -28,18 +28,33 @@ size_t newObjects(std::span<const ScoredBox> corrected, size_t first, double mos
   return likely.size() - before;
 }
 
-}  // namespace
-
-ScoredBox verdictOf(const cv::Mat1d& outputs) {
-  const std::vector<double> probabilities = probabilitiesOf({outputs[0], outputs.total() - boxOutputs});
-  const double* edges = outputs[0] + probabilities.size();
-  const auto best = std::ranges::max_element(probabilities);
-  return {{edges[0], edges[1], edges[2] - edges[0], edges[3] - edges[1]},
-          *best,
-          static_cast<int>(best - probabilities.begin())};
+/// Averages a crop's outputs with those of its mirror image.
+void addMirrorImage(std::vector<double>& outputs, const float* mirrored) {
+  const size_t classes = outputs.size() - boxOutputs;
+  for (size_t k = 0; k < classes; ++k) outputs[k] = (outputs[k] + mirrored[k]) / 2;
+  const float* edges = mirrored + classes;
+  const double turnedBack[] = {1.0 - edges[2], edges[1], 1.0 - edges[0], edges[3]};
+  for (size_t k = 0; k < boxOutputs; ++k) outputs[classes + k] = (outputs[classes + k] + turnedBack[k]) / 2;
 }
 
-cv::Mat1d Refinement::outputsAt(std::span<const ScoredBox> boxes, bool bothWays) const {
+ScoredBox verdictOf(std::vector<double> outputs, cv::Rect2d crop, std::span<const double> earlierLogits) {
+  const size_t classes = outputs.size() - boxOutputs;
+  // A box stays near its crop, and holds its centre.
+  const auto cornerAt = [&](size_t first, double least, double most) {
+    return cv::Point2d(crop.x + std::clamp(outputs[first], least, most) * crop.width,
+                       crop.y + std::clamp(outputs[first + 1], least, most) * crop.height);
+  };
+  const cv::Rect2d box(cornerAt(classes, -0.2, 0.45), cornerAt(classes + 2, 0.55, 1.2));
+  outputs.resize(classes);
+  for (size_t k = 0; k < earlierLogits.size(); ++k) outputs[k] = (outputs[k] + earlierLogits[k]) / 2;
+  const auto label = std::ranges::max_element(outputs) - outputs.begin();
+  const double score = probabilitiesOf(outputs)[label];
+  return {box, score, static_cast<int>(label), std::move(outputs)};
+}
+
+}  // namespace
+
+std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool bothWays) const {
   const int side = model.refiner.side;
   std::vector<CropRegion> regions;
   std::vector<CropPlan> plans;
@@ -50,35 +65,15 @@ cv::Mat1d Refinement::outputsAt(std::span<const ScoredBox> boxes, bool bothWays)
     if (bothWays) plans.push_back({region.sourceIn(level, side, true)});
   }
   tick("levels");
-  const cv::Mat1f raw = runner.run(plans);
+  const cv::Mat1f rows = runner.run(plans);
   tick(bothWays ? "net2" : "net1");
-  cv::Mat1d outputs(static_cast<int>(boxes.size()), raw.cols);
-  const int classes = raw.cols - boxOutputs;
-  for (int i = 0; i < outputs.rows; ++i) {
-    double* row = outputs[i];
-    std::copy_n(raw[bothWays ? 2 * i : i], raw.cols, row);
-    double* edges = row + classes;
-    if (bothWays) {
-      const float* mirrored = raw[2 * i + 1];
-      for (int k = 0; k < classes; ++k) row[k] = (row[k] + mirrored[k]) / 2;
-      const float* other = mirrored + classes;
-      const double turnedBack[] = {1.0 - other[2], other[1], 1.0 - other[0], other[3]};
-      for (int k = 0; k < boxOutputs; ++k) edges[k] = (edges[k] + turnedBack[k]) / 2;
-    }
-    // The edges are shares of the crop. A box stays near it, and holds its centre.
-    const cv::Rect2d bounds = regions[i].bounds();
-    for (int k = 0; k < boxOutputs; ++k) {
-      const double share = k < 2 ? std::clamp(edges[k], -0.2, 0.45) : std::clamp(edges[k], 0.55, 1.2);
-      edges[k] = k % 2 == 0 ? bounds.x + share * bounds.width : bounds.y + share * bounds.height;
-    }
+  std::vector<ScoredBox> verdicts;
+  for (int i = 0; i < std::ssize(boxes); ++i) {
+    const float* row = rows[bothWays ? 2 * i : i];
+    std::vector<double> outputs(row, row + rows.cols);
+    if (bothWays) addMirrorImage(outputs, rows[2 * i + 1]);
+    verdicts.push_back(verdictOf(std::move(outputs), regions[i].bounds(), boxes[i].logits));
   }
-  return outputs;
-}
-
-std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool bothWays) const {
-  const cv::Mat1d outputs = outputsAt(boxes, bothWays);
-  std::vector<ScoredBox> verdicts(boxes.size());
-  for (int i = 0; i < outputs.rows; ++i) verdicts[i] = verdictOf(outputs.row(i));
   return verdicts;
 }
 

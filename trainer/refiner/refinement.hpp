@@ -18,10 +18,8 @@ struct Refinement {
   cv::Size size;
   PictureLevels levels;
 
-  /// The refiner's outputs for each box, but with the corrected box's edges in pixels. With `bothWays`, they
-  /// are averaged with those of the mirror image.
-  cv::Mat1d outputsAt(std::span<const ScoredBox> boxes, bool bothWays) const;
-  /// Each box corrected, with its likeliest label and that label's probability.
+  /// Each box corrected, with its likeliest label and that label's probability. With `bothWays`, the outputs are
+  /// averaged with those of the mirror image. A box's logits from an earlier look count for half.
   std::vector<ScoredBox> look(std::span<const ScoredBox> boxes, bool bothWays) const;
 
   struct FirstLook {
@@ -34,8 +32,5 @@ struct Refinement {
   std::vector<ScoredBox> secondLook(std::span<const ScoredBox> candidates,
                                     const SearchSettings& search) const;
 };
-
-/// From a row of `Refinement::outputsAt`.
-ScoredBox verdictOf(const cv::Mat1d& outputs);
 
 }  // namespace cascade

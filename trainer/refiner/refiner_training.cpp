@@ -21,7 +21,7 @@ Rates ratesAt(int step, int steps) {
   const float muon = TUNED(LR, 0.035) * share;
   return {.muon = muon,
           .adam = static_cast<float>(TUNED(ADAM, 0.003) * share),
-          .decay = static_cast<float>(TUNED(WD, 0.05) * muon),
+          .decay = static_cast<float>(TUNED(WD, 0.03) * muon),
           .averaging = std::min(1.0F, static_cast<float>(TUNED(EMA, 25)) / static_cast<float>(step + 1))};
 }
 
@@ -50,7 +50,7 @@ std::vector<double> bestLogitsAt(std::span<const SceneBox> places, std::span<con
 
 }  // namespace
 
-Network untrainedRefiner(int side, int channels, size_t classes, double width, Random random) {
+Network untrainedRefiner(int side, int channels, size_t classes, bool isWide, Random random) {
   Network network{side};
   const auto add = [&](int kernel, int stride, int outputs, double gain) {
     Layer& layer = network.layers.emplace_back(Layer{kernel, stride, channels, outputs});
@@ -66,8 +66,8 @@ Network untrainedRefiner(int side, int channels, size_t classes, double width, R
       add(k, s, o, 1);
   } else
     for (const Layer& shape :
-         {Layer{4, 2, 0, 16}, {3, 1, 0, 32}, {3, 2, 0, 48}, {3, 1, 0, 64}, {3, 1, 0, 64}})
-      add(shape.kernel, shape.stride, roundUp(cvRound(width * shape.outputs), channelGranule), 1);
+         {Layer{4, 2, 0, 16}, {3, 1, 0, isWide ? 48 : 32}, {3, 2, 0, isWide ? 64 : 48}, {3, 1, 0, 64}, {3, 1, 0, 64}})
+      add(shape.kernel, shape.stride, shape.outputs, 1);
   add(side, 1, static_cast<int>(classes) + boxOutputs, 0.1);
   return network;
 }

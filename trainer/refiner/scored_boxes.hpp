@@ -14,6 +14,7 @@ struct ScoredBox {
   cv::Rect2d box;
   double score = 0;
   int label = 0;
+  std::vector<double> logits = {};  ///< of each class, once the refiner has looked at it
 };
 
 /// Intersection over union.

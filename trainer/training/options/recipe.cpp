@@ -47,7 +47,14 @@ void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects) {
                    .shrinkage = 0.5,
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.002;
-  recipe.refinerSteps = byName(800, 2500, 8000);
+  // Crops need a laxer cascade, since nothing shows how their objects look in pictures.
+  recipe.whole = {.refinerSteps = settings.given.refinerSteps.value_or(byName(800, 2500, 8000)),
+                  .isWide = byName(false, false, true),
+                  .windows = byName(96, 128, 256),
+                  .scaleFactor = objects.inPictures ? byName(1.3, 1.3, 1.2) : byName(1.3, 1.2, 1.15),
+                  .firstStageSize = objects.inPictures ? byName(4, 4, 8) : byName(4, 6, 8),
+                  .hitRate = objects.inPictures ? byName(0.9, 0.93, 0.97) : 0.97,
+                  .passRate = objects.inPictures ? byName(0.2, 0.22, 0.25) : 0.3};
   settings.trainsWhole = mayTrainWhole(settings) && (objects.inPictures || settings.given.refiner);
   if (!settings.given.extend.empty()) {
     // The added stages should pass whatever windows the model finds on an object, and it sifts the draws

@@ -8,6 +8,18 @@ namespace cascade {
 
 inline constexpr double mostBackgroundViews = 256;
 
+/// How much a recipe spends on the whole detector.
+struct WholeRecipe {
+  int refinerSteps = 0;
+  bool isWide = false;  ///< the refiner's early layers have more channels
+  int windows = 0;
+  double scaleFactor = 0;
+  /// These are of the cascade of proposals. Each stage keeps both shares, of the positives and the negatives.
+  int firstStageSize = 0;
+  double hitRate = 0;
+  double passRate = 0;
+};
+
 /// The settings that the classic method does not have. The table of fields says what each means.
 struct RecipeSettings {
   Recipe name = Recipe::classic;
@@ -25,7 +37,7 @@ struct RecipeSettings {
   int featuresPerStage = INT32_MAX;
   StumpOptions stumps;
   double mostRecallLoss = 0;  ///< that the stages added to another model may cost
-  int refinerSteps = 0;
+  WholeRecipe whole;
 };
 
 /// How many windows to search, of backgrounds with so many pixels.

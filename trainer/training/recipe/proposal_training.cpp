@@ -7,9 +7,8 @@ namespace cascade {
 namespace {
 
 /// The share of the negatives that each stage passes at least. Where a picture has few windows, more can go on.
-double passRateFor(size_t windowCount, size_t stages) {
+double passRateFor(size_t windowCount, size_t stages, double rate) {
   const double wanted = TUNED(WANTED, 1000);
-  double rate = TUNED(PPASS, 0.22);
   for (;; rate += 0.01) {
     auto passing = static_cast<double>(windowCount);
     for (size_t i = 0; i < stages; ++i) passing *= rate;
@@ -44,10 +43,10 @@ std::optional<FinishedModel> trainProposals(const TrainingContext& run, Training
                                 silence,  timings,  run.stop,        {}};
   StageTrainer trainer(context, std::move(set), {.scale = static_cast<float>(margin)}, tables);
   Cascade cascade{settings.params, {}};
-  const int f = TUNED(PFIRST, 4);
-  const std::array sizes{f, 2 * f, 4 * f, 8 * f, int(TUNED(RANKER, 96))};
-  const double hitRate = recipe.leastHitRate = TUNED(PHIT, 0.93);
-  recipe.passRate = passRateFor(windowCount, sizes.size());
+  const int f = TUNED(PFIRST, recipe.whole.firstStageSize);
+  const std::array sizes{f, 2 * f, 4 * f, 8 * f, int(TUNED(RANKER, 24 * f))};
+  const double hitRate = recipe.leastHitRate = TUNED(PHIT, recipe.whole.hitRate);
+  recipe.passRate = passRateFor(windowCount, sizes.size(), TUNED(PPASS, recipe.whole.passRate));
   for (const int stumps : sizes) {
     recipe.firstStageSize = stumps;
     cascade.params.boosting = {

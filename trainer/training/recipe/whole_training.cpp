@@ -11,10 +11,6 @@
 namespace cascade {
 namespace {
 
-int refinerStepsOf(const TrainingSettings& settings) {
-  return settings.given.refinerSteps.value_or(settings.recipe.refinerSteps);
-}
-
 /// All but the cascade of proposals and the refiner's weights.
 WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inputs,
                         const ObjectClasses& classes) {
@@ -27,13 +23,13 @@ WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inp
   model.mirrors = settings.recipe.variation.mirror;
   model.search.pyramid = inPictures ? sizesToSearch(inputs.objects, classes, window, model.margin)
                                     : PyramidOptions{.minSize = window};
-  model.search.pyramid.scaleFactor = TUNED(SF, 1.3);
-  model.search.windows = TUNED(WINDOWS, 128);
+  model.search.pyramid.scaleFactor = TUNED(SF, settings.recipe.whole.scaleFactor);
+  model.search.windows = TUNED(WINDOWS, settings.recipe.whole.windows);
   model.search.windowOverlap = TUNED(WNMS, 0.45);
   model.search.boxOverlap = overlapOfNeighbours(inputs.pictures);
   model.refiner =
       untrainedRefiner(TUNED(SIDE, inPictures ? 40 : 32), showColours(inputs) && TUNED(COLOUR, 1) ? 3 : 1,
-                       model.labels.size(), TUNED(WIDTH, 1), Random(settings.seed, Draw::refiner)[0]);
+                       model.labels.size(), settings.recipe.whole.isWide, Random(settings.seed, Draw::refiner)[0]);
   return model;
 }
 
@@ -49,9 +45,11 @@ size_t usualWindowCount(const WholeInputs& inputs, Size window, const PyramidOpt
 }  // namespace
 
 std::string sourceOfWhole(const TrainingSettings& settings, const WholeInputs& inputs) {
+  OptionValues values = recipeValues(settings);
+  std::erase_if(values, [](const auto& value) { return value.first == "num_stages"; });
   std::string text =
-      fmt::format("{} {} {} {} {} {} {} {}x{} {}\n", fmt::join(asFlags(recipeValues(settings)), " "),
-                  refinerStepsOf(settings), settings.seed, settings.positiveCount, settings.negativeCount,
+      fmt::format("{} {} {} {} {} {} {} {}x{} {}\n", fmt::join(asFlags(values), " "),
+                  settings.recipe.whole.refinerSteps, settings.seed, settings.positiveCount, settings.negativeCount,
                   static_cast<int>(settings.params.features.type), inputs.pictures.fingerprint().hash,
                   settings.params.features.window.width, settings.params.features.window.height,
                   inputs.hardNegatives == nullptr ? 0 : inputs.hardNegatives->fingerprint().hash);
@@ -80,12 +78,12 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
   planned.proposals = std::move(*proposals);
   const double t1 = all.elapsed().count();
 
-  const int steps = refinerStepsOf(settings);
+  const int steps = settings.recipe.whole.refinerSteps;
   context.log.info("training the refiner for {} steps, on {} pictures", steps,
                    planned.refiner.channels() == 1 ? "grey" : "colour");
   const Variation& variation = settings.recipe.variation;
   const CropVariation cropVariation{
-      TUNED(ROT, 1.5) * variation.rotation,
+      TUNED(ROT, 1) * variation.rotation,
       TUNED(TURNS, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects)) > 0,
       variation.lighting, variation.noise};
   const Random random(settings.seed, Draw::refiner);
