@@ -71,7 +71,7 @@ std::vector<WindowGroup> afterFirstLook(const std::vector<WindowGroup>& correcte
     if (found.score() >= leastScore) boxes.push_back({asCvRect(found.box), found.score(), found.label});
   }
   std::vector<WindowGroup> kept;
-  for (const auto& [box, score, label] : suppressed(std::move(boxes), mostOverlap))
+  for (const auto& [box, score, label, logits] : suppressed(std::move(boxes), mostOverlap))
     kept.push_back({.box = asRect(box), .ownScore = score, .label = label});
   return kept;
 }

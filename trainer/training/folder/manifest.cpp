@@ -66,7 +66,7 @@ std::string Manifest::withDetector(const std::string& json) const {
   if (whole) {
     all["detector"] = {{"labels", whole->labels},
                        {"source", whole->source},
-                       {"refiner_steps", settings.given.refinerSteps.value_or(settings.recipe.refinerSteps)},
+                       {"refiner_steps", settings.recipe.whole.refinerSteps},
                        {"min_score", whole->search.minScore},
                        {"held_out", heldOutJson(whole->heldOut)}};
   }
