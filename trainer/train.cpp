@@ -16,6 +16,7 @@
 #include "trainer/training/method/time_estimate.hpp"
 #include "trainer/training/options/option_values.hpp"
 #include "trainer/training/recipe/recipe_trainer.hpp"
+#include "trainer/training/whole/object_classes.hpp"
 
 namespace cascade {
 namespace {
@@ -91,6 +92,8 @@ class TrainingRun {
     ending.manifest.assessment = method->conclude(cascade_, reason);
     if (settings_.trainsWhole)
       ending.manifest.whole = trainWhole(wasFinished, [&] { return method->trainWhole(earlierWhole_); });
+    else if (mayTrainWhole(settings_))
+      log_.info("the objects are crops, so only the cascade was trained. `refiner` adds the whole detector");
     return ending;
   }
 
@@ -153,6 +156,7 @@ class TrainingRun {
         inputs_ = std::make_unique<TrainingInputs>(settings_, std::move(positives(start_.fixedWindow())),
                                                    budget_, runtime_);
       });
+      if (mayTrainWhole(settings_)) requireFittingLabels(inputs_->positives.patches, inputs_->settings, log_);
     }
     return *inputs_;
   }

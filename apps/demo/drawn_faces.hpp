@@ -15,13 +15,10 @@ cv::Mat drawClutter(Size size, cv::RNG& random);
 /// Faces of varied shape, light and position, each on its own patch of clutter.
 WindowSet drawFaceSamples(Size window, size_t count, cv::RNG& random);
 
-// The library has a Scene too, whose symbols must differ.
-inline namespace drawn {
 struct Scene {
   cv::Mat image;
   std::vector<cv::Rect> faces;
 };
-}  // namespace drawn
 
 Scene drawScene(cv::RNG& random);
 

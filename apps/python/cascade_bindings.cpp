@@ -107,12 +107,12 @@ class ListeningDetector {
   Detector detector_;
 };
 
-void addPicture(Dataset& data, const py::object& image, const std::optional<std::vector<Box>>& boxes) {
+void addPicture(Dataset& data, const py::object& image, const std::optional<std::vector<Box>>& boxes, const std::vector<std::string>& labels) {
   const Matrices pixels({image});
   std::vector<cv::Rect> rectangles;
   for (const auto& [x, y, width, height] : boxes.value_or(std::vector<Box>()))
     rectangles.emplace_back(x, y, width, height);
-  boxes ? data.add(pixels[0], rectangles) : data.add(pixels[0]);
+  boxes || !labels.empty() ? data.add(pixels[0], rectangles, labels) : data.add(pixels[0]);
 }
 
 }  // namespace

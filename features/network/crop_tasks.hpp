@@ -24,7 +24,6 @@ struct CropPlan {
   /// If it has pixels, it shows beyond the bounds of `source`, which fades into it.
   CropSource backdrop = {};
   float fade = 0;  ///< the share of opacity that `source` gains with each of its pixels from its bounds
-  float opacity = 1;  ///< the most that it gains
 };
 
 /// Samples crops bilinearly. A row is one of a crop, and a column a pixel with all its channels.
@@ -55,7 +54,7 @@ struct CutCrops {
       for (int c = 0; c < planes; ++c) {
         for (int i = 0; i < width; ++i)
           values[c][i] =
-              behind[c][i] + within(plan.fade * (insets[i] + 1), 0, plan.opacity) * (values[c][i] - behind[c][i]);
+              behind[c][i] + within(plan.fade * (insets[i] + 1), 0, 1) * (values[c][i] - behind[c][i]);
       }
     }
     float* first = out + static_cast<ptrdiff_t>(row * columns + column) * planes;

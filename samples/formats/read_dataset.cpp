@@ -122,8 +122,10 @@ ImageEntry entryOf(const Dataset::Picture& picture, size_t number, const ReadOpt
                    .frame = {grey, asView(*grey)},
                    .given = picture.pixels};
   const std::string label = options.classes.size() == 1 ? options.classes[0] : "";
-  for (const cv::Rect& box : picture.boxes.value_or(std::vector<cv::Rect>()))
-    entry.objects.push_back({box, fmt::format("{}, box {}", entry.origin, entry.objects.size()), label});
+  for (const cv::Rect& box : picture.boxes.value_or(std::vector<cv::Rect>())) {
+    const size_t i = entry.objects.size();
+    entry.objects.push_back({box, fmt::format("{}, box {}", entry.origin, i), i < picture.labels.size() ? picture.labels[i] : label});
+  }
   return entry;
 }
 

@@ -21,6 +21,7 @@
 #include "trainer/model/onnx_file.hpp"
 #include "trainer/training/folder/checkpoint.hpp"
 #include "trainer/training/folder/recipe_record.hpp"
+#include "samples/formats/result_set.hpp"
 
 namespace cascade {
 namespace {
@@ -95,6 +96,11 @@ void fuzzDetector(std::string_view bytes) {
   detectorJson(record.detector, record.hashes);
 }
 
+void fuzzResults(std::string_view bytes) {
+  static const ImageSet truth = readDataset({{stored("truth.dat", "a.png 1 2 2 9 9\n")}}, Purpose::truth);
+  readResults(stored(bytes.starts_with('{') || bytes.starts_with('[') ? "a.json" : "a.csv", bytes), truth, {}, {});
+}
+
 using Target = void (*)(std::string_view);
 
 Target startFuzzing() {
@@ -105,7 +111,7 @@ Target startFuzzing() {
   const char* name = std::getenv("CASCADE_FUZZ_TARGET");
   const std::map<std::string, Target> targets{
       {"vec", fuzzVec},         {"list", fuzzList},           {"yolo", fuzzYolo},
-      {"options", fuzzOptions}, {"documents", fuzzDocuments}, {"detector", fuzzDetector}};
+      {"options", fuzzOptions}, {"documents", fuzzDocuments}, {"detector", fuzzDetector}, {"results", fuzzResults}};
   return targets.at(name == nullptr ? "" : name);
 }
 

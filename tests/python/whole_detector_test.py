@@ -122,3 +122,14 @@ def test_options_of_the_other_kind_of_model_raise(result, folder):
         tc.Detector(result.model).detect(image, min_neighbors=3, min_score=0.5)
     with pytest.raises(ValueError, match="whole detector"):
         tc.Detector(folder / "model/cascade.xml").detect(image, windows=8)
+
+
+def test_boxes_in_memory_take_labels(result):
+    data = tc.Dataset()
+    for image, boxes in map(scene, range(100, 110)):
+        data.add(image, boxes.values(), boxes.keys())
+    assert tc.validate(result.model, data).classes == result.validation.classes
+    with pytest.raises(ValueError, match="1 labels for 2 boxes"):
+        data.add(image, boxes.values(), ["red"])
+    with pytest.raises(TypeError, match="a name for each box"):
+        data.add(image, boxes.values(), "ab")

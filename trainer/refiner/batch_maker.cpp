@@ -26,7 +26,7 @@ cv::Size2f inShapeOf(Size window, cv::Size2f size) {
 }  // namespace
 
 struct BatchMaker::View {
-  const Scene* scene = nullptr;
+  const TrainingScene* scene = nullptr;
   cv::Rect2f origin;  ///< the box that it strays from
   cv::Point2f centre;
   cv::Size2f size;
@@ -44,7 +44,7 @@ struct BatchMaker::View {
   }
 };
 
-BatchMaker::BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation)
+BatchMaker::BatchMaker(const WholeDetector& model, std::span<const TrainingScene> scenes, CropVariation variation)
     : model_(model), scenes_(scenes), variation_(variation), objects_(model.labels.size()) {
   addScenes(false);
 }
@@ -52,7 +52,7 @@ BatchMaker::BatchMaker(const WholeDetector& model, std::span<const Scene> scenes
 void BatchMaker::addScenes(bool heldOut) {
   std::vector<FalseAlarms::Scored> windows;
   for (size_t i = 0; i < scenes_.size(); ++i) {
-    const Scene& scene = scenes_[i];
+    const TrainingScene& scene = scenes_[i];
     if (scene.isHeldOut != heldOut) continue;
     for (size_t k = 0; k < scene.classes.size(); ++k, ++objectCount_)
       objects_[scene.classes[k]].push_back({i, scene.labels.objects[k]});
@@ -194,20 +194,13 @@ CropSource BatchMaker::sourceOf(const View& view, cv::Rect2f shown, int moreHalv
 
 CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const auto whole = [](const View& of) { return cv::Rect2f({}, cv::Size2f(of.scene->size())); };
-  int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
-  if (moreHalvings == 1 && random.chance(TUNED(BLUR2, 0))) moreHalvings = 2;
+  const int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
   // Crops must be pasted. As many false alarms are, or the seam would tell them apart.
   const bool isLikeCrop = view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropCount_ / objectCount_));
-  const float opacity = random.chance(TUNED(CLUT, 0)) ? 1 - TUNED(CLUTMAX, 0.4) * random.share() : 1;
-  if (!isLikeCrop) {
-    if (opacity == 1) return {sourceOf(view, whole(view), moreHalvings)};
-    const View behind = falseAlarmView(random);
-    return {sourceOf(view, whole(view), moreHalvings), sourceOf(behind, whole(behind), 0), 1, opacity};
-  }
+  if (!isLikeCrop) return {sourceOf(view, whole(view), moreHalvings)};
   // Nor may the seam tell where the box is.
   const auto outward = [&](float length) {
-    return length *
-           (isLikeCrop ? -float(TUNED(INSET, 0.05)) * random.share() : 0.05F + 0.25F * random.share());
+    return -0.05F * length * random.share();
   };
   const cv::Rect2f box = view.origin;
   const cv::Point2f before{outward(box.width), outward(box.height)};
@@ -215,10 +208,10 @@ CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const CropSource source = sourceOf(view, {box.tl() - before, box.br() + after}, moreHalvings);
   const View behind = falseAlarmView(random);
   return {source, sourceOf(behind, whole(behind), 0),
-          (8 + 24 * random.share()) / (1 + source.right - source.left), opacity};
+          (8 + 24 * random.share()) / (1 + source.right - source.left)};
 }
 
-CropPlan BatchMaker::pasted(const Scene& crop, Random random) const {
+CropPlan BatchMaker::pasted(const TrainingScene& crop, Random random) const {
   const cv::Rect2f box = crop.labels.objects.front();
   return planOf({&crop, box, centreOf(box), box.size()}, random);
 }

@@ -12,7 +12,7 @@ inline constexpr float edgeGain = 8;
 class BatchMaker {
  public:
   /// `model`, of whose refiner only the shape counts, and `scenes` must outlive this.
-  BatchMaker(const WholeDetector& model, std::span<const Scene> scenes, CropVariation variation);
+  BatchMaker(const WholeDetector& model, std::span<const TrainingScene> scenes, CropVariation variation);
 
   /// Lets it draw from the held-out scenes too.
   void addHeldOut() { addScenes(true); }
@@ -20,7 +20,7 @@ class BatchMaker {
 
   void fill(Batch& batch, const Random& stream) const;
   /// A scene that is a crop, unvaried but for its backdrop.
-  CropPlan pasted(const Scene& crop, Random random) const;
+  CropPlan pasted(const TrainingScene& crop, Random random) const;
 
  private:
   /// A box in a scene that is turned, and perhaps mirrored, about the box's centre.
@@ -39,7 +39,7 @@ class BatchMaker {
   Lighting drawLighting(Random& random) const;
 
   const WholeDetector& model_;
-  std::span<const Scene> scenes_;
+  std::span<const TrainingScene> scenes_;
   CropVariation variation_;
   std::vector<std::vector<SceneBox>> objects_;  ///< of each class
   std::vector<double> classBounds_;             ///< the running sum of the classes' weights

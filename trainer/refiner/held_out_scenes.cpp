@@ -19,16 +19,16 @@ double precisionOverRecall(std::vector<std::pair<double, bool>> outcomes, size_t
 
 }  // namespace
 
-Refinement refinementOf(const Scene& scene, const WholeDetector& model, NetworkRunner& runner) {
+Refinement refinementOf(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner) {
   return {model, runner, scene.size(), [&scene](int halvings) { return scene.levels[halvings]; }};
 }
 
-HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const Scene> scenes,
+HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const TrainingScene> scenes,
                              const BatchMaker& batches, const Random& random)
     : objectCounts_(model.labels.size()), calibration_({}, model.labels.size()) {
   std::vector<CropPlan> crops;
   std::vector<int> truths;
-  for (const Scene& scene : scenes) {
+  for (const TrainingScene& scene : scenes) {
     if (!scene.isHeldOut) continue;
     if (!scene.isCutOut) judgePicture(scene, model, runner);
     if (!scene.isCrop) continue;
@@ -47,7 +47,7 @@ HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, 
   if (quality(0)) calibration_ = Calibration(judgements_, objectCounts_.size());
 }
 
-void HeldOutScenes::judgePicture(const Scene& scene, const WholeDetector& model, NetworkRunner& runner) {
+void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner) {
   ++pictures_;
   for (const int label : scene.classes) ++objectCounts_[label];
   const Refinement refinement = refinementOf(scene, model, runner);

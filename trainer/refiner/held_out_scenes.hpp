@@ -6,13 +6,13 @@
 
 namespace cascade {
 
-Refinement refinementOf(const Scene& scene, const WholeDetector& model, NetworkRunner& runner);
+Refinement refinementOf(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner);
 
 /// What a refiner that has not seen them makes of the held-out scenes.
 class HeldOutScenes {
  public:
   /// `runner` has the refiner. `batches` pastes the crops.
-  HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const Scene> scenes,
+  HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const TrainingScene> scenes,
                 const BatchMaker& batches, const Random& random);
 
   const Calibration& calibration() const { return calibration_; }
@@ -20,7 +20,7 @@ class HeldOutScenes {
   std::optional<HeldOutQuality> quality(double minScore) const;
 
  private:
-  void judgePicture(const Scene& scene, const WholeDetector& model, NetworkRunner& runner);
+  void judgePicture(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner);
 
   std::vector<size_t> objectCounts_;  ///< of each class
   size_t pictures_ = 0;

@@ -8,7 +8,7 @@
 
 namespace cascade {
 
-struct Scene {
+struct TrainingScene {
   std::vector<PlacedPicture> levels;  ///< halved again and again
   PictureLabels labels = {};
   std::vector<int> classes = {};  ///< of `labels.objects`

@@ -33,7 +33,7 @@ Network withEdgesInCrop(Network network, double context) {
   return network;
 }
 
-std::vector<double> bestLogitsAt(std::span<const SceneBox> places, std::span<const Scene> scenes,
+std::vector<double> bestLogitsAt(std::span<const SceneBox> places, std::span<const TrainingScene> scenes,
                                  const WholeDetector& model, NetworkRunner& runner) {
   const int side = model.refiner.side;
   std::vector<CropPlan> plans;

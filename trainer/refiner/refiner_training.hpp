@@ -12,7 +12,7 @@ Network untrainedRefiner(int side, int channels, size_t classes, bool isWide, Ra
 
 struct RefinerTraining {
   NetworkEngine& engine;  ///< which has the scenes
-  std::span<const Scene> scenes;
+  std::span<const TrainingScene> scenes;
   CropVariation variation;
   int steps = 0;
   Random random;

@@ -27,13 +27,16 @@ class Dataset:
         """The files are read only when `train` or `validate` needs them."""
         return _wrapped(_native.Dataset.open(encoded(path), READ.keywords(options)))
 
-    def add(self, image: Image, boxes: Iterable[Box] | None = None) -> Dataset:
+    def add(self, image: Image, boxes: Iterable[Box] | None = None, labels: Iterable[str] = ()) -> Dataset:
         """Copies an 8-bit grey, BGR or BGRA image, and returns this data set.
 
         `boxes` are all the objects that it shows, as (x, y, width, height). With None, the whole image is one
-        object among positives, and a background among negatives.
+        object among positives, and a background among negatives. `labels` name the class of each box.
         """
-        self._native.add(image, None if boxes is None else [whole_numbers("a box", box, 4) for box in boxes])
+        if isinstance(labels, str):
+            raise TypeError("labels must be a list, with a name for each box")
+        checked = None if boxes is None else [whole_numbers("a box", box, 4) for box in boxes]
+        self._native.add(image, checked, [str(label) for label in labels])
         return self
 
     def split(self, name: str) -> Dataset:

@@ -92,7 +92,7 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
   context.engines.withNetworks([&](const NetworkEngineMaker& make) {
     const std::unique_ptr<NetworkEngine> engine = make();
     PictureAtlas atlas(*engine);
-    const std::vector<Scene> scenes = SceneLoading{inputs,
+    const std::vector<TrainingScene> scenes = SceneLoading{inputs,
                                                    classes,
                                                    planned,
                                                    context.engines.makeDetector,

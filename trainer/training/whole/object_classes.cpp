@@ -25,20 +25,36 @@ cv::Mat1b thumbnailOf(const ObjectPatch& object) {
   return small;
 }
 
-}  // namespace
-
-ObjectClasses::ObjectClasses(std::span<const ObjectPatch> objects) {
+/// Each label in lower case, and as it was first spelt.
+std::map<std::string, std::string> spellingsOf(std::span<const ObjectPatch> objects) {
   std::map<std::string, std::string> spellings;
   for (const ObjectPatch& object : objects) spellings.try_emplace(lowerCase(object.label), object.label);
+  return spellings;
+}
+
+}  // namespace
+
+void requireFittingLabels(std::span<const ObjectPatch> objects, const TrainingSettings& settings, const Log& log) {
+  std::map<std::string, std::string> spellings = spellingsOf(objects);
   const bool someLackLabels = spellings.erase("") > 0;
-  if (someLackLabels && spellings.size() > 1)
-    throw UsageError(
-        "some objects have no label, and the others have several. Label them all, or choose one with "
-        "`classes`");
+  if (spellings.size() < 2) return;
+  const bool wereChosen = !settings.positives.reading.classes.empty();
+  if (!settings.trainsWhole && !wereChosen)
+    throw UsageError("the objects are crops with several labels. Choose with `classes`, or tell them apart with `refiner`");
+  if (!settings.trainsWhole) return;
+  if (someLackLabels && !wereChosen) {
+    throw UsageError("some objects have no label, and the others have several. Label them all, or choose with `classes`");
+  }
+  if (someLackLabels) return log.warn("some objects have no label, so all the chosen classes count as one");
   if (spellings.size() > mostClasses) {
     throw UsageError("the boxes have {} labels, and a detector takes up to {}. Choose with `classes`",
                      spellings.size(), mostClasses);
   }
+}
+
+ObjectClasses::ObjectClasses(std::span<const ObjectPatch> objects) {
+  std::map<std::string, std::string> spellings = spellingsOf(objects);
+  if (spellings.erase("") > 0 && spellings.size() > 1) spellings.clear();
   for (const auto& [key, spelling] : spellings) {
     numbers_[key] = static_cast<int>(names_.size());
     names_.push_back(spelling);

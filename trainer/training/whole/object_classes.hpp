@@ -7,13 +7,17 @@
 #include "samples/windows/image_store.hpp"
 #include "samples/windows/object_patch.hpp"
 #include "trainer/model/whole_detector.hpp"
+#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
+
+/// Throws if the objects have several labels, which the run can neither tell apart nor was told to take as one.
+void requireFittingLabels(std::span<const ObjectPatch> objects, const TrainingSettings& settings, const Log& log);
 
 /// The objects' labels, in which letter case does not count.
 class ObjectClasses {
  public:
-  /// Throws if there are too many, or if among several some objects have none.
+  /// If among several labels some objects have none, all are of one class.
   explicit ObjectClasses(std::span<const ObjectPatch> objects);
 
   /// In alphabetical order, each as it was first spelt. Objects without labels are "object".

@@ -17,12 +17,12 @@ namespace {
 
 /// A scene whose pixels are still on the host.
 struct LoadedScene {
-  LoadedScene(const cv::Mat& image, Scene made) : levels{image}, scene(std::move(made)) {
+  LoadedScene(const cv::Mat& image, TrainingScene made) : levels{image}, scene(std::move(made)) {
     while (canBeHalved(levels.back().size())) levels.push_back(halved(levels.back()));
   }
 
   std::vector<cv::Mat> levels;
-  Scene scene;
+  TrainingScene scene;
 };
 
 struct StoredPicture {
@@ -62,7 +62,7 @@ LoadedScene cutOutOf(const LoadedScene& whole, size_t object, const WholeDetecto
   };
   cv::Rect around = cv::Rect(scaledAboutCentre(shrunk(box), 2 * model.context)) & cv::Rect({}, level.size());
   if (around.empty()) around = {{}, level.size()};
-  Scene scene{.levels = {},
+  TrainingScene scene{.levels = {},
               .classes = {whole.scene.classes[object]},
               .isHeldOut = whole.scene.isHeldOut,
               .isCutOut = true};
@@ -167,8 +167,8 @@ bool showColours(const WholeInputs& inputs) {
   return 2 * std::ranges::count(hasColours, 1) > std::ssize(hasColours);
 }
 
-std::vector<Scene> SceneLoading::loadInto(PictureAtlas& atlas) const {
-  std::vector<Scene> scenes;
+std::vector<TrainingScene> SceneLoading::loadInto(PictureAtlas& atlas) const {
+  std::vector<TrainingScene> scenes;
   size_t bytes = 0;
   const auto place = [&](LoadedScene& loaded) {
     bytes += bytesWithHalves(loaded.levels[0].total(), model.refiner.channels());

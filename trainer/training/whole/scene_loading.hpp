@@ -32,7 +32,7 @@ struct SceneLoading {
   std::stop_token stop = {};
   Log log = {};
 
-  std::vector<Scene> loadInto(PictureAtlas& atlas) const;
+  std::vector<TrainingScene> loadInto(PictureAtlas& atlas) const;
 };
 
 }  // namespace cascade
