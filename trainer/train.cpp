@@ -92,8 +92,6 @@ class TrainingRun {
     ending.manifest.assessment = method->conclude(cascade_, reason);
     if (settings_.trainsWhole)
       ending.manifest.whole = trainWhole(wasFinished, [&] { return method->trainWhole(earlierWhole_); });
-    else if (mayTrainWhole(settings_))
-      log_.info("the objects are crops, so only the cascade was trained. `refiner` adds the whole detector");
     return ending;
   }
 
@@ -156,7 +154,8 @@ class TrainingRun {
         inputs_ = std::make_unique<TrainingInputs>(settings_, std::move(positives(start_.fixedWindow())),
                                                    budget_, runtime_);
       });
-      if (mayTrainWhole(settings_)) requireFittingLabels(inputs_->positives.patches, inputs_->settings, log_);
+      if (inputs_->settings.trainsWhole)
+        requireFittingLabels(inputs_->positives.patches, settings_.positives.reading.classes, log_);
     }
     return *inputs_;
   }

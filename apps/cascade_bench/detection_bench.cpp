@@ -5,8 +5,8 @@
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
 #include "features/base/opencv_objdetect.hpp"
-#include "samples/io/image_file.hpp"
 #include "samples/formats/read_dataset.hpp"
+#include "samples/io/image_file.hpp"
 
 namespace cascade {
 
@@ -52,8 +52,10 @@ void benchFrames(const std::vector<std::filesystem::path>& models, const std::st
     const Detector detector(Model::load(path), context);
     for (const cv::Mat& frame : frames) detector.detect(frame);
     size_t next = 0;
-    const RunTimes times([&] { detector.detect(frames[next++ % frames.size()]); }, Seconds(1), SIZE_MAX, frames.size());
-    printNow(fmt::format("| {} | {} | {:.2f} | {:.2f} |\n", path, detector.device(), times.median(), times.percentile99()));
+    const RunTimes times([&] { detector.detect(frames[next++ % frames.size()]); }, Seconds(1), SIZE_MAX,
+                         frames.size());
+    printNow(fmt::format("| {} | {} | {:.2f} | {:.2f} |\n", path, detector.device(), times.median(),
+                         times.percentile99()));
   }
 }
 

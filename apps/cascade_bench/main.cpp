@@ -43,7 +43,8 @@ struct BenchOptions : Command {
         field("runs", runs, "Runs of each, of which the median is shown", {1, 1000}),
         field("peer", original, "opencv_traincascade, to run once beside each").reads("FILE"),
         field("frame", frame, "Image or video to detect in").reads("FILE"),
-        field("frames", frames, "For --detect, in place of --frame: pictures to time at 640x480").reads("PATH"),
+        field("frames", frames, "For --detect, in place of --frame: pictures to time at 640x480")
+            .reads("PATH"),
         field("detect", models, "Instead, time detection in --frame with these models, in milliseconds"),
         field("scan", scanned, "Instead, time a dense scan of --data's backgrounds with these models"),
         namesField("features", features, {"hog", "surf", "filter"},
@@ -67,7 +68,8 @@ struct BenchOptions : Command {
     const auto needs = [&](bool asked, const std::string& what, const char* name) {
       if (asked && !given.contains(name)) throw UsageError("{} needs --{}", what, name);
     };
-    needs((!models.empty() && frames.empty()) || std::ranges::count(features, "hog") > 0, "this benchmark", "frame");
+    needs((!models.empty() && frames.empty()) || std::ranges::count(features, "hog") > 0, "this benchmark",
+          "frame");
     needs(!scanned.empty() || std::ranges::count(features, "surf") > 0, "this benchmark", "data");
     for (const char* name : {"recipe", "seeds", "every", "flags"})
       needs(given.contains(name), "--" + std::string(name), "suite");
@@ -146,8 +148,10 @@ std::string measure(const BenchOptions& options, const std::string& workload) {
 void benchInProcess(const BenchOptions& options) {
   const Context& context = options.context;
   const Runtime runtime = openRuntime(context);
-  if (!options.models.empty()) {
- options.frames.empty() ? benchDetection(options.models, options.frame, context) : benchFrames(options.models, options.frames, context);}
+  if (!options.models.empty() && options.frames.empty())
+    benchDetection(options.models, options.frame, context);
+  if (!options.models.empty() && !options.frames.empty())
+    benchFrames(options.models, options.frames, context);
   const std::string backgrounds = (fs::path(options.data) / "bg.txt").string();
   if (!options.scanned.empty()) benchScan(options.scanned, backgrounds, context, options.runs);
   for (const std::string& name : options.features) {

@@ -20,7 +20,7 @@ struct SetResult {
   double cost = 0;
   double seconds = 0;
   double cascadePrecision = 0;  ///< that of cascade.xml alone
-  bool refused = false;  ///< train-cascade found the model to be of no use
+  bool refused = false;         ///< train-cascade found the model to be of no use
 };
 
 std::vector<fs::path> setsIn(const fs::path& folder) {
@@ -61,8 +61,8 @@ SetResult measureSet(const fs::path& set, const std::string& recipe, int seed, c
   command.insert(command.end(), options.trainerFlags.begin(), options.trainerFlags.end());
   const ProcessResult trained = runBeside(command, context, scratch);
   const bool refused = trained.exitCode != 0;
-  runBeside({"validate-cascade", "--model", refused ? "model/cascade-partial.xml" : "model",
-             "--truth", (set / "test.dat").string(), "--json", "figures.json"},
+  runBeside({"validate-cascade", "--model", refused ? "model/cascade-partial.xml" : "model", "--truth",
+             (set / "test.dat").string(), "--json", "figures.json"},
             context, scratch);
   const nlohmann::json figures = nlohmann::json::parse(readFile(scratch / "figures.json")).at("models").at(0);
   const nlohmann::json& alone = figures.at("parts").is_null() ? figures : figures.at("parts").at("cascade");
@@ -75,7 +75,8 @@ SetResult meanOf(const std::vector<SetResult>& results) {
   const auto count = static_cast<double>(results.size());
   for (const SetResult& result : results) {
     mean = {mean.precision + result.precision / count, mean.cost + result.cost / count,
-            mean.seconds + result.seconds / count, mean.cascadePrecision + result.cascadePrecision / count, mean.refused || result.refused};
+            mean.seconds + result.seconds / count, mean.cascadePrecision + result.cascadePrecision / count,
+            mean.refused || result.refused};
   }
   return mean;
 }
@@ -86,15 +87,17 @@ void printRow(const std::string& recipe, const std::string& name, const std::vec
   const auto [worst, best] = std::ranges::minmax(results, {}, &SetResult::precision);
   const std::string range =
       results.size() > 1 ? fmt::format(" ({:.3f}–{:.3f})", worst.precision, best.precision) : "";
-  printResult(fmt::format("| {} | {} | {:.3f}{}{} | {:.1f} | {:.1f} | {:.3f} |\n", recipe, name, mean.precision, range,
-                          mean.refused ? ", refused" : "", mean.cost, mean.seconds, mean.cascadePrecision));
+  printResult(fmt::format("| {} | {} | {:.3f}{}{} | {:.1f} | {:.1f} | {:.3f} |\n", recipe, name,
+                          mean.precision, range, mean.refused ? ", refused" : "", mean.cost, mean.seconds,
+                          mean.cascadePrecision));
 }
 
 }  // namespace
 
 void benchSuite(const SuiteOptions& options, const Context& context) {
   const std::vector<fs::path> sets = setsIn(options.folder);
-  printTableHead({"recipe", "set", "average precision", "features per window", "seconds", "cascade.xml alone"});
+  printTableHead(
+      {"recipe", "set", "average precision", "features per window", "seconds", "cascade.xml alone"});
   for (const std::string& recipe : options.recipes) {
     std::vector<std::vector<SetResult>> bySeed(options.seeds);
     for (const fs::path& set : sets) {

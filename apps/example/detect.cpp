@@ -138,7 +138,8 @@ class Detector {
     return verdicts;
   }
 
-  /// Each box corrected, with its likeliest label and that label's probability. An earlier look counts for half.
+  /// Each box corrected, with its likeliest label and that label's probability. An earlier look counts for
+  /// half.
   Boxes look(Boxes boxes, bool bothWays) {
     if (boxes.empty()) return boxes;
     const int ways = bothWays ? 2 : 1;
@@ -171,7 +172,8 @@ class Detector {
         return cv::Point2d(bounds.x + std::clamp(shares[0], least, most) * bounds.width,
                            bounds.y + std::clamp(shares[1], least, most) * bounds.height);
       };
-      boxes[i] = {{pointAt(edges, -0.2, 0.45), pointAt(edges + 2, 0.55, 1.2)}, 1 / total, label, {row.data(), edges}};
+      boxes[i] = {
+          {pointAt(edges, -0.2, 0.45), pointAt(edges + 2, 0.55, 1.2)}, 1 / total, label, {row.data(), edges}};
     }
     return boxes;
   }

@@ -107,7 +107,8 @@ class ListeningDetector {
   Detector detector_;
 };
 
-void addPicture(Dataset& data, const py::object& image, const std::optional<std::vector<Box>>& boxes, const std::vector<std::string>& labels) {
+void addPicture(Dataset& data, const py::object& image, const std::optional<std::vector<Box>>& boxes,
+                const std::vector<std::string>& labels) {
   const Matrices pixels({image});
   std::vector<cv::Rect> rectangles;
   for (const auto& [x, y, width, height] : boxes.value_or(std::vector<Box>()))

@@ -118,6 +118,7 @@ struct Lighting {
   float contrast = 1;
   float noise = 0;  ///< at most, in grey levels
   uint32_t seed = 0;
+  float backlight = 0;  ///< by what share the gains grow from the centre to the middle of an edge
 };
 
 /// Changes crops in place. Rows and columns are those of CutCrops.
@@ -140,10 +141,13 @@ struct Relight {
     const Lighting light = lightings[row / columns];
     const int y = row % columns;
     const float step = 2 / static_cast<float>(columns);
-    const float rowGain = 1 + light.down * (static_cast<float>(y) * step - 1);
+    const float down = static_cast<float>(y) * step - 1;
+    const float rowGain = 1 + light.down * down;
     float* pixels = crops + static_cast<ptrdiff_t>(row * columns + column) * planes;
     for (int i = 0; i < width; ++i) {
-      const float shade = rowGain * (1 + light.across * (static_cast<float>(column + i) * step - 1));
+      const float across = static_cast<float>(column + i) * step - 1;
+      const float outward = across * across + down * down;
+      const float shade = rowGain * (1 + light.across * across) * (1 + light.backlight * outward * outward);
       uint32_t bits = (light.seed + static_cast<uint32_t>(y * columns + column + i)) * 0x9e3779b1U;
       bits = (bits ^ bits >> 15) * 0x85ebca6bU;
       const float noise = light.noise * (static_cast<float>(static_cast<int>(bits >> 16)) * 0x1p-15F - 1);

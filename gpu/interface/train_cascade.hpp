@@ -25,8 +25,8 @@ struct Context {
   std::shared_ptr<OutputGuard> guard = {};  ///< for the project's programs, which have further outputs
 };
 
-/// Trains a detector on the objects in `positives`, or goes on with the one in `options.folder`. Boxes in
-/// whole pictures give a whole detector, and crops a cascade.
+/// Trains a detector on the objects in `positives`, or goes on with the one in `options.folder`. Images
+/// give a whole detector, and a .vec a cascade.
 TrainResult train(const Dataset& positives, const TrainOptions& options = {}, const Context& context = {});
 
 /// Runs a whole detector, whose scores are probabilities. With any other model, or with `minNeighbors`, it

@@ -16,7 +16,8 @@ Dataset& Dataset::add(const cv::Mat& image) {
   return *this;
 }
 
-Dataset& Dataset::add(const cv::Mat& image, const std::vector<cv::Rect>& boxes, const std::vector<std::string>& labels) {
+Dataset& Dataset::add(const cv::Mat& image, const std::vector<cv::Rect>& boxes,
+                      const std::vector<std::string>& labels) {
   if (!labels.empty() && labels.size() != boxes.size())
     throw UsageError("there are {} labels for {} boxes; give one for each", labels.size(), boxes.size());
   pictures.push_back({asGreyOrBgr(image).clone(), boxes, labels});

@@ -35,8 +35,10 @@ struct Dataset {
 
   /// Throws if nothing is at `path`.
   static Dataset open(const std::filesystem::path& path, const ReadOptions& reading = {});
-  /// Copies an 8-bit grey, BGR or BGRA image. `boxes` are all the objects that it shows, and `labels` name the class of each.
-  Dataset& add(const cv::Mat& image, const std::vector<cv::Rect>& boxes, const std::vector<std::string>& labels = {});
+  /// Copies an 8-bit grey, BGR or BGRA image. `boxes` are all the objects that it shows, and `labels` name
+  /// the class of each.
+  Dataset& add(const cv::Mat& image, const std::vector<cv::Rect>& boxes,
+               const std::vector<std::string>& labels = {});
   /// Among positives the whole image is one object, and among negatives it is a background.
   Dataset& add(const cv::Mat& image);
   /// "train", or "test" for the valid and test splits. Using the result throws unless the files have it.

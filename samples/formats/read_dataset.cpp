@@ -124,7 +124,8 @@ ImageEntry entryOf(const Dataset::Picture& picture, size_t number, const ReadOpt
   const std::string label = options.classes.size() == 1 ? options.classes[0] : "";
   for (const cv::Rect& box : picture.boxes.value_or(std::vector<cv::Rect>())) {
     const size_t i = entry.objects.size();
-    entry.objects.push_back({box, fmt::format("{}, box {}", entry.origin, i), i < picture.labels.size() ? picture.labels[i] : label});
+    entry.objects.push_back({box, fmt::format("{}, box {}", entry.origin, i),
+                             i < picture.labels.size() ? picture.labels[i] : label});
   }
   return entry;
 }

@@ -98,7 +98,8 @@ TEST_CASE("detect-objects runs a folder's whole detector in colour, and its casc
   CHECK(found[0].score != detector.detect(asGrey(image), {.windows = 20, .minScore = 0.1})[0].score);
 
   const std::string command = "a.png --windows 20 --min-score 0.1";
-  const auto listed = nlohmann::json::parse(folder.detect(command + " --format json").output)[0]["detections"];
+  const auto listed =
+      nlohmann::json::parse(folder.detect(command + " --format json").output)[0]["detections"];
   const std::vector<CsvRow> rows = parseCsv(folder.detect(command).output, ',');
   REQUIRE((listed.size() == found.size() && rows.size() == found.size() + 1));
   CHECK(fmt::to_string(fmt::join(rows[0].cells, " ")) == "image x y width height score label");
@@ -122,7 +123,8 @@ TEST_CASE("A drawn box has its class's colour, and a caption") {
   const auto listed = nlohmann::json::parse(folder.detect("a.png --draw d --format json").output)[0];
   const cv::Rect best = asCvRect(listedBoxes(listed).at(0));
   const cv::Mat drawn = cv::imread((folder / "d/a.png").string());
-  const cv::Vec3b colour = listed["detections"][0]["label"] == "cat" ? cv::Vec3b(0, 255, 0) : cv::Vec3b(0, 170, 255);
+  const cv::Vec3b colour =
+      listed["detections"][0]["label"] == "cat" ? cv::Vec3b(0, 255, 0) : cv::Vec3b(0, 170, 255);
   CHECK(drawn.at<cv::Vec3b>(best.y + best.height / 2, best.x) == colour);
   const cv::Mat caption = drawn({std::min(best.x, 280), best.y >= 14 ? best.y - 12 : best.br().y, 40, 12});
   cv::Mat ground, letters;

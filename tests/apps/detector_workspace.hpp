@@ -31,7 +31,8 @@ struct DetectorWorkspace : Inputs {
   }
   /// Of 96×64, at 10 frames a second.
   void video(const std::string& name, int frames) {
-    cv::VideoWriter writer((*this / name).string(), cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 10, {96, 64});
+    cv::VideoWriter writer((*this / name).string(), cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 10,
+                           {96, 64});
     for (int i = 0; i < frames; ++i) writer.write(colourClutter({96, 64}));
   }
 

@@ -13,6 +13,7 @@
 #include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
 #include "samples/formats/read_dataset.hpp"
+#include "samples/formats/result_set.hpp"
 #include "samples/io/image_file.hpp"
 #include "samples/windows/vec_file.hpp"
 #include "samples/windows/window_choice.hpp"
@@ -21,7 +22,6 @@
 #include "trainer/model/onnx_file.hpp"
 #include "trainer/training/folder/checkpoint.hpp"
 #include "trainer/training/folder/recipe_record.hpp"
-#include "samples/formats/result_set.hpp"
 
 namespace cascade {
 namespace {
@@ -98,7 +98,8 @@ void fuzzDetector(std::string_view bytes) {
 
 void fuzzResults(std::string_view bytes) {
   static const ImageSet truth = readDataset({{stored("truth.dat", "a.png 1 2 2 9 9\n")}}, Purpose::truth);
-  readResults(stored(bytes.starts_with('{') || bytes.starts_with('[') ? "a.json" : "a.csv", bytes), truth, {}, {});
+  readResults(stored(bytes.starts_with('{') || bytes.starts_with('[') ? "a.json" : "a.csv", bytes), truth, {},
+              {});
 }
 
 using Target = void (*)(std::string_view);
@@ -111,7 +112,8 @@ Target startFuzzing() {
   const char* name = std::getenv("CASCADE_FUZZ_TARGET");
   const std::map<std::string, Target> targets{
       {"vec", fuzzVec},         {"list", fuzzList},           {"yolo", fuzzYolo},
-      {"options", fuzzOptions}, {"documents", fuzzDocuments}, {"detector", fuzzDetector}, {"results", fuzzResults}};
+      {"options", fuzzOptions}, {"documents", fuzzDocuments}, {"detector", fuzzDetector},
+      {"results", fuzzResults}};
   return targets.at(name == nullptr ? "" : name);
 }
 

@@ -46,15 +46,25 @@ CascadeEngines frailEngines(const std::function<void()>& mishap) {
           }};
 }
 
-std::string trainFrailly(const Workspace& workspace, const std::string& flags,
-                         const std::function<void()>& mishap) {
+std::string trainFrailly(
+    const Workspace& workspace, const std::string& flags, const std::function<void()>& mishap,
+    const std::function<void()>& afterNetworks = [] {}) {
   TrainCommand command(wordsOf("-data d -vec v -bg b -w 12 -h 12 " + flags));
   TrainOptions& options = command.options;
   options.folder = workspace / "out";
   options.vec = workspace / "positives.vec";
   options.bg = workspace / "bg.txt";
   Runtime runtime = openRuntime(command.context);
-  runtime.openEngines = [&] { return withFallbacks([&] { return frailEngines(mishap); }); };
+  runtime.openEngines = [&] {
+    return withFallbacks([&] {
+      CascadeEngines engines = frailEngines(mishap);
+      engines.withNetworks = [&](const auto& work) {
+        work(makeCpuNetworkEngine);
+        afterNetworks();
+      };
+      return engines;
+    });
+  };
   trainWith(settingsFor({}, options), runtime);
   return readFile(options.folder / "cascade.xml");
 }
@@ -72,6 +82,22 @@ TEST_CASE("A device that keeps running out of memory gives the same model", "[lo
     CHECK(calls > 20);
     CHECK(model == trainFrailly(workspace, flags + " --restart", [] {}));
   }
+}
+
+TEST_CASE("A refiner whose device runs out of memory is trained again, to the same bytes", "[long]") {
+  const RecipeWorkspace workspace;
+  const auto refinerAfter = [&](int shortages) {
+    trainFrailly(
+        workspace,
+        fmt::format("--recipe fast {} -numStages 1 --refiner-steps 8 --restart", RecipeWorkspace::cutDown),
+        [] {},
+        [&] {
+          if (shortages-- > 0) throw CudaOutOfMemory("taken");
+        });
+    CHECK(shortages == -1);
+    return readFile(workspace / "out/refiner.onnx");
+  };
+  CHECK((refinerAfter(2) == refinerAfter(0)));
 }
 
 TEST_CASE("A failing GPU or a vanished image ends the run, and its stages stay", "[long]") {

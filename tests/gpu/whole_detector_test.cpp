@@ -24,7 +24,8 @@ Dataset ringsAndBars(int pictures, cv::RNG& random) {
       cv::circle(image, centre, radius - 2, {250, 250, 200}, 3);
       boxes.emplace_back(centre.x - radius, centre.y - radius, 2 * radius, 2 * radius);
     }
-    boxes.emplace_back(random.uniform(5, 100), random.uniform(65, 90), random.uniform(30, 50), random.uniform(18, 24));
+    boxes.emplace_back(random.uniform(5, 100), random.uniform(65, 90), random.uniform(30, 50),
+                       random.uniform(18, 24));
     cv::rectangle(image, boxes.back(), {0, 0, 40}, cv::FILLED);
     data.add(image, boxes, {"ring", "ring", "ring", "bar"});
   }
@@ -59,7 +60,8 @@ void checkSameDetections(const Model& model, const cv::Mat& picture, const Detec
     CHECK(std::ranges::equal(gpu.detect(picture, options), expected, {}, fields, fields));
 }
 
-TEST_CASE("A whole detector tells classes and touching objects apart, and its scores are probabilities", "[long]") {
+TEST_CASE("A whole detector tells classes and touching objects apart, and its scores are probabilities",
+          "[long]") {
   cv::RNG random(1);
   const Model model = train(ringsAndBars(60, random), briefOptions(200), {.device = "cpu"}).model;
   const Dataset unseen = ringsAndBars(30, random);
@@ -78,18 +80,29 @@ TEST_CASE("A whole detector tells classes and touching objects apart, and its sc
   CHECK(sum == Approx(4 * 30).epsilon(0.15));
 }
 
+TEST_CASE("Crops give a whole detector too, which finds their objects in pictures", "[long]") {
+  cv::RNG random(5);
+  Dataset crops;
+  TrainOptions options = briefOptions(200);
+  for (const auto& [pixels, boxes, labels] : ringsAndBars(60, random).pictures) {
+    crops.add(pixels(boxes.value_or(std::vector<cv::Rect>()).at(0)));
+    options.negatives.add(pixels.rowRange(60, 120));
+  }
+  const Model model = train(crops, options, {.device = "cpu"}).model;
+  REQUIRE(model.isWhole());
+  Dataset unseen = ringsAndBars(20, random);
+  unseen.reading.classes = {"ring"};
+  CHECK(validate(model, unseen, {}, {.device = "cpu"}).averagePrecision > 0.9);
+}
+
 TEST_CASE("Labels that a run cannot use are refused before it trains", "[long]") {
   cv::RNG random(2);
   std::string told;
   const auto errorOfTraining = [&](const Dataset& data, const TrainOptions& options) {
     return errorOf([&] { train(data, options, cpuTelling(told)); });
   };
-  CHECK_CONTAINS(errorOf([&] { Dataset().add(cv::Mat1b(9, 9), {{1, 1, 5, 5}}, {"a", "b"}); }), "2 labels for 1 boxes");
-
-  Dataset crops;
-  for (const char* label : {"a", "b"}) crops.add(drawClutter({24, 24}, random), {{0, 0, 24, 24}}, {label});
-  CHECK_CONTAINS(errorOfTraining(crops, {.negatives = Dataset().add(drawClutter({99, 99}, random))}),
-                 "crops with several labels");
+  CHECK_CONTAINS(errorOf([&] { Dataset().add(cv::Mat1b(9, 9), {{1, 1, 5, 5}}, {"a", "b"}); }),
+                 "2 labels for 1 boxes");
 
   Dataset many;
   for (size_t i = 0; i <= mostClasses; ++i)
@@ -109,7 +122,8 @@ TEST_CASE("The GPU trains the CPU's whole detector", "[gpu][network]") {
   cv::RNG random(3);
   const Dataset data = ringsAndBars(20, random);
   const ScratchFolder scratch;
-  for (const char* device : {"cpu", "cuda"}) train(data, briefOptions(40), {.device = device}).model.save(scratch / device);
+  for (const char* device : {"cpu", "cuda"})
+    train(data, briefOptions(40), {.device = device}).model.save(scratch / device);
   for (const char* file : {"proposals.xml", "refiner.onnx", "detector.json"})
     CHECK((readFile(scratch / "cuda" / file) == readFile(scratch / "cpu" / file)));
   checkSameDetections(Model::load(scratch / "cuda"), data.pictures[0].pixels, {.minScore = 0});
@@ -121,7 +135,8 @@ TEST_CASE("The GPU gives the CPU's boxes and scores with random whole detectors"
   for (const int channels : {1, 3}) {
     const Model model = modelWith(randomDetector(channels, {"a", "b"}, random));
     for (const int windows : {5, 700})
-      checkSameDetections(model, ringsAndBars(1, random).pictures[0].pixels, {.windows = windows, .minScore = 0});
+      checkSameDetections(model, ringsAndBars(1, random).pictures[0].pixels,
+                          {.windows = windows, .minScore = 0});
   }
 }
 

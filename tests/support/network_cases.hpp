@@ -51,7 +51,7 @@ struct NetworkCase {
 /// After so many steps on one batch, in which one crop is relit and one pasted.
 inline Network trainedBriefly(NetworkEngine& engine, int seed, int crops, int steps) {
   NetworkCase made(engine, seed, crops);
-  made.batch.lightings[0] = {{0.8F, 1.1F, 1.3F}, 0.2F, -0.1F, 0.7F, 0.9F, 4, 7};
+  made.batch.lightings[0] = {{0.8F, 1.1F, 1.3F}, 0.2F, -0.1F, 0.7F, 0.9F, 4, 7, 0.6F};
   made.batch.plans[1].backdrop = made.batch.plans[2].source;
   made.batch.plans[1].fade = 0.6F;
   NetworkLearner learner(engine, made.network, crops);

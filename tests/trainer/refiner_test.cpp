@@ -2,14 +2,17 @@
 
 #include "features/base/opencv_objdetect.hpp"
 #include "features/base/opencv_view.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/fixtures.hpp"
+#include "tests/support/labelled_scenes.hpp"
 #include "tests/support/random_detector.hpp"
 #include "tests/support/runs.hpp"
 #include "trainer/refiner/calibration.hpp"
 #include "trainer/refiner/crop_pyramid.hpp"
 #include "trainer/refiner/false_alarms.hpp"
 #include "trainer/refiner/scored_boxes.hpp"
+#include "trainer/training/whole/scene_loading.hpp"
 
 namespace cascade::test {
 namespace {
@@ -53,7 +56,9 @@ TEST_CASE("Ranked windows are those of OpenCV, in the order of the sums that it 
   cv::CascadeClassifier((folder / "proposals.xml").string())
       .detectMultiScale(picture, windows, stages, sums, 1.3, 0, 0, {}, {}, true);
   using Key = std::array<double, 5>;
-  const auto keyOf = [](double score, cv::Rect2d box) { return Key{score, box.x, box.y, box.width, box.height}; };
+  const auto keyOf = [](double score, cv::Rect2d box) {
+    return Key{score, box.x, box.y, box.width, box.height};
+  };
   std::multiset<Key> expected;
   for (size_t i = 0; i < windows.size(); ++i)
     expected.insert(keyOf(sums[i], scaledAboutCentre(windows[i], 1 / model.margin)));
@@ -66,6 +71,36 @@ TEST_CASE("Ranked windows are those of OpenCV, in the order of the sums that it 
   CHECK(!found.empty());
   CHECK(found == expected);
   CHECK(std::ranges::is_sorted(scores, std::greater()));
+}
+
+TEST_CASE("Pictures that the refiner has no room for give it their objects, pixel for pixel") {
+  LabelledScenes files;
+  files.write("train.dat", 12, [](cv::RNG& random) {
+    return Scene{drawClutter({320, 240}, random), {{random.uniform(0, 290), random.uniform(0, 210), 30, 24}}};
+  });
+  const ImageSet set = readDataset({{files / "train.dat"}}, Purpose::objects);
+  const ImageStore pictures(set, {.window = {15, 12}, .keepsObjects = true});
+  const WholeInputs inputs{{}, pictures};
+  WholeDetector model = randomDetector(1, {"one"}, files.random);
+  model.refiner.side = 40;
+  const std::unique_ptr<NetworkEngine> engine = makeCpuNetworkEngine();
+  PictureAtlas atlas(*engine);
+  const auto objectsWithin = [&](size_t budget, int wholePictures) {
+    const std::vector<TrainingScene> scenes =
+        SceneLoading{inputs, ObjectClasses({}), model, makeCpuDetector, budget, Random(0, Draw::refiner)}
+            .loadInto(atlas);
+    CHECK(std::ranges::count(scenes, false, &TrainingScene::isCutOut) == wholePictures);
+    std::multiset<uint64_t> hashes;
+    for (const TrainingScene& scene : scenes) {
+      const cv::Mat object =
+          asMat({scene.levels[0].pixels, asSize(scene.size())})(scene.labels.objects.at(0)).clone();
+      hashes.insert(hashBytes(std::as_bytes(std::span(object.data, object.total()))));
+    }
+    return hashes;
+  };
+  const std::multiset<uint64_t> all = objectsWithin(1 << 30, 12);
+  CHECK(all.size() == 12);
+  CHECK(objectsWithin(600'000, 4) == all);
 }
 
 TEST_CASE("Calibration finds the scale and the shifts that the outcomes were drawn with") {
@@ -100,7 +135,8 @@ TEST_CASE("False alarms are drawn mostly from those that score highest, but none
   alarms.add(windows);
   alarms.rescore(count, Random(1, Draw::refiner), [](std::span<const SceneBox> places) {
     std::vector<double> scores;
-    for (const SceneBox& place : places) scores.push_back(place.scene == 7 ? 1e9 : static_cast<double>(place.scene));
+    for (const SceneBox& place : places)
+      scores.push_back(place.scene == 7 ? 1e9 : static_cast<double>(place.scene));
     return scores;
   });
   Random random(2, Draw::refiner);

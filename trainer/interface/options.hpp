@@ -36,7 +36,7 @@ struct TrainOptions {
   std::filesystem::path extend = {};
   bool noMirror = false, portable = false;
   int maxImageSize = 0;
-  bool refiner = false, noRefiner = false;  ///< with neither, boxes in whole pictures get one
+  bool refiner = false, noRefiner = false;  ///< with neither, all positives but a .vec get one
   std::optional<int> refinerSteps = {};
 
   // Those of opencv_traincascade. `width`, `height` and `boostType` are its w, h and bt.

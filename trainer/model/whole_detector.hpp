@@ -21,7 +21,7 @@ inline constexpr double leastScore = 0.001;
 struct SearchSettings {
   PyramidOptions pyramid = {};  ///< its sizes are those of windows
   int windows = 128;            ///< how many the refiner takes at a time
-  double windowOverlap = 0.5;   ///< a window that overlaps a better one by more is dropped
+  double windowOverlap = 0.45;  ///< a window that overlaps a better one by more is dropped
   double boxOverlap = 0.3;      ///< the same for the final boxes, whatever their labels
   double minScore = 0.5;
 };

@@ -1,15 +1,17 @@
 #include "trainer/refiner/batch_maker.hpp"
 
 #include "samples/windows/object_patch.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
 
 /// A box that overlaps an object by this much shows it, and one that overlaps all by less than that shows
 /// none. In between, the refiner learns only to correct the box.
-#define leastHit TUNED(HIT, 0.4)
-#define mostMiss TUNED(MISS, 0.3)
+constexpr double leastHit = 0.4;
+constexpr double mostMiss = 0.3;
+/// The shares of a batch. The rest are false alarms.
+constexpr double objectShare = 0.42;
+constexpr double nearMissShare = 0.12;
 
 template <class Item>
 const Item& drawFrom(const std::vector<Item>& items, Random& random) {
@@ -44,7 +46,8 @@ struct BatchMaker::View {
   }
 };
 
-BatchMaker::BatchMaker(const WholeDetector& model, std::span<const TrainingScene> scenes, CropVariation variation)
+BatchMaker::BatchMaker(const WholeDetector& model, std::span<const TrainingScene> scenes,
+                       CropVariation variation)
     : model_(model), scenes_(scenes), variation_(variation), objects_(model.labels.size()) {
   addScenes(false);
 }
@@ -78,7 +81,7 @@ SceneBox BatchMaker::drawFalseAlarm(Random& random) const {
   // Some lie anywhere, since other pictures will have other false alarms.
   constexpr int tries = 8;
   const Size window = model_.proposals.params.features.window;
-  if (!wholeScenes_.empty() && (falseAlarms_.empty() || random.chance(TUNED(ANY, 0.05)))) {
+  if (!wholeScenes_.empty() && (falseAlarms_.empty() || random.chance(0.05))) {
     for (int i = 0; i < tries; ++i) {
       const size_t scene = drawFrom(wholeScenes_, random);
       const cv::Size2f picture = scenes_[scene].size();
@@ -93,7 +96,7 @@ SceneBox BatchMaker::drawFalseAlarm(Random& random) const {
 
 BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Random& random) const {
   View view{&scenes_[place.scene], place.box, centreOf(place.box), {}};
-  const Turn turn(random.mostlyNear(variation_.quarterTurns ? TUNED(TURN, 45) : variation_.rotation));
+  const Turn turn(random.mostlyNear(variation_.quarterTurns ? 45 : variation_.rotation));
   view.across = {turn.cosine, turn.sine};
   for (uint64_t turns = variation_.quarterTurns ? random.below(4) : 0; turns > 0; --turns)
     view.across = {-view.across.y, view.across.x};
@@ -102,7 +105,7 @@ BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Ra
   // A first look meets the window's shape, and a second the object's own.
   view.size = view.seen(place.box).size();
   if (random.chance(0.5)) view.size = inShapeOf(model_.proposals.params.features.window, view.size);
-  const float stretch = exponential(random.mostlyNear(TUNED(STRETCH, 0.2)));
+  const float stretch = exponential(random.mostlyNear(0.2));
   const float zoom = exponential(random.mostlyNear(scale));
   view.size = {view.size.width * zoom * stretch, view.size.height * zoom / stretch};
   view.centre += view.across * view.size.width * random.mostlyNear(shift);
@@ -113,8 +116,8 @@ BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Ra
 BatchMaker::View BatchMaker::objectView(Random& random) const {
   // Often close, as a second look is.
   const SceneBox object = drawObject(random);
-  const float reach = random.chance(TUNED(CLOSE, 0.4)) ? 0.4F : 1;
-  return viewOf(object, reach * TUNED(SHIFT, 0.35), reach * TUNED(SCALE, 0.55), random);
+  const float reach = random.chance(0.4) ? 0.4F : 1;
+  return viewOf(object, reach * 0.35, reach * 0.55, random);
 }
 
 BatchMaker::View BatchMaker::nearMissView(Random& random) const {
@@ -127,7 +130,7 @@ BatchMaker::View BatchMaker::nearMissView(Random& random) const {
 }
 
 BatchMaker::View BatchMaker::falseAlarmView(Random& random) const {
-  return viewOf(drawFalseAlarm(random), TUNED(NSHIFT, 0.15), TUNED(NSCALE, 0.3), random);
+  return viewOf(drawFalseAlarm(random), 0.15, 0.3, random);
 }
 
 Target BatchMaker::targetOf(const View& view) const {
@@ -155,7 +158,7 @@ Target BatchMaker::targetOf(const View& view) const {
   }
   target.presence = 1;
   target.classWeight = best >= leastHit ? 1 : 0;
-  target.boxWeight = TUNED(BOXW, 0.25);
+  target.boxWeight = 0.25;
   const float gain = edgeGain / static_cast<float>(model_.context);
   target.box[0] = gain * (nearest.x - own.x) / own.width;
   target.box[1] = gain * (nearest.y - own.y) / own.height;
@@ -194,18 +197,18 @@ CropSource BatchMaker::sourceOf(const View& view, cv::Rect2f shown, int moreHalv
 
 CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const auto whole = [](const View& of) { return cv::Rect2f({}, cv::Size2f(of.scene->size())); };
-  const int moreHalvings = random.chance(TUNED(BLUR, 0.15)) ? 1 : (random.chance(TUNED(SHARP, 0.1)) ? -1 : 0);
+  // Some are blurred by a coarser level, and some aliased by a finer one.
+  const int moreHalvings = random.chance(0.15) ? 1 : (random.chance(0.1) ? -1 : 0);
   // Crops must be pasted. As many false alarms are, or the seam would tell them apart.
-  const bool isLikeCrop = view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropCount_ / objectCount_));
+  const bool isLikeCrop =
+      view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropCount_ / objectCount_));
   if (!isLikeCrop) return {sourceOf(view, whole(view), moreHalvings)};
   // Nor may the seam tell where the box is.
-  const auto outward = [&](float length) {
-    return -0.05F * length * random.share();
-  };
+  const auto inset = [&](float length) { return 0.05F * length * random.share(); };
   const cv::Rect2f box = view.origin;
-  const cv::Point2f before{outward(box.width), outward(box.height)};
-  const cv::Point2f after{outward(box.width), outward(box.height)};
-  const CropSource source = sourceOf(view, {box.tl() - before, box.br() + after}, moreHalvings);
+  const cv::Point2f before{inset(box.width), inset(box.height)};
+  const cv::Point2f after{inset(box.width), inset(box.height)};
+  const CropSource source = sourceOf(view, {box.tl() + before, box.br() - after}, moreHalvings);
   const View behind = falseAlarmView(random);
   return {source, sourceOf(behind, whole(behind), 0),
           (8 + 24 * random.share()) / (1 + source.right - source.left)};
@@ -217,18 +220,24 @@ CropPlan BatchMaker::pasted(const TrainingScene& crop, Random random) const {
 }
 
 Lighting BatchMaker::drawLighting(Random& random) const {
-  const double strength = variation_.lighting * TUNED(LIGHT, 1);
+  const double strength = variation_.lighting;
   Lighting light;
   const float gain = exponential(random.mostlyNear(2 * strength));
-  for (float& each : light.gains) each = gain * exponential(random.mostlyNear(strength * TUNED(TINT, 0.5)));
+  for (float& each : light.gains) each = gain * exponential(random.mostlyNear(strength * 0.5));
   light.across = random.mostlyNear(std::min(0.9, strength));
   light.down = random.mostlyNear(std::min(0.9, strength));
   // Now and then grey, since a detector may be given grey pictures.
   light.saturation = random.chance(0.1) ? 0 : exponential(random.mostlyNear(strength));
   if (light.saturation == 0) std::ranges::fill(light.gains, gain);
-  light.contrast = exponential(random.mostlyNear(strength * TUNED(CONTRAST, 1.3)));
-  light.noise = std::abs(random.mostlyNear(TUNED(NOISE, 3) * variation_.noise));
+  light.contrast = exponential(random.mostlyNear(strength * 1.3));
+  light.noise = std::abs(random.mostlyNear(3 * variation_.noise));
   light.seed = static_cast<uint32_t>(random.next());
+  // Crops do not show how much lighter than their objects a background can be.
+  if (cropCount_ > 0 && random.chance(0.3)) {
+    const float darkening = exponential(2 * strength * random.share());
+    for (float& each : light.gains) each /= darkening;
+    light.backlight = darkening - 1;
+  }
   return light;
 }
 
@@ -237,10 +246,9 @@ void BatchMaker::fill(Batch& batch, const Random& stream) const {
   for (size_t i = 0; i < size; ++i) {
     Random random = stream[i];
     const double place = static_cast<double>(i) / static_cast<double>(size);
-    const double objects = TUNED(POS, 0.42);
-    const View view = place < objects ? objectView(random)
-                                      : (place < objects + TUNED(NEAR, 0.12) ? nearMissView(random)
-                                                                             : falseAlarmView(random));
+    const View view = place < objectShare ? objectView(random)
+                                          : (place < objectShare + nearMissShare ? nearMissView(random)
+                                                                                 : falseAlarmView(random));
     batch.plans[i] = planOf(view, random);
     batch.lightings[i] = drawLighting(random);
     batch.targets[i] = targetOf(view);

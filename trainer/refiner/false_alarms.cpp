@@ -1,7 +1,5 @@
 #include "trainer/refiner/false_alarms.hpp"
 
-#include "trainer/refiner/tuned.hpp"
-
 namespace cascade {
 
 size_t drawByWeight(const std::vector<double>& bounds, Random& random) {
@@ -18,10 +16,11 @@ void FalseAlarms::add(std::vector<Scored> windows) {
     if (i < ranked_.size()) all.push_back(ranked_[i]);
   }
   ranked_ = std::move(all);
-  const double plateau = 50 + static_cast<double>(ranked_.size()) / TUNED(PLATEAU, 200);
+  const double plateau = 50 + static_cast<double>(ranked_.size()) / 200;
   bounds_.resize(ranked_.size());
   double sum = 0;
-  for (size_t rank = 0; rank < ranked_.size(); ++rank) bounds_[rank] = sum += 1 / (plateau + static_cast<double>(rank));
+  for (size_t rank = 0; rank < ranked_.size(); ++rank)
+    bounds_[rank] = sum += 1 / (plateau + static_cast<double>(rank));
 }
 
 void FalseAlarms::rescore(size_t count, Random random, const Scorer& scoresOf) {

@@ -23,8 +23,9 @@ Refinement refinementOf(const TrainingScene& scene, const WholeDetector& model, 
   return {model, runner, scene.size(), [&scene](int halvings) { return scene.levels[halvings]; }};
 }
 
-HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, std::span<const TrainingScene> scenes,
-                             const BatchMaker& batches, const Random& random)
+HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner,
+                             std::span<const TrainingScene> scenes, const BatchMaker& batches,
+                             const Random& random)
     : objectCounts_(model.labels.size()), calibration_({}, model.labels.size()) {
   std::vector<CropPlan> crops;
   std::vector<int> truths;
@@ -47,15 +48,19 @@ HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner, 
   if (quality(0)) calibration_ = Calibration(judgements_, objectCounts_.size());
 }
 
-void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner) {
+void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector& model,
+                                 NetworkRunner& runner) {
   ++pictures_;
   for (const int label : scene.classes) ++objectCounts_[label];
   const Refinement refinement = refinementOf(scene, model, runner);
   std::vector<ScoredBox> passing = scene.windows;
-  std::erase_if(passing, [&](const ScoredBox& window) { return window.score < model.proposals.stages.back().threshold; });
+  std::erase_if(passing, [&](const ScoredBox& window) {
+    return window.score < model.proposals.stages.back().threshold;
+  });
   SearchSettings search = model.search;
   search.minScore = 0;
-  const std::vector<ScoredBox> candidates = refinement.firstLook({passing, search.windowOverlap}, search).candidates;
+  const std::vector<ScoredBox> candidates =
+      refinement.firstLook({passing, search.windowOverlap}, search).candidates;
   std::vector<cv::Rect2f> unfound = scene.labels.objects;
   for (const ScoredBox& found : refinement.secondLook(candidates, search)) {
     const auto overlapWith = [&](cv::Rect2f object) { return overlapOfBoxes(object, found.box); };

@@ -1,7 +1,6 @@
 #include "trainer/refiner/refinement.hpp"
 
 #include "trainer/refiner/calibration.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -17,7 +16,7 @@ size_t newObjects(std::span<const ScoredBox> corrected, size_t first, double mos
   std::vector<ScoredBox> likely;
   size_t before = 0;
   for (size_t i = 0; i < corrected.size(); ++i) {
-    if (corrected[i].score < TUNED(LIKELY, 0.5)) continue;
+    if (corrected[i].score < 0.5) continue;
     const auto isSame = [&](const ScoredBox& known) {
       return overlapOfBoxes(known.box, corrected[i].box) > mostOverlap;
     };
@@ -64,9 +63,7 @@ std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool b
     plans.push_back({region.sourceIn(level, side, false)});
     if (bothWays) plans.push_back({region.sourceIn(level, side, true)});
   }
-  tick("levels");
   const cv::Mat1f rows = runner.run(plans);
-  tick(bothWays ? "net2" : "net1");
   std::vector<ScoredBox> verdicts;
   for (int i = 0; i < std::ssize(boxes); ++i) {
     const float* row = rows[bothWays ? 2 * i : i];
@@ -77,8 +74,7 @@ std::vector<ScoredBox> Refinement::look(std::span<const ScoredBox> boxes, bool b
   return verdicts;
 }
 
-Refinement::FirstLook Refinement::firstLook(Suppression windows,
-                                            const SearchSettings& search) const {
+Refinement::FirstLook Refinement::firstLook(Suppression windows, const SearchSettings& search) const {
   FirstLook first;
   for (int batch = 0; batch < mostBatches; ++batch) {
     const size_t before = first.chosen.size();
@@ -90,7 +86,7 @@ Refinement::FirstLook Refinement::firstLook(Suppression windows,
       break;
   }
   std::ranges::copy_if(first.corrected, std::back_inserter(first.candidates),
-                       [](const ScoredBox& box) { return box.score >= TUNED(LEAST, leastScore); });
+                       [](const ScoredBox& box) { return box.score >= leastScore; });
   first.candidates = suppressed(std::move(first.candidates), sameBox);
   return first;
 }

@@ -18,8 +18,8 @@ struct Refinement {
   cv::Size size;
   PictureLevels levels;
 
-  /// Each box corrected, with its likeliest label and that label's probability. With `bothWays`, the outputs are
-  /// averaged with those of the mirror image. A box's logits from an earlier look count for half.
+  /// Each box corrected, with its likeliest label and that label's probability. With `bothWays`, the outputs
+  /// are averaged with those of the mirror image. A box's logits from an earlier look count for half.
   std::vector<ScoredBox> look(std::span<const ScoredBox> boxes, bool bothWays) const;
 
   struct FirstLook {

@@ -1,10 +1,7 @@
 #include "trainer/refiner/refiner_training.hpp"
 
-#include <cstdio>
-
 #include "features/base/interruption.hpp"
 #include "trainer/refiner/held_out_scenes.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -12,17 +9,19 @@ namespace {
 /// Between two rounds, the false alarms are ranked again by the refiner's own scores.
 constexpr int rounds = 8;
 /// The held-out scenes are measured after so many rounds. The rest train on them too.
-#define roundsBeforeMeasuring TUNED(HELD, 6)
+constexpr int roundsBeforeMeasuring = 6;
+constexpr int batchSize = 256;
+constexpr int cropSide = 40;
 
 /// A warm-up, and then a straight line down to 0.
 Rates ratesAt(int step, int steps) {
   const float done = (static_cast<float>(step) + 0.5F) / static_cast<float>(steps);
   const float share = std::min(done / 0.03F, 1 - done);
-  const float muon = TUNED(LR, 0.035) * share;
+  const auto muon = static_cast<float>(0.035 * share);
   return {.muon = muon,
-          .adam = static_cast<float>(TUNED(ADAM, 0.003) * share),
-          .decay = static_cast<float>(TUNED(WD, 0.03) * muon),
-          .averaging = std::min(1.0F, static_cast<float>(TUNED(EMA, 25)) / static_cast<float>(step + 1))};
+          .adam = static_cast<float>(0.003 * share),
+          .decay = static_cast<float>(0.03 * muon),
+          .averaging = std::min(1.0F, 25 / static_cast<float>(step + 1))};
 }
 
 /// The same network, but giving a box's edges in shares of the crop.
@@ -50,7 +49,8 @@ std::vector<double> bestLogitsAt(std::span<const SceneBox> places, std::span<con
 
 }  // namespace
 
-Network untrainedRefiner(int side, int channels, size_t classes, bool isWide, Random random) {
+Network untrainedRefiner(int channels, size_t classes, bool isWide, Random random) {
+  int side = cropSide;
   Network network{side};
   const auto add = [&](int kernel, int stride, int outputs, double gain) {
     Layer& layer = network.layers.emplace_back(Layer{kernel, stride, channels, outputs});
@@ -61,19 +61,17 @@ Network untrainedRefiner(int side, int channels, size_t classes, bool isWide, Ra
     side = layer.sideAfter(side);
     channels = outputs;
   };
-  if (const char* text = std::getenv("T_NET")) {
-    for (int k, s, o, n; std::sscanf(text, "%d,%d,%d%n", &k, &s, &o, &n) == 3; text += n + (text[n] ? 1 : 0))
-      add(k, s, o, 1);
-  } else
-    for (const Layer& shape :
-         {Layer{4, 2, 0, 16}, {3, 1, 0, isWide ? 48 : 32}, {3, 2, 0, isWide ? 64 : 48}, {3, 1, 0, 64}, {3, 1, 0, 64}})
-      add(shape.kernel, shape.stride, shape.outputs, 1);
+  for (const Layer& shape : {Layer{4, 2, 0, 16},
+                             {3, 1, 0, isWide ? 48 : 32},
+                             {3, 2, 0, isWide ? 64 : 48},
+                             {3, 1, 0, 64},
+                             {3, 1, 0, 64}})
+    add(shape.kernel, shape.stride, shape.outputs, 1);
   add(side, 1, static_cast<int>(classes) + boxOutputs, 0.1);
   return network;
 }
 
 void RefinerTraining::train(WholeDetector& model) const {
-  const int batchSize = TUNED(BATCH, 256);
   NetworkLearner learner(engine, model.refiner, batchSize);
   NetworkRunner runner(engine, model.refiner);
   BatchMaker batches(model, scenes, variation);
@@ -95,15 +93,12 @@ void RefinerTraining::train(WholeDetector& model) const {
     }
     if (round == rounds) break;
     // This takes a seventh of the time.
-    batches.falseAlarms().rescore(static_cast<size_t>(step - first) * batchSize / 2, random[2][round],
-                                  [&](std::span<const SceneBox> places) { return bestLogitsAt(places, scenes, model, runner); });
+    batches.falseAlarms().rescore(
+        static_cast<size_t>(step - first) * batchSize / 2, random[2][round],
+        [&](std::span<const SceneBox> places) { return bestLogitsAt(places, scenes, model, runner); });
   }
   heldOut->calibration().applyTo(model.refiner);
   model.heldOut = heldOut->quality(model.search.minScore);
-  if (TUNED(DEBUG, 0) && model.heldOut)
-    std::fprintf(stderr, "DBG alarms %zu cal %.2f %.2f held %.3f turns %d\n", size_t{0},
-                 heldOut->calibration().scale, heldOut->calibration().shifts[0],
-                 model.heldOut->averagePrecision, variation.quarterTurns);
 }
 
 }  // namespace cascade

@@ -7,8 +7,8 @@
 
 namespace cascade {
 
-/// A network with random weights for crops of that side and so many channels.
-Network untrainedRefiner(int side, int channels, size_t classes, bool isWide, Random random);
+/// A network with random weights for crops of so many channels.
+Network untrainedRefiner(int channels, size_t classes, bool isWide, Random random);
 
 struct RefinerTraining {
   NetworkEngine& engine;  ///< which has the scenes

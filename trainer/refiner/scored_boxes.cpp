@@ -7,7 +7,6 @@
 
 #include "features/base/opencv_view.hpp"
 #include "trainer/refiner/crop_pyramid.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -18,7 +17,8 @@ constexpr int64_t mostRankSteps = 1 << 26;
 constexpr int bandCount = 64;
 constexpr size_t boxesPerWord = 64;
 
-/// Calls `visit` with the place in `Suppression::bands_` of each band of columns that the box touches, or of rows.
+/// Calls `visit` with the place in `Suppression::bands_` of each band of columns that the box touches, or of
+/// rows.
 void forBandsOf(const cv::Rect2d& box, bool ofRows, const auto& visit) {
   constexpr double bandsPerPixel = 1.0 / 16;
   const int first = cvFloor((ofRows ? box.y : box.x) * bandsPerPixel);
@@ -35,18 +35,16 @@ RankedWindows::RankedWindows(const WholeDetector& model, WindowDetector& proposa
       picture_({}, asCvSize(grey.size)),
       margin_(model.margin) {
   const float mark = passMark(model.proposals.stages.back().threshold);
-  tick(nullptr);
   const std::vector<WindowHit> hits = proposals.detect(grey, plan_, Detail::hits).hits;
-  tick("cascade");
   keys_.resize(hits.size());
   std::ranges::transform(hits, keys_.begin(), [&](const WindowHit& hit) {
     // The leaves are whole steps, so rounding gives exactly the sum that OpenCV has.
-    const int64_t steps = std::clamp<int64_t>(cvRound((mark + hit.margin) / rankStep), -mostRankSteps, mostRankSteps);
+    const int64_t steps =
+        std::clamp<int64_t>(cvRound((mark + hit.margin) / rankStep), -mostRankSteps, mostRankSteps);
     return (mostRankSteps - steps) << windowBits | plan_.levels[hit.level].numberOf(hit.column, hit.row);
   });
   thread_local const hwy::Sorter sort;
   sort(keys_.data(), keys_.size(), hwy::SortAscending());
-  tick("sort");
 }
 
 ScoredBox RankedWindows::operator[](size_t rank) const {
@@ -64,7 +62,8 @@ bool Suppression::isHidden(const cv::Rect2d& box) const {
     forBandsOf(box, true, [&](int band) { beside |= bands_[word][band]; });
     forBandsOf(box, false, [&](int band) { above |= bands_[word][band]; });
     for (uint64_t near = beside & above; near != 0; near &= near - 1) {
-      if (overlapOfBoxes(kept_[word * boxesPerWord + std::countr_zero(near)], box) > mostOverlap_) return true;
+      if (overlapOfBoxes(kept_[word * boxesPerWord + std::countr_zero(near)], box) > mostOverlap_)
+        return true;
     }
   }
   return false;
@@ -86,7 +85,6 @@ std::vector<ScoredBox> Suppression::take(size_t count) {
     keep(candidate.box);
     taken.push_back(candidate);
   }
-  tick("nms");
   return taken;
 }
 

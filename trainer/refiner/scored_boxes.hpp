@@ -2,8 +2,8 @@
 
 // Ranking windows by a cascade's last stage, and suppressing those that overlap.
 
-#include <opencv2/core/types.hpp>
 #include <array>
+#include <opencv2/core/types.hpp>
 
 #include "trainer/detection/window_detector.hpp"
 #include "trainer/model/whole_detector.hpp"
@@ -29,7 +29,8 @@ inline double overlapOfBoxes(const cv::Rect2d& first, const cv::Rect2d& second) 
 /// stage's sum. The best come first, and among equals the smaller, the higher and that further left.
 class RankedWindows {
  public:
-  RankedWindows(const WholeDetector& model, WindowDetector& proposals, ImageView grey, const PyramidOptions& pyramid);
+  RankedWindows(const WholeDetector& model, WindowDetector& proposals, ImageView grey,
+                const PyramidOptions& pyramid);
 
   size_t size() const { return keys_.size(); }
   /// Few are ever asked for, so a box is worked out only now.
@@ -62,7 +63,8 @@ class Suppression {
   double mostOverlap_;
   size_t next_ = 0;
   std::vector<cv::Rect2d> kept_;
-  /// For each of 64 bands of columns, and of rows, that repeat across the picture: a bit for each kept box in it.
+  /// For each of 64 bands of columns, and of rows, that repeat across the picture: a bit for each kept box in
+  /// it.
   std::vector<std::array<uint64_t, 128>> bands_;
 };
 

@@ -32,7 +32,7 @@ std::vector<PositiveInput> openPositives(const TrainingSettings& settings, const
   Dataset images = settings.positives;
   images.paths.clear();
   for (const fs::path& path : settings.positivePaths()) {
-    const bool isVec = path == settings.given.vec || hasExtension(path, ".vec");
+    const bool isVec = settings.isVec(path);
     if (isVec && images.part) throw UsageError("{} has no train and test splits", path.string());
     isVec ? inputs.push_back({path, readVecRows(path, log), {}}) : images.paths.push_back(path);
   }

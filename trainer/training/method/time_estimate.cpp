@@ -59,11 +59,18 @@ double recipeSeconds(const TrainingSettings& settings, const RunResources& resou
   return recipeSeconds(settings, resources, stages, std::pow(usualLastRatio, 1.0 * stages / usualStages));
 }
 
+double refinerSeconds(const TrainingSettings& settings, const RunResources& resources) {
+  const WholeRecipe& whole = settings.recipe.whole;
+  const double ofAStep = resources.gpu ? 0.0008 : 0.07 / static_cast<double>(resources.threads);
+  return settings.trainsWhole ? whole.refinerSteps * ofAStep * (whole.isWide ? 1.5 : 1) : 0;
+}
+
 double secondsFor(const TrainingSettings& settings, const RunResources& resources) {
   const StageSize stage(settings, resources.positivesOffered);
   const Pace pace = paceOf(resources);
   const double left = 1 - static_cast<double>(resources.loadedStages) / settings.stageCount;
-  if (!settings.isClassic()) return left * recipeSeconds(settings, resources);
+  if (!settings.isClassic())
+    return left * recipeSeconds(settings, resources) + refinerSeconds(settings, resources);
   const BoostParams& boosting = settings.params.boosting;
   // More samples take more trees to tell apart, and an LBP tree does the work of two.
   const double samplesPerTree = settings.params.features.type == FeatureType::haar ? 250 : 500;
@@ -97,6 +104,9 @@ std::multimap<double, std::string> remediesFor(const TrainingSettings& settings,
         divideUp<uint64_t>(windowsToMine(settings.recipe, resources.backgroundPixels), 4'000'000));
     consider(fmt::format("with `mine` {}", fewer),
              [&](TrainingSettings& other, RunResources&) { other.recipe.minedMillions = fewer; });
+    const int steps = std::max(1, settings.recipe.whole.refinerSteps / 4);
+    consider(fmt::format("with `refiner_steps` {}", steps),
+             [&](TrainingSettings& other, RunResources&) { other.recipe.whole.refinerSteps = steps; });
     return remedies;
   }
   const StageSize stage(settings, resources.positivesOffered);
@@ -135,7 +145,7 @@ Seconds RecipeClock::timeLeft(size_t stages, double ratio) const {
   // The estimate counts for as much as a tenth of the run, so that the first stages alone do not set the
   // pace.
   const double pace = (watch_.elapsed().count() + whole / 10) / (done + whole / 10);
-  return Seconds(pace * std::max(whole - done, whole / 20));
+  return Seconds(pace * (std::max(whole - done, whole / 20) + refinerSeconds(settings_, resources_)));
 }
 
 std::string adviceOnLongRun(const TrainingSettings& settings, const RunResources& resources) {

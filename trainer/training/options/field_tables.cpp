@@ -76,7 +76,7 @@ Fields ownFields(TrainOptions& given, TrainingSettings& settings) {
           field("portable", given.portable, "Only what small devices and older readers accept"),
           field("no_mirror", given.noMirror, "Do not mirror positives: for text and other one-sided objects")
               .with(Field::ofRecipe),
-          field("refiner", given.refiner, "Train a whole detector from crops too").with(Field::ofRecipe),
+          field("refiner", given.refiner, "Train a whole detector from a .vec too").with(Field::ofRecipe),
           field("no_refiner", given.noRefiner, "Train only cascade.xml, and no whole detector"),
           field("refiner_steps", given.refinerSteps, "Batches that the refiner is trained on", {1, 1e6})
               .with(Field::ofRecipe),

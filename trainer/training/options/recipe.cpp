@@ -48,14 +48,19 @@ void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects) {
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.002;
   // Crops need a laxer cascade, since nothing shows how their objects look in pictures.
-  recipe.whole = {.refinerSteps = settings.given.refinerSteps.value_or(byName(800, 2500, 8000)),
+  recipe.whole = {.refinerSteps = settings.given.refinerSteps.value_or(effort * byName(800, 2500, 8000)),
                   .isWide = byName(false, false, true),
                   .windows = byName(96, 128, 256),
                   .scaleFactor = objects.inPictures ? byName(1.3, 1.3, 1.2) : byName(1.3, 1.2, 1.15),
                   .firstStageSize = objects.inPictures ? byName(4, 4, 8) : byName(4, 6, 8),
                   .hitRate = objects.inPictures ? byName(0.9, 0.93, 0.97) : 0.97,
                   .passRate = objects.inPictures ? byName(0.2, 0.22, 0.25) : 0.3};
-  settings.trainsWhole = mayTrainWhole(settings) && (objects.inPictures || settings.given.refiner);
+  // The samples of a .vec were shrunk to a cascade's window, and are coarser than a refiner's crops.
+  const bool hasImages =
+      !settings.positives.pictures.empty() ||
+      !std::ranges::all_of(settings.positivePaths(), [&](const auto& path) { return settings.isVec(path); });
+  settings.trainsWhole =
+      mayTrainWhole(settings) && (hasImages || settings.given.refiner || settings.given.refinerSteps);
   if (!settings.given.extend.empty()) {
     // The added stages should pass whatever windows the model finds on an object, and it sifts the draws
     // itself.

@@ -1,5 +1,6 @@
 #include "trainer/training/options/settings.hpp"
 
+#include "features/base/text.hpp"
 #include "trainer/model/limits.hpp"
 #include "trainer/model/portable.hpp"
 #include "trainer/training/options/field_tables.hpp"
@@ -76,6 +77,10 @@ std::vector<std::filesystem::path> TrainingSettings::positivePaths() const {
   std::vector<std::filesystem::path> paths = positives.paths;
   if (!given.vec.empty()) paths.insert(paths.begin(), given.vec);
   return paths;
+}
+
+bool TrainingSettings::isVec(const std::filesystem::path& positivePath) const {
+  return positivePath == given.vec || hasExtension(positivePath, ".vec");
 }
 
 Dataset TrainingSettings::negatives() const {

@@ -26,14 +26,14 @@ struct TrainingSettings {
   AnnotatedAs annotatedAs = AnnotatedAs::partsWithoutObjects;
   bool augments = false;       ///< a stage paints as many positives as it wants, however few the objects are
   bool choosesLength = false;  ///< the method decides how many stages the model needs
-  bool trainsWhole =
-      false;  ///< the run also gives a whole detector; known for sure once the objects are read
+  bool trainsWhole = false;    ///< the run also gives a whole detector
 
   bool isClassic() const { return recipe.name == Recipe::classic; }
   /// Whether the window and the counts may follow the data. With only `vec` and `bg`, the defaults stand.
   bool choosesFromData() const { return !positives.empty() || !given.negatives.empty() || !isClassic(); }
   /// With `given.vec` and `given.bg` first.
   std::vector<std::filesystem::path> positivePaths() const;
+  bool isVec(const std::filesystem::path& positivePath) const;
   Dataset negatives() const;
 };
 

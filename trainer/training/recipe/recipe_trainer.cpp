@@ -3,7 +3,6 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
-#include "trainer/refiner/tuned.hpp"
 #include "trainer/training/recipe/strongest_negatives.hpp"
 #include "trainer/training/recipe/whole_training.hpp"
 
@@ -205,8 +204,7 @@ std::shared_ptr<const WholeDetector> RecipeTrainer::trainWhole(std::shared_ptr<c
   for (const ObjectPatch& object : data_.heldOutObjects()) inputs.heldOutSources.insert(object.source);
   if (data_.holdsOut()) inputs.heldOutPictures = data_.unseenBackgrounds();
   const std::shared_ptr<WholeDetector> model = timed(context_.timings.refining, [&] {
-    return trainWholeDetector(context_, inputs,
-                              TUNED(PALL, 1) ? data_.everything() : data_.withoutHeldOut(false), tables_);
+    return trainWholeDetector(context_, inputs, data_.withoutHeldOut(false), tables_);
   });
   if (model) model->source = source;
   return model;

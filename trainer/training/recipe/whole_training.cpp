@@ -2,11 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "features/base/opencv_view.hpp"
 #include "trainer/refiner/refiner_training.hpp"
-#include "trainer/refiner/tuned.hpp"
 #include "trainer/training/options/option_values.hpp"
 #include "trainer/training/recipe/proposal_training.hpp"
-#include "features/base/opencv_view.hpp"
 
 namespace cascade {
 namespace {
@@ -18,18 +17,17 @@ WholeDetector planWhole(const TrainingSettings& settings, const WholeInputs& inp
   const Size window = settings.params.features.window;
   WholeDetector model{.proposals = {}, .refiner = {}, .labels = classes.names()};
   // Crops show nothing around their objects, and say nothing of their sizes.
-  model.margin = inPictures ? TUNED(MARGIN, 1.1) : 1;
-  model.context = TUNED(CONTEXT, inPictures ? 1.7 : 1);
+  model.margin = inPictures ? 1.1 : 1;
+  model.context = inPictures ? 1.7 : 1.15;
   model.mirrors = settings.recipe.variation.mirror;
   model.search.pyramid = inPictures ? sizesToSearch(inputs.objects, classes, window, model.margin)
                                     : PyramidOptions{.minSize = window};
-  model.search.pyramid.scaleFactor = TUNED(SF, settings.recipe.whole.scaleFactor);
-  model.search.windows = TUNED(WINDOWS, settings.recipe.whole.windows);
-  model.search.windowOverlap = TUNED(WNMS, 0.45);
+  model.search.pyramid.scaleFactor = settings.recipe.whole.scaleFactor;
+  model.search.windows = settings.recipe.whole.windows;
+
   model.search.boxOverlap = overlapOfNeighbours(inputs.pictures);
-  model.refiner =
-      untrainedRefiner(TUNED(SIDE, inPictures ? 40 : 32), showColours(inputs) && TUNED(COLOUR, 1) ? 3 : 1,
-                       model.labels.size(), settings.recipe.whole.isWide, Random(settings.seed, Draw::refiner)[0]);
+  model.refiner = untrainedRefiner(showColours(inputs) ? 3 : 1, model.labels.size(),
+                                   settings.recipe.whole.isWide, Random(settings.seed, Draw::refiner)[0]);
   return model;
 }
 
@@ -47,12 +45,12 @@ size_t usualWindowCount(const WholeInputs& inputs, Size window, const PyramidOpt
 std::string sourceOfWhole(const TrainingSettings& settings, const WholeInputs& inputs) {
   OptionValues values = recipeValues(settings);
   std::erase_if(values, [](const auto& value) { return value.first == "num_stages"; });
-  std::string text =
-      fmt::format("{} {} {} {} {} {} {} {}x{} {}\n", fmt::join(asFlags(values), " "),
-                  settings.recipe.whole.refinerSteps, settings.seed, settings.positiveCount, settings.negativeCount,
-                  static_cast<int>(settings.params.features.type), inputs.pictures.fingerprint().hash,
-                  settings.params.features.window.width, settings.params.features.window.height,
-                  inputs.hardNegatives == nullptr ? 0 : inputs.hardNegatives->fingerprint().hash);
+  std::string text = fmt::format(
+      "{} {} {} {} {} {} {} {}x{} {}\n", fmt::join(asFlags(values), " "), settings.recipe.whole.refinerSteps,
+      settings.seed, settings.positiveCount, settings.negativeCount,
+      static_cast<int>(settings.params.features.type), inputs.pictures.fingerprint().hash,
+      settings.params.features.window.width, settings.params.features.window.height,
+      inputs.hardNegatives == nullptr ? 0 : inputs.hardNegatives->fingerprint().hash);
   const auto add = [&](cv::Rect2f box) {
     text += fmt::format("{} {} {} {}\n", box.x, box.y, box.width, box.height);
   };
@@ -69,22 +67,23 @@ std::string sourceOfWhole(const TrainingSettings& settings, const WholeInputs& i
 std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context, const WholeInputs& inputs,
                                                   TrainingSet set, StageTables& tables) {
   const TrainingSettings& settings = context.settings;
-  const Stopwatch all;
+
   const ObjectClasses classes(inputs.objects);
   WholeDetector planned = planWhole(settings, inputs, classes);
   set.objects = set.thresholdObjects = withClassesEvened(set.objects, classes);
-  std::optional<FinishedModel> proposals = trainProposals(context, std::move(set), planned.margin, usualWindowCount(inputs, settings.params.features.window, planned.search.pyramid), tables);
+  const size_t windowCount =
+      usualWindowCount(inputs, settings.params.features.window, planned.search.pyramid);
+  std::optional<FinishedModel> proposals =
+      trainProposals(context, std::move(set), planned.margin, windowCount, tables);
   if (!proposals) return nullptr;
   planned.proposals = std::move(*proposals);
-  const double t1 = all.elapsed().count();
 
   const int steps = settings.recipe.whole.refinerSteps;
   context.log.info("training the refiner for {} steps, on {} pictures", steps,
                    planned.refiner.channels() == 1 ? "grey" : "colour");
   const Variation& variation = settings.recipe.variation;
   const CropVariation cropVariation{
-      TUNED(ROT, 1) * variation.rotation,
-      TUNED(TURNS, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects)) > 0,
+      variation.rotation, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects),
       variation.lighting, variation.noise};
   const Random random(settings.seed, Draw::refiner);
   constexpr size_t mostPictureBytes = 1 << 30;
@@ -92,15 +91,16 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
   context.engines.withNetworks([&](const NetworkEngineMaker& make) {
     const std::unique_ptr<NetworkEngine> engine = make();
     PictureAtlas atlas(*engine);
-    const std::vector<TrainingScene> scenes = SceneLoading{inputs,
-                                                   classes,
-                                                   planned,
-                                                   context.engines.makeDetector,
-                                                   std::min(mostPictureBytes, context.budget.forChecks()),
-                                                   random[1],
-                                                   context.stop,
-                                                   context.log}
-                                          .loadInto(atlas);
+    const std::vector<TrainingScene> scenes =
+        SceneLoading{inputs,
+                     classes,
+                     planned,
+                     context.engines.makeDetector,
+                     std::min(mostPictureBytes, context.budget.forChecks()),
+                     random[1],
+                     context.stop,
+                     context.log}
+            .loadInto(atlas);
     const Stopwatch watch;
     Seconds lastTold{};
     const auto tell = [&](double share) {
@@ -110,9 +110,6 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
     };
     model = std::make_shared<WholeDetector>(planned);
     RefinerTraining{*engine, scenes, cropVariation, steps, random[2], context.stop, tell}.train(*model);
-    if (TUNED(DEBUG, 0))
-      fprintf(stderr, "DBG proposals %.2f load %.2f net %.2f\n", t1,
-              (all.elapsed() - watch.elapsed()).count() - t1, watch.elapsed().count());
   });
   context.emit(TimeLeft{});
   return model;

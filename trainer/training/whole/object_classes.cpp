@@ -5,7 +5,6 @@
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
 #include "trainer/refiner/scored_boxes.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -34,16 +33,14 @@ std::map<std::string, std::string> spellingsOf(std::span<const ObjectPatch> obje
 
 }  // namespace
 
-void requireFittingLabels(std::span<const ObjectPatch> objects, const TrainingSettings& settings, const Log& log) {
+void requireFittingLabels(std::span<const ObjectPatch> objects, std::span<const std::string> chosen,
+                          const Log& log) {
   std::map<std::string, std::string> spellings = spellingsOf(objects);
   const bool someLackLabels = spellings.erase("") > 0;
   if (spellings.size() < 2) return;
-  const bool wereChosen = !settings.positives.reading.classes.empty();
-  if (!settings.trainsWhole && !wereChosen)
-    throw UsageError("the objects are crops with several labels. Choose with `classes`, or tell them apart with `refiner`");
-  if (!settings.trainsWhole) return;
-  if (someLackLabels && !wereChosen) {
-    throw UsageError("some objects have no label, and the others have several. Label them all, or choose with `classes`");
+  if (someLackLabels && chosen.empty()) {
+    throw UsageError(
+        "some objects have no label, and the others have several. Label them all, or choose with `classes`");
   }
   if (someLackLabels) return log.warn("some objects have no label, so all the chosen classes count as one");
   if (spellings.size() > mostClasses) {
@@ -95,8 +92,7 @@ PyramidOptions sizesToSearch(std::span<const ObjectPatch> objects, const ObjectC
     return Size{cvRound(scale * window.width), cvRound(scale * window.height)};
   };
   // Large windows are few, so room above costs little.
-  return {.minSize = windowTimes(std::max(1.0, least / TUNED(ROOM, 1.3))),
-          .maxSize = windowTimes(most * 1.6)};
+  return {.minSize = windowTimes(std::max(1.0, least / 1.3)), .maxSize = windowTimes(most * 1.6)};
 }
 
 double overlapOfNeighbours(const ImageStore& pictures) {
@@ -111,7 +107,7 @@ double overlapOfNeighbours(const ImageStore& pictures) {
   }
   std::ranges::sort(overlaps, std::greater());
   const double crowded = overlaps.empty() ? 0 : overlaps[overlaps.size() / 50];
-  return std::round(100 * std::clamp(crowded + 0.1, TUNED(NMS, 0.25), 0.6)) / 100;
+  return std::round(100 * std::clamp(crowded + 0.1, 0.25, 0.6)) / 100;
 }
 
 bool pointAnyWay(std::span<const ObjectPatch> objects) {
@@ -134,7 +130,6 @@ bool pointAnyWay(std::span<const ObjectPatch> objects) {
     cv::rotate(thumbnails[i], turned, cv::ROTATE_90_CLOCKWISE);
     if (nearestTo(turned) < nearestTo(thumbnails[i])) ++nearerTurned;
   }
-  if (TUNED(DEBUG, 0)) fprintf(stderr, "DBG turned %.2f\n", 1.0 * nearerTurned / count);
   // Without an upright it would be half.
   return 4 * nearerTurned > count;
 }

@@ -7,12 +7,13 @@
 #include "samples/windows/image_store.hpp"
 #include "samples/windows/object_patch.hpp"
 #include "trainer/model/whole_detector.hpp"
-#include "trainer/training/options/settings.hpp"
 
 namespace cascade {
 
-/// Throws if the objects have several labels, which the run can neither tell apart nor was told to take as one.
-void requireFittingLabels(std::span<const ObjectPatch> objects, const TrainingSettings& settings, const Log& log);
+/// Throws if the objects have several labels, which a detector cannot tell apart and which were not `chosen`
+/// as one.
+void requireFittingLabels(std::span<const ObjectPatch> objects, std::span<const std::string> chosen,
+                          const Log& log);
 
 /// The objects' labels, in which letter case does not count.
 class ObjectClasses {

@@ -10,7 +10,6 @@
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
-#include "trainer/refiner/tuned.hpp"
 
 namespace cascade {
 namespace {
@@ -63,9 +62,9 @@ LoadedScene cutOutOf(const LoadedScene& whole, size_t object, const WholeDetecto
   cv::Rect around = cv::Rect(scaledAboutCentre(shrunk(box), 2 * model.context)) & cv::Rect({}, level.size());
   if (around.empty()) around = {{}, level.size()};
   TrainingScene scene{.levels = {},
-              .classes = {whole.scene.classes[object]},
-              .isHeldOut = whole.scene.isHeldOut,
-              .isCutOut = true};
+                      .classes = {whole.scene.classes[object]},
+                      .isHeldOut = whole.scene.isHeldOut,
+                      .isCutOut = true};
   scene.labels.objects = {shrunk(box) - cv::Point2f(around.tl())};
   for (const std::vector<cv::Rect2f>* others : {&labels.objects, &labels.ignored}) {
     for (const cv::Rect2f& other : *others) {
@@ -114,14 +113,15 @@ WholeDetector withoutLastThreshold(WholeDetector model) {
 /// What finds the false alarms to train on.
 struct LaxProposals {
   explicit LaxProposals(const SceneLoading& loading)
-      : model(withoutLastThreshold(loading.model)), detector(loading.makeDetector(FlatCascade(model.proposals))) {}
+      : model(withoutLastThreshold(loading.model)),
+        detector(loading.makeDetector(FlatCascade(model.proposals))) {}
 
   WholeDetector model;
   std::unique_ptr<WindowDetector> detector;
 };
 
-std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoading& loading, const LaxProposals& lax,
-                                  size_t windowCount) {
+std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoading& loading,
+                                  const LaxProposals& lax, size_t windowCount) {
   const WholeDetector& model = loading.model;
   const ImageStore::Background& stored = picture.get();
   LoadedScene whole(pixelsOf(picture, model.refiner.channels()),
@@ -138,10 +138,11 @@ std::vector<LoadedScene> scenesOf(const StoredPicture& picture, const SceneLoadi
   };
   const PyramidOptions& pyramid = model.search.pyramid;
   const RankedWindows ranked(lax.model, *lax.detector, asView(withChannels(whole.levels[0], 1)),
-                    {pyramid.scaleFactor, shrunk(pyramid.minSize), shrunk(pyramid.maxSize)});
+                             {pyramid.scaleFactor, shrunk(pyramid.minSize), shrunk(pyramid.maxSize)});
   // Held-out pictures get as many as a detector would look at.
   const size_t asDetected = picture.isHeldOut ? model.search.windows + 40 * stored.labels.objects.size() : 0;
-  whole.scene.windows = Suppression(ranked, model.search.windowOverlap).take(std::max(windowCount, asDetected));
+  whole.scene.windows =
+      Suppression(ranked, model.search.windowOverlap).take(std::max(windowCount, asDetected));
   scenes.push_back(std::move(whole));
   return scenes;
 }
@@ -178,7 +179,8 @@ std::vector<TrainingScene> SceneLoading::loadInto(PictureAtlas& atlas) const {
 
   const std::vector<StoredPicture> pictures = picturesToLoad(*this);
   const size_t wholeCount = std::ranges::count(pictures, true, &StoredPicture::isWhole);
-  const size_t windowCount = std::clamp<size_t>(TUNED(POOL, 250000) / wholeCount, 32, 1500);
+  constexpr size_t windowsInAll = 250'000;
+  const size_t windowCount = std::clamp<size_t>(windowsInAll / wholeCount, 32, 1500);
   const LaxProposals lax(*this);
   size_t next = 0;
   std::set<uint64_t> sources;
