@@ -102,11 +102,18 @@ TEST_CASE("The default recipe finds real number plates, within its budget", "[da
   const fs::path plates = fs::absolute(dataFolder() / "objects/plates");
   const ScratchFolder out;
   fs::create_directory_symlink(plates, out / "plates");
-  REQUIRE(runIn(out.path(), "train-cascade --positives plates/train.dat -data . --no-refiner").exitCode == 0);
+  REQUIRE(
+      runIn(out.path(), "train-cascade --positives plates/train.dat -data . --refiner-steps 300").exitCode ==
+      0);
   runIn(out.path(), "validate-cascade --model cascade.xml --truth plates/test.dat --json figures.json");
   const auto figures = nlohmann::json::parse(readFile(out / "figures.json"))["models"][0];
   CHECK(figures["average_precision"].get<double>() > 0.93);
   CHECK(figures["features_per_window"].get<double>() <= 50);
+  runIn(out.path(), "validate-cascade --model . --truth plates/test.dat --json whole.json");
+  const auto whole = nlohmann::json::parse(readFile(out / "whole.json"))["models"][0];
+  CHECK(whole["average_precision"].get<double>() > 0.97);
+  CHECK(whole["coco_average_precision"].get<double>() >
+        figures["coco_average_precision"].get<double>() + 0.1);
 }
 
 TEST_CASE("A small recipe on 200 faces beats the recorded run on all of them", "[data]") {
@@ -117,9 +124,10 @@ TEST_CASE("A small recipe on 200 faces beats the recorded run on all of them", "
     put(out / "few" / name, readFile(faces / "positives" / name));
   }
   fs::create_directory_symlink(fs::absolute(faces), out / "faces");
-  const ProcessResult trained = runIn(out.path(),
-                                      "train-cascade --recipe fast --positives few --negatives "
-                                      "faces/backgrounds -data . -numPos 3000 -numNeg 3000 --mine 100");
+  const ProcessResult trained =
+      runIn(out.path(),
+            "train-cascade --recipe fast --positives few --negatives "
+            "faces/backgrounds -data . -numPos 3000 -numNeg 3000 --mine 100 --no-refiner");
   REQUIRE(trained.exitCode == 0);
   runIn(out.path(),
         "validate-cascade --model cascade.xml --truth faces/test.dat --iou 0.3 --json figures.json");

@@ -166,9 +166,9 @@ TEST_CASE("One positive is enough, with a warning that none is held out") {
   const RecipeWorkspace workspace;
   cv::RNG random(1);
   put(workspace / "one/logo.png", drawClutter({30, 20}, random));
-  const ProcessResult result = runIn(
-      workspace.path(),
-      "train-cascade --positives one --negatives bg -data out -numPos 200 -numNeg 200 --mine 1 -numStages 2");
+  const ProcessResult result = runIn(workspace.path(),
+                                     "train-cascade --positives one --negatives bg -data out -numPos 200 "
+                                     "-numNeg 200 --mine 1 -numStages 2 --refiner-steps 2");
   CHECK(result.exitCode == 0);
   CHECK_CONTAINS(result.errors, "no object can be held out");
 }

@@ -301,6 +301,7 @@ TEST_CASE("One Detector serves several threads") {
 TEST_CASE("The library's sources spell no flag, and every option that they name exists") {
   const std::regex literal(R"re("(?:\\.|[^"\\])*")re");
   const std::regex flag(R"re([ "]--?[a-z][a-zA-Z-]*[ ",.])re");
+  const Fields ofOneProgram{action("pictures", "", {})};
   size_t named = 0;
   for (const char* folder : {"features", "samples", "trainer", "gpu"}) {
     for (const std::filesystem::path& file :
@@ -316,7 +317,7 @@ TEST_CASE("The library's sources spell no flag, and every option that they name 
           const bool isCommand = contains(text, "-cascade -") || contains(text, "create-samples -");
           if (!isCommand && contains(text, "-")) CHECK(!std::regex_search(text, flag));
           if (!contains(text, "`") || contains(text, "`{") || contains(text, "`bgcolor`")) continue;
-          CHECK(!contains(withFlags(text), "`"));
+          CHECK(!contains(withFlags(text, ofOneProgram), "`"));
           ++named;
         }
       }

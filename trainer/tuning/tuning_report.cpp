@@ -1,10 +1,11 @@
 #include "trainer/tuning/tuning_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
 #include "trainer/refiner/refined_detection.hpp"
+#include "trainer/training/options/option_values.hpp"
 
 namespace cascade {
 namespace {
@@ -19,12 +20,12 @@ std::string sizeOrDash(cv::Size size) {
 }
 
 std::string flagsOf(const DetectOptions& options) {
-  std::string flags = fmt::format("--scale-factor {}", options.scaleFactor.value_or(0));
-  if (options.minSize != cv::Size()) flags += " --min-size " + sizeOrDash(options.minSize);
-  if (options.maxSize != cv::Size()) flags += " --max-size " + sizeOrDash(options.maxSize);
-  if (options.windows) flags += fmt::format(" --windows {}", *options.windows);
-  if (options.minNeighbors) flags += fmt::format(" --min-neighbors {}", *options.minNeighbors);
-  return flags;
+  OptionValues values{{"scale_factor", fmt::to_string(options.scaleFactor.value_or(0))}};
+  if (options.minSize != cv::Size()) values.emplace_back("min_size", sizeOrDash(options.minSize));
+  if (options.maxSize != cv::Size()) values.emplace_back("max_size", sizeOrDash(options.maxSize));
+  if (options.windows) values.emplace_back("windows", fmt::to_string(*options.windows));
+  if (options.minNeighbors) values.emplace_back("min_neighbors", fmt::to_string(*options.minNeighbors));
+  return fmt::to_string(fmt::join(asFlags(values), " "));
 }
 
 /// As detector.json has them, where the sizes are those of windows. Null unless it is a whole detector's.
