@@ -76,9 +76,13 @@ std::string shellWord(const std::filesystem::path& path) {
 
 std::string detectorText(const DetectorReady& detector) {
   const auto& [folder, labels, minScore, heldOut] = detector;
+  std::vector<std::string> shown = labels;
+  for (std::string& label : shown) {
+    if (label.find(',') != std::string::npos) label = fmt::format("\"{}\"", label);
+  }
   std::string lines =
       fmt::format("WHOLE DETECTOR, at a score of {:g} and more:\nlabels:      {}\nheld out:    {}\n",
-                  minScore, fmt::join(labels, ", "), heldOutText(heldOut));
+                  minScore, fmt::join(shown, ", "), heldOutText(heldOut));
   if (heldOut && heldOut->pictures > 0)
     lines += fmt::format("             average precision {:.3f}\n", heldOut->averagePrecision);
   if (folder.empty()) return lines;

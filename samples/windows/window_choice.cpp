@@ -2,6 +2,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include <map>
+
+#include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
 
 namespace cascade {
@@ -28,6 +31,27 @@ double medianOf(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+/// A measure of each object, by its label in lower case.
+using ByClass = std::map<std::string, std::vector<double>>;
+
+/// That of the small objects, which come first in `order`: of all, or of a class whose objects are smaller.
+double ofSmallObjects(ByClass classes, const auto& order) {
+  // Fewer may be slips of the mouse.
+  constexpr size_t fewestOfAClass = 5;
+  const auto ofSmall = [&](std::vector<double>& values) {
+    std::ranges::sort(values, order);
+    return values[values.size() / smallOneIn];
+  };
+  std::vector<double> all;
+  std::vector<double> candidates;
+  for (auto& [label, values] : classes) {
+    all.insert(all.end(), values.begin(), values.end());
+    if (values.size() >= fewestOfAClass) candidates.push_back(ofSmall(values));
+  }
+  candidates.push_back(ofSmall(all));
+  return std::ranges::min(candidates, order);
+}
+
 /// The boxes in an even sample of a set's images.
 struct BoxSample {
   explicit BoxSample(const ImageSet& set) {
@@ -46,7 +70,9 @@ struct BoxSample {
       for (const auto& [box, origin, label] : boxes) {
         aspects.push_back(std::clamp(1.0 * box.width / box.height, 1 / longestAspect, longestAspect));
         areas.push_back(box.area());
-        if (!fillsPicture(box.size(), size)) areasInScenes.push_back(box.area());
+        if (fillsPicture(box.size(), size)) continue;
+        areasInScenes[lowerCase(label)].push_back(box.area());
+        ++inScenes;
       }
     }
   }
@@ -54,7 +80,8 @@ struct BoxSample {
   static constexpr double longestAspect = 8;
   std::vector<double> aspects;
   std::vector<double> areas;
-  std::vector<double> areasInScenes;  ///< without those of crops
+  ByClass areasInScenes;  ///< without those of crops
+  size_t inScenes = 0;
 };
 
 double usualAreaFor(const BoxSample& boxes) {
@@ -65,9 +92,8 @@ double usualAreaFor(const BoxSample& boxes) {
 /// OpenCV finds nothing much smaller than the window, and looks four times as densely at what is twice its
 /// size. So the window is half as large as the small objects, unless that leaves too few pixels to tell them
 /// by.
-double areaToFind(std::vector<double> areas) {
-  std::ranges::sort(areas);
-  const double smallSide = std::sqrt(areas[areas.size() / smallOneIn]);
+double areaToFind(const ByClass& areas) {
+  const double smallSide = std::sqrt(ofSmallObjects(areas, std::less()));
   const double leastSide = std::clamp(1.25 * smallSide, 10.0, 16.0);
   const double side = std::clamp(smallSide * 0.5, leastSide, 36.0);
   return side * side;
@@ -101,20 +127,20 @@ Size windowForObjects(const ImageSet& set, Size given) {
 
 Size windowToFindObjects(const ImageSet& set, Size given) {
   const BoxSample boxes(set);
-  const bool knowsSizes = 2 * boxes.areasInScenes.size() > boxes.areas.size();
+  const bool knowsSizes = 2 * boxes.inScenes > boxes.areas.size();
   return completed(given, knowsSizes ? areaToFind(boxes.areasInScenes) : usualAreaFor(boxes),
                    boxes.aspects.empty() ? 1 : middleAspect(boxes.aspects));
 }
 
 int usefulPictureSide(std::span<const ObjectPatch> objects, Size window) {
-  std::vector<double> sides(objects.size());
-  std::ranges::transform(objects, sides.begin(), [&](const ObjectPatch& object) {
-    return 3 * std::max(object.image.width, object.image.height) / scaleToMatch(object.labelled, window);
-  });
-  std::ranges::sort(sides, std::greater());
+  ByClass sides;
+  for (const ObjectPatch& object : objects) {
+    sides[lowerCase(object.label)].push_back(3 * std::max(object.image.width, object.image.height) /
+                                             scaleToMatch(object.labelled, window));
+  }
   // Smaller pictures are quick to search as they are.
   constexpr int least = 640;
-  return std::max(least, cvCeil(sides[sides.size() / smallOneIn]));
+  return std::max(least, cvCeil(ofSmallObjects(sides, std::greater())));
 }
 
 std::vector<Size> shapesWithArea(size_t area) {

@@ -89,10 +89,30 @@ TEST_CASE("Crops give a whole detector too, which finds their objects in picture
     options.negatives.add(pixels.rowRange(60, 120));
   }
   const Model model = train(crops, options, {.device = "cpu"}).model;
-  REQUIRE(model.isWhole());
+  const ScratchFolder folder;
+  model.save(folder.path());
+  CHECK(Model::load(folder.path()).isWhole());
+  CHECK(!nlohmann::json::parse(readFile(folder / "detector.json")).at("held_out").contains("precision"));
   Dataset unseen = ringsAndBars(20, random);
   unseen.reading.classes = {"ring"};
   CHECK(validate(model, unseen, {}, {.device = "cpu"}).averagePrecision > 0.9);
+}
+
+TEST_CASE("Held-out false alarms count in labelled pictures that are no negatives", "[long]") {
+  cv::RNG random(6);
+  TrainOptions options = briefOptions(100);
+  options.negatives.add(drawClutter({160, 120}, random));
+  Dataset data = ringsAndBars(60, random);
+  // Two rings in three have no box, and so are found wrongly.
+  for (Dataset::Picture& picture : data.pictures)
+    picture = {picture.pixels, {{picture.boxes.value_or(std::vector<cv::Rect>()).at(0)}}};
+
+  std::optional<HeldOutQuality> quality;
+  train(data, options, {.device = "cpu", .onEvent = [&](const Event& event) {
+                          if (const auto* ready = std::get_if<DetectorReady>(&event))
+                            quality = ready->heldOut;
+                        }});
+  CHECK(quality.value_or(HeldOutQuality()).averagePrecision == Approx(0.5).margin(0.4));
 }
 
 TEST_CASE("Labels that a run cannot use are refused before it trains", "[long]") {

@@ -4,6 +4,7 @@
 
 #include "features/base/opencv_view.hpp"
 #include "samples/augmentation/sheets.hpp"
+#include "samples/formats/read_dataset.hpp"
 #include "samples/windows/window_choice.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
@@ -141,6 +142,27 @@ TEST_CASE("A recipe's window follows the small objects' size, and lies between t
   CHECK(windowFor("0 0 60 60 100 0 240 60", {0, 10}) == Size{20, 10});
   // Crops say nothing of the size at which objects are met.
   CHECK(windowFor("0 0 1200 900 0 0 1200 900") == Size{28, 21});
+}
+
+TEST_CASE(
+    "A rare class of small objects decides the window and the pictures' size, but a few strays do not") {
+  Inputs inputs;
+  inputs.picture("a.png", {1200, 900});
+  const auto choicesWith = [&](int small) {
+    std::string table = "filename,class,xmin,ymin,xmax,ymax\n";
+    for (int i = 0; i < 200; ++i) {
+      const int side = i < small ? 20 : 200;
+      table += fmt::format("a.png,{},{},0,{},{}\n", i < small ? "small" : "large", i, i + side, side);
+    }
+    inputs.text("boxes.csv", table);
+    const ImageSet set =
+        readDataset({{inputs / "boxes.csv"}}, Purpose::objects, {.takesSeveralClasses = true});
+    const Size window = windowToFindObjects(set, {});
+    return std::pair(window,
+                     usefulPictureSide(cutCrops(set, window, Fit::matchArea, SIZE_MAX, {}).patches, window));
+  };
+  CHECK(choicesWith(5) == std::pair(Size{16, 16}, 2880));
+  CHECK(choicesWith(4) == std::pair(Size{36, 36}, 648));
 }
 
 TEST_CASE("A patch has the area of its box, and large pictures shrink until objects are three windows wide") {

@@ -101,6 +101,22 @@ TEST_CASE("Pictures that the refiner has no room for give it their objects, pixe
   const std::multiset<uint64_t> all = objectsWithin(1 << 30, 12);
   CHECK(all.size() == 12);
   CHECK(objectsWithin(600'000, 4) == all);
+
+  // Hard negatives that are among the other pictures come first, and once.
+  files.write("empty.dat", 9, [](cv::RNG& random) { return Scene{drawClutter({320, 240}, random), {}}; });
+  const ImageSet empty = readDataset({{files / "empty.dat"}}, Purpose::backgrounds);
+  const ImageStore backgrounds(empty, {.window = {15, 12}, .keepsObjects = true});
+  for (size_t i = 0; i < 3; ++i) {
+    const ImageStore hard({"hard", {empty.entries[i]}}, {.window = {15, 12}, .keepsObjects = true});
+    const auto scenesWithin = [&](size_t budget) {
+      return SceneLoading{{{}, backgrounds, &hard}, ObjectClasses({}), model, makeCpuDetector, budget,
+                          Random(0, Draw::refiner)}
+          .loadInto(atlas);
+    };
+    CHECK(scenesWithin(1 << 30).size() == 9);
+    const PlacedPicture first = scenesWithin(1).at(0).levels[0];
+    CHECK(cv::norm(asMat({first.pixels, asSize(first.size)}), asMat(hard.load(0).view)) == 0);
+  }
 }
 
 TEST_CASE("Calibration finds the scale and the shifts that the outcomes were drawn with") {

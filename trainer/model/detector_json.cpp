@@ -156,16 +156,34 @@ SearchSettings searchIn(const JsonSection& search) {
 
 HeldOutQuality qualityIn(const JsonSection& figures) {
   const Measured ofModel = figures.flag("seen_in_training") ? Measured::modelOnSeen : Measured::model;
+  const auto ofPictures = [&](const char* key) {
+    return figures.integer("pictures", {0, INT32_MAX}) > 0 ? figures.number(key, {}) : 0;
+  };
   return {.objects = static_cast<size_t>(figures.integer("objects", {0, INT32_MAX})),
           .pictures = static_cast<size_t>(figures.integer("pictures", {0, INT32_MAX})),
-          .precision = figures.number("precision", {}),
+          .precision = ofPictures("precision"),
           .recall = figures.number("recall", {}),
           .falsePerPicture = figures.number("false_positives_per_image", {}),
-          .averagePrecision = figures.number("average_precision", {}),
+          .averagePrecision = ofPictures("average_precision"),
           .measured = figures.flag("trial_model") ? Measured::trialModel : ofModel};
 }
 
 }  // namespace
+
+nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut) {
+  if (!heldOut) return {};
+  const auto ofPictures = [hasPictures = heldOut->pictures > 0](double figure) {
+    return hasPictures ? nlohmann::ordered_json(figure) : nlohmann::ordered_json();
+  };
+  return {{"objects", heldOut->objects},
+          {"pictures", heldOut->pictures},
+          {"precision", ofPictures(heldOut->precision)},
+          {"recall", heldOut->recall},
+          {"false_positives_per_image", heldOut->falsePerPicture},
+          {"average_precision", ofPictures(heldOut->averagePrecision)},
+          {"trial_model", heldOut->measured == Measured::trialModel},
+          {"seen_in_training", heldOut->measured == Measured::modelOnSeen}};
+}
 
 std::string detectorJson(const WholeDetector& detector, const FileHashes& hashes) {
   std::vector<std::string> labels(detector.labels.size());
@@ -178,15 +196,9 @@ std::string detectorJson(const WholeDetector& detector, const FileHashes& hashes
            {"mirrors", detector.mirrors},
            {"crop", {{"side", detector.refiner.side}, {"channels", detector.refiner.channels()}}},
            {"source", detector.source}};
-  if (const std::optional<HeldOutQuality>& quality = detector.heldOut) {
-    all["held_out"] = {{"objects", quality->objects},
-                       {"pictures", quality->pictures},
-                       {"precision", quality->precision},
-                       {"recall", quality->recall},
-                       {"false_positives_per_image", quality->falsePerPicture},
-                       {"average_precision", quality->averagePrecision},
-                       {"trial_model", quality->measured == Measured::trialModel},
-                       {"seen_in_training", quality->measured == Measured::modelOnSeen}};
+  const nlohmann::ordered_json figures = heldOutJson(detector.heldOut);
+  for (const auto& figure : figures.items()) {
+    if (!figure.value().is_null()) all["held_out"][figure.key()] = figure.value();
   }
   all["hashes"] = hashes;
   all["hashes"]["settings"] = hashOfSettings(all);

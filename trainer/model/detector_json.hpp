@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 
 #include "trainer/model/whole_detector.hpp"
 
@@ -17,6 +18,9 @@ struct DetectorRecord {
   FileHashes hashes;
   bool isEdited = false;  ///< since it was written
 };
+
+/// As the manifest and the JSON log have them too.
+nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut);
 
 /// It keeps to what cv::FileStorage reads, and so has no null.
 std::string detectorJson(const WholeDetector& detector, const FileHashes& hashes);

@@ -37,11 +37,11 @@ HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner,
     truths.push_back(scene.classes.front());
   }
   // Where enough objects lie in pictures, crops would only blur what those show.
-  hasCrops_ = crops.size() > std::reduce(objectCounts_.begin(), objectCounts_.end());
+  hasCrops_ = pictures_ > 0 && crops.size() > std::reduce(objectCounts_.begin(), objectCounts_.end());
   const cv::Mat1f outputs = hasCrops_ ? runner.run(crops) : cv::Mat1f();
   for (int i = 0; i < outputs.rows; ++i) {
     // As if there were one object to a background.
-    const double weight = static_cast<double>(pictures_) / outputs.rows;
+    const double weight = backgrounds() / outputs.rows;
     judgements_.push_back({{outputs[i], outputs[i] + objectCounts_.size()}, truths[i], weight});
     ++objectCounts_[truths[i]];
   }
@@ -51,6 +51,7 @@ HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner,
 void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector& model,
                                  NetworkRunner& runner) {
   ++pictures_;
+  pixels_ += scene.size().area();
   for (const int label : scene.classes) ++objectCounts_[label];
   const Refinement refinement = refinementOf(scene, model, runner);
   std::vector<ScoredBox> passing = scene.windows;
@@ -69,7 +70,7 @@ void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector
         nearest != unfound.end() && overlapWith(*nearest) >= 0.5) {
       judgement.truth = scene.classes[nearest - unfound.begin()];
       *nearest = {};
-    } else if (const PictureLabels doubtful{{}, scene.labels.ignored, scene.labels.unlabelled};
+    } else if (const PictureLabels doubtful{{}, scene.labels.ignored, {}};
                !doubtful.allowNegative(found.box, {1, 1}, 0.5)) {
       continue;
     }
@@ -97,13 +98,14 @@ std::optional<HeldOutQuality> HeldOutScenes::quality(double minScore) const {
     precisions += precisionOverRecall(outcomes[i], objectCounts_[i]);
     ++classes;
   }
-  return HeldOutQuality{.objects = objects,
-                        .pictures = hasCrops_ ? 0 : pictures_,
-                        .precision = hits / std::max(1.0, hits + falseAlarms),
-                        .recall = hits / static_cast<double>(objects),
-                        .falsePerPicture = falseAlarms / static_cast<double>(std::max<size_t>(1, pictures_)),
-                        .averagePrecision = precisions / classes,
-                        .measured = Measured::trialModel};
+  return HeldOutQuality{
+      .objects = objects,
+      .pictures = hasCrops_ ? 0 : pictures_,
+      .precision = hasCrops_ ? 0 : hits / std::max(1.0, hits + falseAlarms),
+      .recall = hits / static_cast<double>(objects),
+      .falsePerPicture = falseAlarms / (hasCrops_ ? backgrounds() : static_cast<double>(pictures_)),
+      .averagePrecision = hasCrops_ ? 0 : precisions / classes,
+      .measured = Measured::trialModel};
 }
 
 }  // namespace cascade

@@ -21,9 +21,12 @@ class HeldOutScenes {
 
  private:
   void judgePicture(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner);
+  /// The pictures' area, in pictures of 512×512.
+  double backgrounds() const { return pixels_ / (512 * 512); }
 
   std::vector<size_t> objectCounts_;  ///< of each class
   size_t pictures_ = 0;
+  double pixels_ = 0;
   bool hasCrops_ = false;
   std::vector<Judgement> judgements_;
   Calibration calibration_;

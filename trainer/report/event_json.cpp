@@ -1,5 +1,6 @@
 #include "trainer/report/event_json.hpp"
 
+#include "trainer/model/detector_json.hpp"
 #include "trainer/training/folder/assessment_text.hpp"
 #include "trainer/training/options/option_values.hpp"
 

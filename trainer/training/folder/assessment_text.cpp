@@ -5,6 +5,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "trainer/model/detector_json.hpp"
 #include "trainer/training/options/field_tables.hpp"
 
 namespace cascade {
@@ -46,21 +47,6 @@ std::string assessmentText(const Assessment& assessment) {
       sizeOption("`max_size`", maxSize));
   for (const Advice& item : advice) lines += fmt::format("would help:  {}\n", item.text);
   return lines;
-}
-
-nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut) {
-  if (!heldOut) return {};
-  const auto ofPictures = [hasPictures = heldOut->pictures > 0](double figure) {
-    return hasPictures ? nlohmann::ordered_json(figure) : nlohmann::ordered_json();
-  };
-  return {{"objects", heldOut->objects},
-          {"pictures", heldOut->pictures},
-          {"precision", ofPictures(heldOut->precision)},
-          {"recall", heldOut->recall},
-          {"false_positives_per_image", heldOut->falsePerPicture},
-          {"average_precision", ofPictures(heldOut->averagePrecision)},
-          {"trial_model", heldOut->measured == Measured::trialModel},
-          {"seen_in_training", heldOut->measured == Measured::modelOnSeen}};
 }
 
 nlohmann::ordered_json assessmentJson(const Assessment& assessment) {

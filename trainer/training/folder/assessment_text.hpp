@@ -11,6 +11,5 @@ std::string assessmentText(const Assessment& assessment);
 std::string heldOutText(const std::optional<HeldOutQuality>& quality);
 /// As the manifest and the JSON log have it.
 nlohmann::ordered_json assessmentJson(const Assessment& assessment);
-nlohmann::ordered_json heldOutJson(const std::optional<HeldOutQuality>& heldOut);
 
 }  // namespace cascade

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "trainer/model/detector_json.hpp"
 #include "trainer/model/model_files.hpp"
 #include "trainer/training/folder/assessment_text.hpp"
 #include "trainer/training/options/option_values.hpp"

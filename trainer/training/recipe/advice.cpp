@@ -107,10 +107,11 @@ std::vector<Advice> adviceFor(const Evidence& evidence, bool firesEverywhere) {
   if (evidence.areInPictures) {
     const double tiny = shareOfObjects(
         evidence, [&](cv::Size box) { return std::cmp_less(2 * box.area(), evidence.window.area()); });
-    remedies.emplace(tiny, Advice{Remedy::largerObjects,
-                                  fmt::format("larger pictures, or a smaller `width` and `height`: {:.0f}% "
-                                              "of the objects are too small for a window of {}x{}",
-                                              100 * tiny, evidence.window.width, evidence.window.height)});
+    if (tiny > 0)
+      remedies.emplace(tiny, Advice{Remedy::largerObjects,
+                                    fmt::format("larger pictures, or a smaller `width` and `height`: {:.0f}% "
+                                                "of the objects are too small for a window of {}x{}",
+                                                100 * tiny, evidence.window.width, evidence.window.height)});
   }
   // The first, and a second if it matters.
   constexpr double matters = 0.03;

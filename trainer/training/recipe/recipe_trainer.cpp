@@ -197,8 +197,7 @@ std::optional<Assessment> RecipeTrainer::conclude(const Cascade& cascade, StopRe
 }
 
 std::shared_ptr<const WholeDetector> RecipeTrainer::trainWhole(std::shared_ptr<const WholeDetector> earlier) {
-  WholeInputs inputs{data_.objects(), context_.backgrounds,
-                     context_.settings.negatives().empty() ? nullptr : hardNegatives_};
+  WholeInputs inputs{data_.objects(), context_.backgrounds, hardNegatives_};
   const std::string source = sourceOfWhole(context_.settings, inputs);
   if (earlier && earlier->source == source) return earlier;
   for (const ObjectPatch& object : data_.heldOutObjects()) inputs.heldOutSources.insert(object.source);

@@ -85,16 +85,31 @@ std::vector<StoredPicture> picturesToLoad(const SceneLoading& loading) {
       pictures.push_back({store, i, store == &inputs.pictures && inputs.heldOutPictures.contains(i)});
   }
   size_t bytes = 0;
+  std::set<uint64_t> wholeHard;
+  std::set<uint64_t> heldOut;
+  std::set<uint64_t> leftOut;
+  for (const size_t i : inputs.heldOutPictures) heldOut.insert(inputs.pictures.backgrounds()[i].hash);
   for (StoredPicture& picture : pictures) {
-    const size_t limit = loading.budgetBytes / 4 * (picture.store == inputs.hardNegatives ? 1 : 3);
+    const bool isHard = picture.store == inputs.hardNegatives;
+    const uint64_t hash = picture.get().hash;
     const size_t more = bytesWithHalves(picture.get().size.area(), loading.model.refiner.channels());
-    picture.isWhole = bytes == 0 || bytes + more <= limit;
+    const bool fits = bytes == 0 || bytes + more <= loading.budgetBytes / 4 * (isHard ? 1 : 3);
+    // A picture that is in both stores is taken once.
+    const bool isRepeated =
+        (isHard ? heldOut : wholeHard).contains(hash) && (isHard || picture.get().labels.objects.empty());
+    picture.isWhole = fits && !isRepeated;
     if (picture.isWhole) bytes += more;
+    if (picture.isWhole && isHard) wholeHard.insert(hash);
+    if (picture.isWhole || isRepeated)
+      leftOut.erase(hash);
+    else
+      leftOut.insert(hash);
   }
-  if (const auto parted = std::ranges::count(pictures, false, &StoredPicture::isWhole); parted > 0) {
+  if (!leftOut.empty()) {
     loading.log.info(
-        "the refiner has room for {} MiB of pictures, so {} of the {} give it only their objects",
-        loading.budgetBytes >> 20, parted, pictures.size());
+        "the refiner has room for {} MiB of pictures, so {} of them give it only their objects, if they have "
+        "any",
+        loading.budgetBytes >> 20, leftOut.size());
   }
   std::erase_if(pictures,
                 [](const StoredPicture& each) { return !each.isWhole && each.get().labels.objects.empty(); });

@@ -12,7 +12,7 @@ namespace cascade {
 struct WholeInputs {
   std::span<const ObjectPatch> objects;
   const ImageStore& pictures;
-  const ImageStore* hardNegatives = nullptr;  ///< null if there are none besides `pictures`
+  const ImageStore* hardNegatives = nullptr;  ///< if there are any. They may be among `pictures` too.
   std::set<size_t> heldOutPictures = {};
   std::set<uint64_t> heldOutSources = {};  ///< of objects
 };
