@@ -48,7 +48,8 @@ void setRecipeDefaults(TrainingSettings& settings, ObjectSupply objects) {
                    .smoothing = 0.02};
   recipe.mostRecallLoss = 0.002;
   // Crops need a laxer cascade, since nothing shows how their objects look in pictures.
-  recipe.whole = {.refinerSteps = settings.given.refinerSteps.value_or(effort * byName(800, 2500, 8000)),
+  recipe.whole = {.refinerSteps = settings.given.refinerSteps.value_or((objects.inPictures ? 1 : effort) *
+                                                                       byName(800, 2500, 8000)),
                   .isWide = byName(false, false, true),
                   .windows = byName(96, 128, 256),
                   .scaleFactor = objects.inPictures ? byName(1.3, 1.3, 1.2) : byName(1.3, 1.2, 1.15),
