@@ -138,7 +138,7 @@ class Detector:
         return verdicts
 
     def look(self, levels: list[Array], boxes: Array, both_ways: bool) -> Array:
-        """A verdict on each box: its corrected x, y, width and height, a score, a label's number and the logits.
+        """A verdict on each box: its corrected x, y, width and height, a score, a label's number, the logits.
 
         If the boxes are verdicts themselves, their logits count for half.
         """
