@@ -150,9 +150,10 @@ TEST_CASE("False alarms are drawn mostly from those that score highest, but none
   FalseAlarms alarms;
   alarms.add(windows);
   alarms.rescore(count, Random(1, Draw::refiner), [](std::span<const SceneBox> places) {
-    std::vector<double> scores;
-    for (const SceneBox& place : places)
-      scores.push_back(place.scene == 7 ? 1e9 : static_cast<double>(place.scene));
+    std::vector<double> scores(places.size());
+    std::ranges::transform(places, scores.begin(), [](const SceneBox& place) {
+      return place.scene == 7 ? 1e9 : static_cast<double>(place.scene);
+    });
     return scores;
   });
   Random random(2, Draw::refiner);

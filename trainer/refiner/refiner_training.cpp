@@ -75,11 +75,16 @@ void RefinerTraining::train(WholeDetector& model) const {
   NetworkLearner learner(engine, model.refiner, batchSize);
   NetworkRunner runner(engine, model.refiner);
   BatchMaker batches(model, scenes, variation);
-  std::optional<HeldOutScenes> heldOut;
   Batch batch(batchSize);
-  for (int round = 1, step = 0; round <= rounds; ++round) {
-    const int first = step;
-    for (; step < steps * round / rounds; ++step) {
+  const auto stepsUpTo = [&](int round) { return steps * round / rounds; };
+  const auto trainRound = [&](int round) {
+    if (round > 0) {
+      // This takes a seventh of the time.
+      batches.falseAlarms().rescore(
+          static_cast<size_t>(stepsUpTo(round) - stepsUpTo(round - 1)) * batchSize / 2, random[2][round],
+          [&](std::span<const SceneBox> places) { return bestLogitsAt(places, scenes, model, runner); });
+    }
+    for (int step = stepsUpTo(round); step < stepsUpTo(round + 1); ++step) {
       throwIfStopped(stop);
       batches.fill(batch, random[0][step]);
       learner.step(batch, ratesAt(step, steps));
@@ -87,18 +92,13 @@ void RefinerTraining::train(WholeDetector& model) const {
     }
     model.refiner = withEdgesInCrop(learner.averaged(), model.context);
     runner.load(model.refiner);
-    if (round == roundsBeforeMeasuring) {
-      heldOut.emplace(model, runner, scenes, batches, random[1]);
-      batches.addHeldOut();
-    }
-    if (round == rounds) break;
-    // This takes a seventh of the time.
-    batches.falseAlarms().rescore(
-        static_cast<size_t>(step - first) * batchSize / 2, random[2][round],
-        [&](std::span<const SceneBox> places) { return bestLogitsAt(places, scenes, model, runner); });
-  }
-  heldOut->calibration().applyTo(model.refiner);
-  model.heldOut = heldOut->quality(model.search.minScore);
+  };
+  for (int round = 0; round < roundsBeforeMeasuring; ++round) trainRound(round);
+  const HeldOutScenes heldOut(model, runner, scenes, batches, random[1]);
+  batches.addHeldOut();
+  for (int round = roundsBeforeMeasuring; round < rounds; ++round) trainRound(round);
+  heldOut.calibration().applyTo(model.refiner);
+  model.heldOut = heldOut.quality(model.search.minScore);
 }
 
 }  // namespace cascade

@@ -64,7 +64,8 @@ int ObjectClasses::numberOf(const std::string& label) const {
   return found == numbers_.end() ? 0 : found->second;
 }
 
-std::vector<ObjectPatch> withClassesEvened(std::vector<ObjectPatch> objects, const ObjectClasses& classes) {
+std::vector<ObjectPatch> withClassesEvened(std::span<const ObjectPatch> objects,
+                                           const ObjectClasses& classes) {
   std::vector<double> counts(classes.names().size());
   for (const ObjectPatch& object : objects) ++counts[classes.numberOf(object.label)];
   std::vector<ObjectPatch> evened;

@@ -31,7 +31,8 @@ class ObjectClasses {
 };
 
 /// The same objects, with those of rare classes repeated.
-std::vector<ObjectPatch> withClassesEvened(std::vector<ObjectPatch> objects, const ObjectClasses& classes);
+std::vector<ObjectPatch> withClassesEvened(std::span<const ObjectPatch> objects,
+                                           const ObjectClasses& classes);
 
 /// The sizes of the windows that find objects like these, with room on both sides.
 PyramidOptions sizesToSearch(std::span<const ObjectPatch> objects, const ObjectClasses& classes, Size window,
