@@ -145,8 +145,8 @@ TEST_CASE("Calibration leaves room for doubt where the few held-out boxes were a
 
 TEST_CASE("False alarms are drawn mostly from those that score highest, but none takes all the draws") {
   constexpr size_t count = 4000;
-  std::vector<FalseAlarms::Scored> windows;
-  for (size_t i = 0; i < count; ++i) windows.push_back({{i, {}}, -1.0 * static_cast<double>(i)});
+  std::vector<FalseAlarms::Scored> windows(count);
+  for (size_t i = 0; i < count; ++i) windows[i] = {{i, {}}, -1.0 * static_cast<double>(i)};
   FalseAlarms alarms;
   alarms.add(windows);
   alarms.rescore(count, Random(1, Draw::refiner), [](std::span<const SceneBox> places) {
