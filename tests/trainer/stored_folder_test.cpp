@@ -1,8 +1,12 @@
 // Folders that users have stored must open in every later release. These texts must never be edited.
 
+#include <opencv2/imgproc.hpp>
+#include <regex>
+
 #include "features/base/files.hpp"
 #include "samples/windows/image_store.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/labelled_scenes.hpp"
 #include "tests/support/recipes.hpp"
 #include "trainer/training/folder/training_folder.hpp"
 
@@ -189,6 +193,43 @@ TEST_CASE("A recipe's folder of format version 1 opens whole, and trains on") {
   CHECK_CONTAINS(
       workspace.cook("out", "--recipe fast --extend base.xml --max-recall-loss 1 -numStages 2").errors,
       "has 2 stages after the 1 of");
+}
+
+TEST_CASE("A folder of several classes keeps the size of pictures that it was trained on") {
+  LabelledScenes files;
+  std::string table = "filename,class,xmin,ymin,xmax,ymax\n";
+  for (int i = 0; i < 15; ++i) {
+    cv::Mat image = drawClutter({800, 100}, files.random);
+    for (int k = 0; k < 8; ++k) {
+      // Too few to count among all objects, and enough to count as a class.
+      const bool isSmall = i < 5 && k == 0;
+      const int side = isSmall ? 24 : 72;
+      cv::circle(image, {100 * k + side / 2, side / 2}, side / 3, 255, side / 6);
+      table += fmt::format("{}.pgm,{},{},0,{},{}\n", i, isSmall ? "a" : "b", 100 * k, 100 * k + side, side);
+    }
+    put(files / fmt::format("{}.pgm", i), image);
+  }
+  const auto modelIn = [&](const std::string& folder, int stages, const char* classes) {
+    const ProcessResult result =
+        runIn(files.path(), fmt::format("train-cascade --positives boxes.csv -data {} -numStages {} {} -w 12 "
+                                        "-h 12 {} --hold-out 0  --no-refiner",
+                                        folder, stages, classes, RecipeWorkspace::cutDown));
+    CAPTURE(folder, stages, result.errors);
+    REQUIRE(result.exitCode == 0);
+    CHECK(result.errors.find("changed since") == std::string::npos);
+    return readFile(files / folder / "cascade.xml");
+  };
+  // Earlier releases shrank the pictures as if all objects had one label.
+  files.text("boxes.csv", std::regex_replace(table, std::regex(",a,"), ",b,"));
+  const std::string finished = modelIn("earlier", 1, "");
+  const std::string longer = modelIn("uninterrupted", 2, "");
+  files.text("boxes.csv", table);
+  constexpr const char* both = "--class a --class b";
+  CHECK(modelIn("earlier", 1, both) == finished);
+  CHECK(modelIn("earlier", 2, both) == longer);
+  const std::string present = modelIn("present", 1, both);
+  CHECK(present != finished);
+  CHECK(modelIn("present", 1, both) == present);
 }
 
 TEST_CASE("Fingerprints stay those that stored checkpoints hold") {

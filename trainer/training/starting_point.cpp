@@ -37,6 +37,7 @@ StartingPoint::StartingPoint(TrainingSettings given, const WeightClues& clues, c
   if (saved) {
     requireSameMethod(settings, cascade.base.get(), *saved);
     cascade = saved->cascade;
+    if (saved->checkpoint) settings.savedBackgrounds = saved->checkpoint->backgrounds;
     overridden = overriddenOptions(settings, cascade.params, log);
     if (const FeatureParams& features = cascade.params.features;
         features.type == FeatureType::haar &&

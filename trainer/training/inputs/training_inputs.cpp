@@ -145,6 +145,43 @@ ImageSet withPicturesOfObjects(ImageSet negatives, const ImageSet& annotated) {
   return negatives;
 }
 
+/// The annotated positives may shrink to `usefulSide`, unless that is 0.
+Negatives openNegatives(const TrainingSettings& settings, const Positives& positives, AnnotatedAs use,
+                        int usefulSide, const HostBudget& budget, const Runtime& runtime) {
+  const Dataset named = settings.negatives();
+  const Dataset& namedHard = settings.given.hardNegatives;
+  const auto read = [&](const Dataset& data) {
+    return readDataset(data, Purpose::backgrounds, {runtime.log});
+  };
+  if (named.empty() && namedHard.empty() && positives.annotated.entries.empty()) {
+    throw UsageError("`negatives` or `bg` is required, since the positives are not boxes in larger images");
+  }
+  const StoreOptions store{
+      positives.crops.windows.window(),  budget.forImages() / (namedHard.empty() ? 1 : 2),
+      settings.given.maxImageSize,       budget.forUncachedImages(),
+      use == AnnotatedAs::wholePictures, runtime.log};
+  ImageSet ordinary = positives.annotated;
+  for (ImageEntry& entry : ordinary.entries) entry.usefulSide = usefulSide;
+  if (!named.empty()) {
+    ordinary = store.keepsObjects ? withPicturesOfObjects(read(named), ordinary) : read(named);
+  }
+  if (namedHard.empty()) return {{std::move(ordinary), store, runtime.stop}, std::nullopt};
+  ImageStore hard(withBoxesIgnored(read(namedHard)), store, runtime.stop);
+  if (named.empty()) {
+    // The positives may be crops, with no rest.
+    ordinary.form = hard.set().form;
+    std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
+  }
+  return {{std::move(ordinary), store, runtime.stop}, std::move(hard)};
+}
+
+/// That of the releases which took the small objects of all classes together.
+int formerPictureSide(const Crops& crops) {
+  std::vector<ObjectPatch> objects = crops.patches;
+  for (ObjectPatch& object : objects) object.label.clear();
+  return usefulPictureSide(objects, crops.windows.window());
+}
+
 }  // namespace
 
 Positives readPositives(const TrainingSettings& settings, std::optional<Size> window,
@@ -169,35 +206,22 @@ std::vector<fs::path> inputFilesOf(const TrainingSettings& settings) {
 
 Negatives readNegatives(const TrainingSettings& settings, const Positives& positives, AnnotatedAs use,
                         const HostBudget& budget, const Runtime& runtime) {
-  const Dataset named = settings.negatives();
-  const Dataset& namedHard = settings.given.hardNegatives;
-  const auto read = [&](const Dataset& data) {
-    return readDataset(data, Purpose::backgrounds, {runtime.log});
+  const auto shrunkTo = [&](int side) {
+    return openNegatives(settings, positives, use, side, budget, runtime);
   };
-  if (named.empty() && namedHard.empty() && positives.annotated.entries.empty()) {
-    throw UsageError("`negatives` or `bg` is required, since the positives are not boxes in larger images");
+  const Crops& crops = positives.crops;
+  if (use != AnnotatedAs::wholePictures || !supplyOf(crops.patches).inPictures ||
+      !settings.given.extend.empty())
+    return shrunkTo(0);
+  const int side = usefulPictureSide(crops.patches, crops.windows.window());
+  // A folder keeps the size of pictures that it was trained on. Only their fingerprint tells which that is.
+  if (const int former = formerPictureSide(crops); settings.savedBackgrounds && former != side) {
+    for (const int tried : {side, former}) {
+      if (Negatives read = shrunkTo(tried); read.backgrounds.fingerprint() == settings.savedBackgrounds)
+        return read;
+    }
   }
-  const StoreOptions store{
-      positives.crops.windows.window(),  budget.forImages() / (namedHard.empty() ? 1 : 2),
-      settings.given.maxImageSize,       budget.forUncachedImages(),
-      use == AnnotatedAs::wholePictures, runtime.log};
-  ImageSet ordinary = positives.annotated;
-  const std::vector<ObjectPatch>& objects = positives.crops.patches;
-  if (store.keepsObjects && supplyOf(objects).inPictures && settings.given.extend.empty()) {
-    const int side = usefulPictureSide(objects, store.window);
-    for (ImageEntry& entry : ordinary.entries) entry.usefulSide = side;
-  }
-  if (!named.empty()) {
-    ordinary = store.keepsObjects ? withPicturesOfObjects(read(named), ordinary) : read(named);
-  }
-  if (namedHard.empty()) return {{std::move(ordinary), store, runtime.stop}, std::nullopt};
-  ImageStore hard(withBoxesIgnored(read(namedHard)), store, runtime.stop);
-  if (named.empty()) {
-    // The positives may be crops, with no rest.
-    ordinary.form = hard.set().form;
-    std::ranges::copy(hard.set().entries, std::back_inserter(ordinary.entries));
-  }
-  return {{std::move(ordinary), store, runtime.stop}, std::move(hard)};
+  return shrunkTo(side);
 }
 
 TrainingInputs::TrainingInputs(const TrainingSettings& given, Positives read, const HostBudget& budget,

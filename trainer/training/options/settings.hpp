@@ -1,6 +1,7 @@
 #pragma once
 
 #include "features/base/log.hpp"
+#include "samples/io/fingerprint.hpp"
 #include "samples/windows/crops.hpp"
 #include "trainer/interface/events.hpp"
 #include "trainer/training/options/recipe.hpp"
@@ -27,6 +28,7 @@ struct TrainingSettings {
   bool augments = false;       ///< a stage paints as many positives as it wants, however few the objects are
   bool choosesLength = false;  ///< the method decides how many stages the model needs
   bool trainsWhole = false;    ///< the run also gives a whole detector
+  std::optional<Fingerprint> savedBackgrounds = {};  ///< those of the stage that the run goes on from
 
   bool isClassic() const { return recipe.name == Recipe::classic; }
   /// Whether the window and the counts may follow the data. With only `vec` and `bg`, the defaults stand.
