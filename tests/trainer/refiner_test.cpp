@@ -117,6 +117,13 @@ TEST_CASE("Pictures that the refiner has no room for give it their objects, pixe
     const PlacedPicture first = scenesWithin(1).at(0).levels[0];
     CHECK(cv::norm(asMat({first.pixels, asSize(first.size)}), asMat(hard.load(0).view)) == 0);
   }
+
+  // One that is larger than the whole budget leaves room for the objects.
+  files.picture("large.pgm", {800, 600});
+  const ImageStore large({"hard", {{"", files / "large.pgm"}}}, {.window = {15, 12}, .keepsObjects = true});
+  const SceneLoading loading{{{}, pictures, &large}, ObjectClasses({}), model,
+                             makeCpuDetector,        600'000,           Random(0, Draw::refiner)};
+  CHECK(std::ranges::count(loading.loadInto(atlas), true, &TrainingScene::isCutOut) == 12);
 }
 
 TEST_CASE("Calibration finds the scale and the shifts that the outcomes were drawn with") {

@@ -86,20 +86,14 @@ std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context
       variation.rotation, planned.mirrors && !settings.given.rotation && pointAnyWay(inputs.objects),
       variation.lighting, variation.noise};
   const Random random(settings.seed, Draw::refiner);
-  constexpr size_t mostPictureBytes = 1 << 30;
+  const size_t pictureBytes = std::clamp<size_t>(context.budget.forChecks(), 1 << 20, 1 << 30);
   std::shared_ptr<WholeDetector> model;
   context.engines.withNetworks([&](const NetworkEngineMaker& make) {
     const std::unique_ptr<NetworkEngine> engine = make();
     PictureAtlas atlas(*engine);
     const std::vector<TrainingScene> scenes =
-        SceneLoading{inputs,
-                     classes,
-                     planned,
-                     context.engines.makeDetector,
-                     std::min(mostPictureBytes, context.budget.forChecks()),
-                     random[1],
-                     context.stop,
-                     context.log}
+        SceneLoading{inputs,       classes,   planned,      context.engines.makeDetector,
+                     pictureBytes, random[1], context.stop, context.log}
             .loadInto(atlas);
     const Stopwatch watch;
     Seconds lastTold{};

@@ -188,6 +188,8 @@ std::vector<TrainingScene> SceneLoading::loadInto(PictureAtlas& atlas) const {
   size_t bytes = 0;
   const auto place = [&](LoadedScene& loaded) {
     bytes += bytesWithHalves(loaded.levels[0].total(), model.refiner.channels());
+    // The first picture is taken however large it is, but must leave the objects their quarter.
+    if (!loaded.scene.isCutOut) bytes = std::min(bytes, budgetBytes / 4 * 3);
     for (const cv::Mat& level : loaded.levels) loaded.scene.levels.push_back(atlas.place(level));
     scenes.push_back(std::move(loaded.scene));
   };
