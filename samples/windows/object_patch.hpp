@@ -21,6 +21,11 @@ struct ObjectPatch {
 
   /// Whether the object came as a crop, rather than as a box in a whole picture.
   bool isCrop() const { return fillsPicture(labelled, image); }
+  /// All of them, if the box holds none.
+  cv::Mat pixelsInBox() const {
+    const cv::Rect inside = cv::Rect(box) & cv::Rect({}, pixels.size());
+    return inside.empty() ? pixels : pixels(inside);
+  }
 };
 
 /// A hash of the image's pixels, for `ObjectPatch::source`.

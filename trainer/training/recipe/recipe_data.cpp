@@ -18,12 +18,8 @@ Sides divide(const std::vector<Likeness>& items, const TrainingSettings& setting
 
 Sides divideObjects(const std::vector<ObjectPatch>& objects, const TrainingSettings& settings) {
   std::vector<Likeness> items(objects.size());
-  tbb::parallel_for(size_t{0}, items.size(), [&](size_t i) {
-    const ObjectPatch& object = objects[i];
-    const cv::Rect whole({}, object.pixels.size());
-    const cv::Rect inside = cv::Rect(object.box) & whole;
-    items[i] = {object.pixels(inside.empty() ? whole : inside), object.source};
-  });
+  tbb::parallel_for(size_t{0}, items.size(),
+                    [&](size_t i) { items[i] = {objects[i].pixelsInBox(), objects[i].source}; });
   Sides sides = divide(items, settings, 0);
   if (sides.heldOut.size() >= fewestHeldOut || !settings.given.extend.empty()) return sides;
   sides = {std::vector<size_t>(objects.size()), {}};

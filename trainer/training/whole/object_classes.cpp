@@ -12,11 +12,8 @@ namespace {
 /// The object in a few pixels, of one mean and deviation. Integers make it alike on all machines.
 cv::Mat1b thumbnailOf(const ObjectPatch& object) {
   constexpr int side = 12;
-  const cv::Rect whole({}, object.pixels.size());
-  const cv::Rect inside = cv::Rect(object.box) & whole;
   cv::Mat1b small;
-  cv::resize(object.pixels(inside.empty() ? whole : inside), small, {4 * side, 4 * side}, 0, 0,
-             cv::INTER_LINEAR_EXACT);
+  cv::resize(object.pixelsInBox(), small, {4 * side, 4 * side}, 0, 0, cv::INTER_LINEAR_EXACT);
   cv::resize(small, small, {side, side}, 0, 0, cv::INTER_AREA);
   const double mean = cv::sum(small)[0] / (side * side);
   const double deviation = std::sqrt(cv::norm(small, cv::NORM_L2SQR) / (side * side) - mean * mean + 1);
@@ -24,34 +21,28 @@ cv::Mat1b thumbnailOf(const ObjectPatch& object) {
   return small;
 }
 
-/// Each label in lower case, and as it was first spelt.
-std::map<std::string, std::string> spellingsOf(std::span<const ObjectPatch> objects) {
-  std::map<std::string, std::string> spellings;
-  for (const ObjectPatch& object : objects) spellings.try_emplace(lowerCase(object.label), object.label);
-  return spellings;
-}
-
 }  // namespace
 
 void requireFittingLabels(std::span<const ObjectPatch> objects, std::span<const std::string> chosen,
                           const Log& log) {
-  std::map<std::string, std::string> spellings = spellingsOf(objects);
-  const bool someLackLabels = spellings.erase("") > 0;
-  if (spellings.size() < 2) return;
-  if (someLackLabels && chosen.empty()) {
+  const ObjectClasses classes(objects);
+  if (classes.mergesLabels() && chosen.empty()) {
     throw UsageError(
         "some objects have no label, and the others have several. Label them all, or choose with `classes`");
   }
-  if (someLackLabels) return log.warn("some objects have no label, so all the chosen classes count as one");
-  if (spellings.size() > mostClasses) {
+  if (classes.mergesLabels())
+    return log.warn("some objects have no label, so all the chosen classes count as one");
+  if (classes.names().size() > mostClasses) {
     throw UsageError("the boxes have {} labels, and a detector takes up to {}. Choose with `classes`",
-                     spellings.size(), mostClasses);
+                     classes.names().size(), mostClasses);
   }
 }
 
 ObjectClasses::ObjectClasses(std::span<const ObjectPatch> objects) {
-  std::map<std::string, std::string> spellings = spellingsOf(objects);
-  if (spellings.erase("") > 0 && spellings.size() > 1) spellings.clear();
+  std::map<std::string, std::string> spellings;
+  for (const ObjectPatch& object : objects) spellings.try_emplace(lowerCase(object.label), object.label);
+  mergesLabels_ = spellings.erase("") > 0 && spellings.size() > 1;
+  if (mergesLabels_) spellings.clear();
   for (const auto& [key, spelling] : spellings) {
     numbers_[key] = static_cast<int>(names_.size());
     names_.push_back(spelling);

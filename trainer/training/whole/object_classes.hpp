@@ -24,10 +24,13 @@ class ObjectClasses {
   /// In alphabetical order, each as it was first spelt. Objects without labels are "object".
   const std::vector<std::string>& names() const { return names_; }
   int numberOf(const std::string& label) const;
+  /// Whether several labels became one class, since some objects have none.
+  bool mergesLabels() const { return mergesLabels_; }
 
  private:
   std::vector<std::string> names_;
   std::map<std::string, int> numbers_;
+  bool mergesLabels_ = false;
 };
 
 /// The same objects, with those of rare classes repeated.
