@@ -1,6 +1,5 @@
 #include "trainer/run_validation.hpp"
 
-#include <fmt/ranges.h>
 #include <tbb/task_arena.h>
 
 #include "features/base/errors.hpp"
@@ -45,7 +44,7 @@ RunValidation::RunValidation(const TrainingSettings& settings, Runtime& runtime)
       checks_(settings, set_, runtime) {
   if (set_.labels().size() > 1 && set_.chosen().empty() && !hasSeveralClasses(settings.positives)) {
     throw UsageError("the boxes of `validate` have several labels: {}. Choose with `classes`",
-                     shortened(fmt::to_string(fmt::join(set_.labels(), ", "))));
+                     listOfLabels(set_.labels()));
   }
   if (!settings.given.extend.empty()) runtime.guard->addInputs({modelFileAt(settings.given.extend)});
 }

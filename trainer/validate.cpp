@@ -53,7 +53,7 @@ Contender contenderOfResults(const fs::path& path, const ValidationSet& set, con
   runtime.guard->addInputs(results.files);
   if (!results.namesClasses && set.labels().size() > 1 && set.chosen().empty()) {
     throw UsageError("the boxes have several labels: {}, and {} gives none of them. Choose with `classes`",
-                     shortened(fmt::to_string(fmt::join(set.labels(), ", "))), path.string());
+                     listOfLabels(set.labels()), path.string());
   }
   return {path.string(), std::move(results), options.detection.minScore};
 }

@@ -7,6 +7,8 @@
 #include <opencv2/core/mat.hpp>
 #include <stdexcept>
 
+#include "features/base/input_limits.hpp"
+
 namespace cascade {
 
 template <class... Args>
@@ -16,14 +18,12 @@ void requireArgument(bool holds, fmt::format_string<Args...> otherwise, Args&&..
 
 /// Within these, positions in an image and its padding fit 32 bits.
 inline void requireImages(const std::vector<cv::Mat>& images) {
-  constexpr size_t mostPixels = size_t{1} << 28;
-  constexpr int longestSide = 65535;
   for (size_t i = 0; i < images.size(); ++i) {
     const cv::Mat& image = images[i];
     requireArgument(!image.empty() && image.dims == 2, "image {} is empty, or has more than 2 dimensions", i);
-    requireArgument(image.total() <= mostPixels && std::max(image.cols, image.rows) <= longestSide,
+    requireArgument(image.total() <= mostImagePixels && std::max(image.cols, image.rows) <= longestImageSide,
                     "image {} is {}x{}; the limits are {} pixels a side and {} in all", i, image.cols,
-                    image.rows, longestSide, mostPixels);
+                    image.rows, longestImageSide, mostImagePixels);
   }
 }
 

@@ -6,6 +6,12 @@
 
 namespace cascade {
 
+/// Unlike std::clamp, this vectorises, and a GPU has it.
+HOST_DEVICE float within(float value, float least, float most) {
+  value = value > least ? value : least;
+  return value < most ? value : most;
+}
+
 /// e^x to about three digits for |x| up to 20. The C library's last bits differ between machines; these are
 /// the same everywhere, and loops over it vectorise.
 template <class Real>

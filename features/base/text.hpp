@@ -44,7 +44,6 @@ std::string shortened(std::string_view text);
 /// With ./ before it, the path is the same file, and nothing that a reader takes for a formula or a comment.
 std::string withSafeStart(const std::string& path, std::string_view unsafe);
 std::string csvPath(const std::string& path);
-inline constexpr const char* csvHeadOfBoxes = "image,x,y,width,height,score\n";
 
 /// Up to `count` bytes, unpacked if the file is gzipped, as OpenCV's models may be.
 std::string readUnzippedStart(const std::filesystem::path& path, size_t count);

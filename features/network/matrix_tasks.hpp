@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "features/base/geometry.hpp"
+#include "features/base/repeatable_math.hpp"
 #include "features/network/network.hpp"
 
 namespace cascade {
@@ -71,11 +72,5 @@ struct ColumnMoments {
     for (int i = 0; i < width; ++i) out[(2 * row + 1) * columns + column + i] = squares[i];
   }
 };
-
-/// Unlike std::clamp, this vectorises, and a GPU has it.
-HOST_DEVICE float within(float value, float least, float most) {
-  value = value > least ? value : least;
-  return value < most ? value : most;
-}
 
 }  // namespace cascade

@@ -12,12 +12,6 @@ namespace {
 
 using Canvas = cv::Mat1f;
 
-/// Unlike std::clamp, this vectorises.
-float limited(float value, float least, float most) {
-  value = value > least ? value : least;
-  return value < most ? value : most;
-}
-
 /// A pixel's centre, from −1 to 1 across `length` pixels.
 float centred(int pixel, int length) {
   return static_cast<float>(2 * pixel + 1 - length) / static_cast<float>(length);
@@ -75,8 +69,8 @@ Canvas placed(const ObjectPatch& object, const RandomWarp warp, Size window, boo
     const float down = static_cast<float>(2 * y + 1 - canvas.rows) / 2;
     for (int x = 0; x < columns; ++x) {
       const cv::Point2f at = warp(static_cast<float>(2 * x + 1 - columns) / 2, down);
-      xs[x] = static_cast<int>(256 * limited(centre.x + width * at.x, 0, last.x));
-      ys[x] = static_cast<int>(256 * limited(centre.y + box.height * at.y, 0, last.y));
+      xs[x] = static_cast<int>(256 * within(centre.x + width * at.x, 0, last.x));
+      ys[x] = static_cast<int>(256 * within(centre.y + box.height * at.y, 0, last.y));
     }
     float* row = canvas[y];
     for (int x = 0; x < columns; ++x)
@@ -144,7 +138,7 @@ void relight(Canvas& canvas, double strength, Random& random) {
     float* __restrict row = canvas[y];
     for (int x = 0; x < columns; ++x) {
       const float gain = rowGain * gains[x];
-      const float grey = limited(row[x], 0, 255);
+      const float grey = within(row[x], 0, 255);
       row[x] = 128 + contrast * (255 * gain * grey / (255 + (gain - 1) * grey) - 128);
     }
   }
@@ -160,7 +154,7 @@ void writeWithNoise(const Canvas& canvas, float noise, Random& random, uint8_t* 
   const float* __restrict greys = canvas[0];
   for (size_t i = 0; i < count; ++i) {
     const float grey = greys[i] + noise * (static_cast<float>(pixels[i]) / 127.5F - 1);
-    pixels[i] = static_cast<uint8_t>(static_cast<int>(limited(grey + 0.5F, 0, 255)));
+    pixels[i] = static_cast<uint8_t>(static_cast<int>(within(grey + 0.5F, 0, 255)));
   }
 }
 

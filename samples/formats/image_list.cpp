@@ -68,7 +68,7 @@ void requireOnlyNumbers(const InfoRecord& record, const PathFinder& finder, cons
 }
 
 ImageSet infoList(const fs::path& path, const std::vector<InfoRecord>& records, PathFinder& finder) {
-  ImageSet set{"info list", {}};
+  ImageSet set{std::string(infoListName), {}};
   for (const InfoRecord& record : records) {
     const std::string origin = fmt::format("{}, line {}", path.string(), record.line);
     if (record.path.empty()) throw Error("{}: these numbers belong to no image", origin);

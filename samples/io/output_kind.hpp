@@ -16,6 +16,7 @@ struct OutputKind {
   bool holdsLabels = false;
 };
 
+inline constexpr const char* csvHeadOfBoxes = "image,x,y,width,height,score\n";
 inline constexpr const char* csvHeadOfLabelledBoxes = "image,x,y,width,height,score,label\n";
 
 namespace outputs {

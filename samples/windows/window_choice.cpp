@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "features/base/median.hpp"
 #include "features/base/text.hpp"
 #include "samples/dataset/boxes.hpp"
 
@@ -24,11 +25,6 @@ double rowMismatch(const WindowSet& samples, size_t width) {
       sum += std::abs(samples[i][at] - samples[i][at - width]);
   }
   return count == 0 ? HUGE_VAL : sum / count;
-}
-
-double medianOf(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
 }
 
 /// A measure of each object, by its label in lower case.

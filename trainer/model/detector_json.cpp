@@ -148,7 +148,7 @@ SearchSettings searchIn(const JsonSection& search) {
   if (pyramid.maxSize.area() > 0 && !pyramid.maxSize.holds(pyramid.minSize))
     search.reject("min_window", "is larger than \"max_window\"");
   return {.pyramid = pyramid,
-          .windows = search.integer("windows", {1, 4096}),
+          .windows = search.integer("windows", {1, mostWindowsAtOnce}),
           .windowOverlap = search.number("window_overlap", {0, 1}),
           .boxOverlap = search.number("overlap", {0, 1}),
           .minScore = search.number("min_score", {0, 1})};

@@ -12,6 +12,7 @@
 namespace cascade {
 
 inline constexpr size_t mostClasses = 100;
+inline constexpr int mostWindowsAtOnce = 4096;
 /// The leaves of the stage that ranks windows are multiples of this, so that every reader's sums tie alike.
 inline constexpr float rankStep = 1.0F / 256;
 /// The refiner forgets a box whose probability is lower, so no `min_score` brings it back.

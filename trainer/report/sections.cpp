@@ -8,9 +8,7 @@ namespace {
 /// Such as "minNeighbors 3 and scale factor 1.1".
 std::string settingsText(const Contender& contender) {
   if (contender.kind == DetectorKind::results) return contender.cutoff.text();
-  const PyramidOptions& pyramid =
-      contender.kind == DetectorKind::whole ? contender.search.pyramid : contender.settings.pyramid;
-  return fmt::format("{} and scale factor {:g}", contender.cutoff.text(), pyramid.scaleFactor);
+  return fmt::format("{} and scale factor {:g}", contender.cutoff.text(), contender.pyramid().scaleFactor);
 }
 
 /// Once, if all models agree.

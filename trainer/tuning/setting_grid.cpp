@@ -8,12 +8,8 @@
 namespace cascade {
 namespace {
 
-const PyramidOptions& pyramidOf(const Contender& contender) {
-  return contender.kind == DetectorKind::whole ? contender.search.pyramid : contender.settings.pyramid;
-}
-
 std::vector<double> usualScaleFactors(const Contender& usual) {
-  const double own = pyramidOf(usual).scaleFactor;
+  const double own = usual.pyramid().scaleFactor;
   std::vector<double> factors{own};
   for (const double other : {1.1, 1.2, 1.4}) {
     if (std::abs(other - own) > 0.02) factors.push_back(other);
@@ -22,9 +18,8 @@ std::vector<double> usualScaleFactors(const Contender& usual) {
 }
 
 std::vector<int> usualWindowCounts(const Contender& usual) {
-  constexpr int most = 4096;
   const int own = usual.search.windows;
-  return {std::max(1, own / 4), own, std::min(most, 2 * own)};
+  return {std::max(1, own / 4), own, std::min(mostWindowsAtOnce, 2 * own)};
 }
 
 /// In the window's shape, with `scale` times the sides of the object that this share of them is smaller than.
@@ -43,7 +38,7 @@ using SizeRange = std::pair<cv::Size, cv::Size>;
 
 /// The smallest windows take most of the time, so the ranges give up more and more of the small objects.
 std::vector<SizeRange> usualSizeRanges(const Contender& usual, const std::vector<cv::Size>& objects) {
-  const bool hasOwnLimit = pyramidOf(usual).maxSize.area() > 0;
+  const bool hasOwnLimit = usual.pyramid().maxSize.area() > 0;
   const cv::Size largest = hasOwnLimit ? cv::Size() : boxAtQuantile(usual, objects, 1, 1.3);
   std::vector<SizeRange> ranges(1);
   int least = usual.smallestBox().height;
@@ -107,7 +102,7 @@ std::vector<DetectOptions> settingGrid(const Contender& usual, const TuneOptions
 
 bool searchAlike(const Contender& first, const Contender& second) {
   const auto searchOf = [](const Contender& each) {
-    const auto& [scaleFactor, minSize, maxSize] = pyramidOf(each);
+    const auto& [scaleFactor, minSize, maxSize] = each.pyramid();
     return std::tuple(scaleFactor, minSize, maxSize, each.search.windows);
   };
   return searchOf(first) == searchOf(second);

@@ -1,6 +1,7 @@
 #include "trainer/tuning/tune.hpp"
 
 #include "features/base/interruption.hpp"
+#include "features/base/median.hpp"
 #include "trainer/backend/stopwatch.hpp"
 #include "trainer/training/folder/detector_folder.hpp"
 #include "trainer/training/options/field_tables.hpp"
@@ -37,12 +38,6 @@ std::vector<size_t> evenlySpread(size_t total, size_t count) {
   std::vector<size_t> places(std::min(total, count));
   for (size_t i = 0; i < places.size(); ++i) places[i] = (2 * i + 1) * total / (2 * places.size());
   return places;
-}
-
-template <class Value, class Key = std::identity>
-Value medianOf(std::vector<Value> values, Key key = {}) {
-  std::ranges::sort(values, {}, key);
-  return values[values.size() / 2];
 }
 
 /// Crowded pictures are slow to search, and few of them rank the settings as surely.
@@ -175,7 +170,8 @@ Fields fieldsOf(TuneOptions& options) {
       listField("scale_factor", options.scaleFactors, "The scale factors to try", {1.001}),
       listField("min_size", options.minSizes, "The smallest boxes to try; 0 is the model's own"),
       listField("max_size", options.maxSizes, "The largest boxes to try; 0 is the model's own"),
-      listField("windows", options.windows, "Whole detector: the numbers of windows to try", {1, 4096}),
+      listField("windows", options.windows, "Whole detector: the numbers of windows to try",
+                {1, mostWindowsAtOnce}),
       listField("min_neighbors", options.minNeighbors, "Tune the cascade alone, and choose among these", {1}),
       field("pictures", options.pictures, "Take at most so many pictures; by default from 30 to 100", {1}),
       field("iou", options.iou, "The overlap from which a box is right", {0.01, 1}),

@@ -1,16 +1,10 @@
 #include "trainer/validation/contender.hpp"
 
-#include <fmt/ranges.h>
-
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
 
 namespace cascade {
 namespace {
-
-std::string listOfLabels(const std::vector<std::string>& labels) {
-  return shortened(fmt::to_string(fmt::join(labels, ", ")));
-}
 
 /// Those of `labels` that `others` lack.
 std::vector<std::string> labelsBeyond(std::vector<std::string> labels, std::span<const std::string> others) {

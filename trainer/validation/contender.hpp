@@ -28,6 +28,9 @@ struct Contender {
   std::vector<int> classOfLabel;    ///< from `assignClasses`; empty if all its boxes have class 0
 
   TunedBy tunedBy() const { return cutoff.minScore ? TunedBy::score : TunedBy::neighbours; }
+  const PyramidOptions& pyramid() const {
+    return kind == DetectorKind::whole ? search.pyramid : settings.pyramid;
+  }
   /// Whether a refiner has a part in its boxes.
   bool refines() const { return kind == DetectorKind::whole && !settings.given.noRefiner; }
   /// The smallest box that its model gives, or an even start for a table of sizes.

@@ -1,5 +1,7 @@
 #include "trainer/validation/framing.hpp"
 
+#include "features/base/median.hpp"
+
 namespace cascade {
 namespace {
 
@@ -25,8 +27,7 @@ double medianOver(const std::vector<BoxPair>& pairs, Measure measure) {
   std::vector<double> values;
   values.reserve(pairs.size());
   for (const auto& [found, truth] : pairs) values.push_back(measure(found, truth));
-  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
-  return values[values.size() / 2];
+  return medianOf(std::move(values));
 }
 
 }  // namespace

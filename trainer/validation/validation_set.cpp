@@ -1,5 +1,7 @@
 #include "trainer/validation/validation_set.hpp"
 
+#include <fmt/ranges.h>
+
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
 
@@ -17,6 +19,10 @@ std::vector<std::string> labelsInUse(const ImageSet& set) {
   labels.reserve(spellings.size());
   for (const auto& [key, label] : spellings) labels.push_back(label);
   return labels;
+}
+
+std::string listOfLabels(const std::vector<std::string>& labels) {
+  return shortened(fmt::to_string(fmt::join(labels, ", ")));
 }
 
 ValidationSet::ValidationSet(const Dataset& truth, const Dataset& negatives, ReadRules rules)

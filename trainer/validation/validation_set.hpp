@@ -13,6 +13,8 @@ struct ValidationSettings : DetectSettings {
 
 /// Those of its objects, in alphabetical order. They differ by more than letter case.
 std::vector<std::string> labelsInUse(const ImageSet& set);
+/// For a message.
+std::string listOfLabels(const std::vector<std::string>& labels);
 
 /// Annotated images, followed by images without the object.
 class ValidationSet {

@@ -178,7 +178,7 @@ Fields fieldsOf(DetectOptions& options) {
           field("max_size", options.maxSize, "The largest box to look for"),
           field("min_score", options.minScore, "Whole detector: the least probability of a box", {0, 1}),
           field("windows", options.windows, "Whole detector: how many windows the refiner takes at a time",
-                {1, 4096}),
+                {1, mostWindowsAtOnce}),
           field("overlap", options.overlap, "Whole detector: the most that two of its boxes overlap", {0, 1}),
           field("no_refiner", options.noRefiner,
                 "Whole detector: only its best windows, by the cascade's scores"),

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "features/base/median.hpp"
 #include "features/base/opencv_view.hpp"
 #include "trainer/refiner/refiner_training.hpp"
 #include "trainer/training/options/option_values.hpp"
@@ -36,8 +37,7 @@ size_t usualWindowCount(const WholeInputs& inputs, Size window, const PyramidOpt
   if (!supplyOf(inputs.objects).inPictures) return SIZE_MAX;
   std::vector<cv::Size> sizes(inputs.objects.size());
   std::ranges::transform(inputs.objects, sizes.begin(), &ObjectPatch::image);
-  std::ranges::stable_sort(sizes, {}, &cv::Size::area);
-  return detectionPlan(asSize(sizes[sizes.size() / 2]), window, pyramid).windowCount;
+  return detectionPlan(asSize(medianOf(sizes, &cv::Size::area)), window, pyramid).windowCount;
 }
 
 }  // namespace
