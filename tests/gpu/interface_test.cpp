@@ -36,17 +36,10 @@ Dataset inMemory(const std::vector<Labelled>& pictures) {
   return data;
 }
 
-/// The options of `LabelledScenes::cutDown`, for three stages and no refiner.
 TrainOptions quickOptions() {
-  return {.noRefiner = true,
-          .numPos = 800,
-          .numNeg = 800,
-          .numStages = 3,
-          .maxWeakCount = 50,
-          .mine = 6,
-          .stageFeatures = 600,
-          .stumpFeatures = 256,
-          .stumpSamples = 800};
+  TrainOptions options = LabelledScenes::cutDownOptions(3);
+  options.noRefiner = true;
+  return options;
 }
 
 std::optional<Failure::Kind> kindOfFailure(const std::function<void()>& work, const std::string& part = "") {

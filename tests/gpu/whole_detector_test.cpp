@@ -33,14 +33,9 @@ Dataset ringsAndBars(int pictures, cv::RNG& random) {
 }
 
 TrainOptions briefOptions(int refinerSteps) {
-  return {.refinerSteps = refinerSteps,
-          .numPos = 800,
-          .numNeg = 800,
-          .numStages = 2,
-          .mine = 4,
-          .stageFeatures = 600,
-          .stumpFeatures = 256,
-          .stumpSamples = 800};
+  TrainOptions options = LabelledScenes::cutDownOptions(2);
+  options.refinerSteps = refinerSteps;
+  return options;
 }
 
 /// Adds the text of each message to `told`.

@@ -6,6 +6,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/runs.hpp"
+#include "trainer/interface/options.hpp"
 
 namespace cascade::test {
 
@@ -14,6 +15,18 @@ struct LabelledScenes : Inputs {
   static constexpr const char* cutDown =
       "-numPos 800 -numNeg 800 --mine 6 -maxWeakCount 50 --stage-features 600 --stump-features 256 "
       "--stump-samples 800";
+
+  /// The same for the library.
+  static TrainOptions cutDownOptions(int stages) {
+    return {.numPos = 800,
+            .numNeg = 800,
+            .numStages = stages,
+            .maxWeakCount = 50,
+            .mine = 6,
+            .stageFeatures = 600,
+            .stumpFeatures = 256,
+            .stumpSamples = 800};
+  }
 
   /// Twelve drawn faces in a picture of 320×240.
   static Scene faces(cv::RNG& random) {

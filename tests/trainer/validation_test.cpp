@@ -122,8 +122,7 @@ TEST_CASE("With several classes, each scores as it does alone, and the average p
   const Curve curve = curveOf(both, 0.5);
   const std::array curves{curveOf(alone[0], 0.5), curveOf(alone[1], 0.5)};
   CHECK(curve.ofClass(2).averagePrecision() == curves[1].averagePrecision());
-  CHECK(isNear(meanAveragePrecision(both, 0.5),
-               (curves[0].averagePrecision() + curves[1].averagePrecision()) / 2));
+  CHECK(isNear(curve.averagePrecision(), (curves[0].averagePrecision() + curves[1].averagePrecision()) / 2));
   CHECK(curve.atNeighbours(3).falsePositives ==
         curves[0].atNeighbours(3).falsePositives + curves[1].atNeighbours(3).falsePositives + 1);
   CHECK(isNear(resampledPrecisions(both, 0.5)[7],

@@ -156,11 +156,10 @@ SearchSettings searchIn(const JsonSection& search) {
 
 HeldOutQuality qualityIn(const JsonSection& figures) {
   const Measured ofModel = figures.flag("seen_in_training") ? Measured::modelOnSeen : Measured::model;
-  const auto ofPictures = [&](const char* key) {
-    return figures.integer("pictures", {0, INT32_MAX}) > 0 ? figures.number(key, {}) : 0;
-  };
+  const size_t pictures = figures.integer("pictures", {0, INT32_MAX});
+  const auto ofPictures = [&](const char* key) { return pictures > 0 ? figures.number(key, {}) : 0; };
   return {.objects = static_cast<size_t>(figures.integer("objects", {0, INT32_MAX})),
-          .pictures = static_cast<size_t>(figures.integer("pictures", {0, INT32_MAX})),
+          .pictures = pictures,
           .precision = ofPictures("precision"),
           .recall = figures.number("recall", {}),
           .falsePerPicture = figures.number("false_positives_per_image", {}),

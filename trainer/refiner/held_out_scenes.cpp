@@ -19,10 +19,6 @@ double precisionOverRecall(std::vector<std::pair<double, bool>> outcomes, size_t
 
 }  // namespace
 
-Refinement refinementOf(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner) {
-  return {model, runner, scene.size(), [&scene](int halvings) { return scene.levels[halvings]; }};
-}
-
 HeldOutScenes::HeldOutScenes(const WholeDetector& model, NetworkRunner& runner,
                              std::span<const TrainingScene> scenes, const BatchMaker& batches,
                              const Random& random)
@@ -53,7 +49,8 @@ void HeldOutScenes::judgePicture(const TrainingScene& scene, const WholeDetector
   ++pictures_;
   pixels_ += scene.size().area();
   for (const int label : scene.classes) ++objectCounts_[label];
-  const Refinement refinement = refinementOf(scene, model, runner);
+  const Refinement refinement{model, runner, scene.size(),
+                              [&](int halvings) { return scene.levels[halvings]; }};
   std::vector<ScoredBox> passing = scene.windows;
   std::erase_if(passing, [&](const ScoredBox& window) {
     return window.score < model.proposals.stages.back().threshold;

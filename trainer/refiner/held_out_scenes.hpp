@@ -6,8 +6,6 @@
 
 namespace cascade {
 
-Refinement refinementOf(const TrainingScene& scene, const WholeDetector& model, NetworkRunner& runner);
-
 /// What a refiner that has not seen them makes of the held-out scenes.
 class HeldOutScenes {
  public:

@@ -197,10 +197,6 @@ Curve curveOf(std::span<const ImageResult> images, double leastOverlap, TunedBy 
   return curve;
 }
 
-double meanAveragePrecision(std::span<const ImageResult> images, double leastOverlap) {
-  return curveOf(images, leastOverlap, TunedBy::score).averagePrecision();
-}
-
 std::vector<double> resampledPrecisions(std::span<const ImageResult> images, double leastOverlap) {
   const std::vector<ScoreCount> ranked = rankDetections(images, leastOverlap);
   std::vector<double> precisions(1000);

@@ -105,8 +105,6 @@ std::vector<ScoreCount> rankDetections(std::span<const ImageResult> images, doub
 size_t objectCountOf(std::span<const ImageResult> images);
 Curve curveOf(std::span<const ImageResult> images, double leastOverlap,
               TunedBy tunedBy = TunedBy::neighbours);
-/// Over the classes that have objects.
-double meanAveragePrecision(std::span<const ImageResult> images, double leastOverlap);
 
 /// The average precision on each of 1,000 sets of images, drawn with replacement. The draws depend only on
 /// the number of images, so two models' lists pair up.
