@@ -1,5 +1,6 @@
 #include "trainer/refiner/batch_maker.hpp"
 
+#include "features/base/opencv_view.hpp"
 #include "samples/windows/object_patch.hpp"
 
 namespace cascade {
@@ -12,6 +13,10 @@ constexpr double mostMiss = 0.3;
 /// The shares of a batch. The rest are false alarms.
 constexpr double objectShare = 0.42;
 constexpr double nearMissShare = 0.12;
+/// To draw a box that shows no object.
+constexpr int mostTries = 8;
+/// Of a box's loss, beside that of its class.
+constexpr float boxWeight = 0.25F;
 
 template <class Item>
 const Item& drawFrom(const std::vector<Item>& items, Random& random) {
@@ -22,7 +27,7 @@ cv::Point2f centreOf(cv::Rect2f box) { return (box.tl() + box.br()) / 2; }
 cv::Rect2f boxAround(cv::Point2f centre, cv::Size2f size) { return {centre - cv::Point2f(size) / 2, size}; }
 
 cv::Size2f inShapeOf(Size window, cv::Size2f size) {
-  return cv::Size2f(cv::Size(window.width, window.height)) * static_cast<float>(scaleToMatch(size, window));
+  return cv::Size2f(asCvSize(window)) * static_cast<float>(scaleToMatch(size, window));
 }
 
 }  // namespace
@@ -79,10 +84,10 @@ SceneBox BatchMaker::drawObject(Random& random) const {
 
 SceneBox BatchMaker::drawFalseAlarm(Random& random) const {
   // Some lie anywhere, since other pictures will have other false alarms.
-  constexpr int tries = 8;
+  constexpr double anywhereShare = 0.05;
   const Size window = model_.proposals.params.features.window;
-  if (!wholeScenes_.empty() && (falseAlarms_.empty() || random.chance(0.05))) {
-    for (int i = 0; i < tries; ++i) {
+  if (!wholeScenes_.empty() && (falseAlarms_.empty() || random.chance(anywhereShare))) {
+    for (int i = 0; i < mostTries; ++i) {
       const size_t scene = drawFrom(wholeScenes_, random);
       const cv::Size2f picture = scenes_[scene].size();
       const cv::Size2f size = inShapeOf(window, drawObject(random).box.size());
@@ -94,7 +99,7 @@ SceneBox BatchMaker::drawFalseAlarm(Random& random) const {
   return falseAlarms_.empty() ? drawObject(random) : falseAlarms_.draw(random);
 }
 
-BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Random& random) const {
+BatchMaker::View BatchMaker::viewOf(SceneBox place, Straying most, Random& random) const {
   View view{&scenes_[place.scene], place.box, centreOf(place.box), {}};
   const Turn turn(random.mostlyNear(variation_.quarterTurns ? 45 : variation_.rotation));
   view.across = {turn.cosine, turn.sine};
@@ -105,32 +110,34 @@ BatchMaker::View BatchMaker::viewOf(SceneBox place, float shift, float scale, Ra
   // A first look meets the window's shape, and a second the object's own.
   view.size = view.seen(place.box).size();
   if (random.chance(0.5)) view.size = inShapeOf(model_.proposals.params.features.window, view.size);
-  const float stretch = exponential(random.mostlyNear(0.2));
-  const float zoom = exponential(random.mostlyNear(scale));
+  constexpr double mostStretch = 0.2;
+  const float stretch = exponential(random.mostlyNear(mostStretch));
+  const float zoom = exponential(random.mostlyNear(most.scale));
   view.size = {view.size.width * zoom * stretch, view.size.height * zoom / stretch};
-  view.centre += view.across * view.size.width * random.mostlyNear(shift);
-  view.centre += view.down * view.size.height * random.mostlyNear(shift);
+  view.centre += view.across * view.size.width * random.mostlyNear(most.shift);
+  view.centre += view.down * view.size.height * random.mostlyNear(most.shift);
   return view;
 }
 
 BatchMaker::View BatchMaker::objectView(Random& random) const {
   // Often close, as a second look is.
+  constexpr double closeShare = 0.4;
+  constexpr float closeReach = 0.4F;
   const SceneBox object = drawObject(random);
-  const float reach = random.chance(0.4) ? 0.4F : 1;
-  return viewOf(object, reach * 0.35, reach * 0.55, random);
+  const double reach = random.chance(closeShare) ? closeReach : 1;
+  return viewOf(object, {.shift = reach * 0.35, .scale = reach * 0.55}, random);
 }
 
 BatchMaker::View BatchMaker::nearMissView(Random& random) const {
-  constexpr int tries = 8;
-  for (int i = 0; i < tries; ++i) {
-    const View view = viewOf(drawObject(random), 0.9F, 1.3F, random);
+  for (int i = 0; i < mostTries; ++i) {
+    const View view = viewOf(drawObject(random), {.shift = 0.9, .scale = 1.3}, random);
     if (const Target target = targetOf(view); target.presence == 0 && target.classWeight > 0) return view;
   }
   return falseAlarmView(random);
 }
 
 BatchMaker::View BatchMaker::falseAlarmView(Random& random) const {
-  return viewOf(drawFalseAlarm(random), 0.15, 0.3, random);
+  return viewOf(drawFalseAlarm(random), {.shift = 0.15, .scale = 0.3}, random);
 }
 
 Target BatchMaker::targetOf(const View& view) const {
@@ -158,7 +165,7 @@ Target BatchMaker::targetOf(const View& view) const {
   }
   target.presence = 1;
   target.classWeight = best >= leastHit ? 1 : 0;
-  target.boxWeight = 0.25;
+  target.boxWeight = boxWeight;
   const float gain = edgeGain / static_cast<float>(model_.context);
   target.box[0] = gain * (nearest.x - own.x) / own.width;
   target.box[1] = gain * (nearest.y - own.y) / own.height;
@@ -198,20 +205,24 @@ CropSource BatchMaker::sourceOf(const View& view, cv::Rect2f shown, int moreHalv
 CropPlan BatchMaker::planOf(const View& view, Random& random) const {
   const auto whole = [](const View& of) { return cv::Rect2f({}, cv::Size2f(of.scene->size())); };
   // Some are blurred by a coarser level, and some aliased by a finer one.
-  const int moreHalvings = random.chance(0.15) ? 1 : (random.chance(0.1) ? -1 : 0);
+  constexpr double coarserShare = 0.15, finerShare = 0.1;
+  const int moreHalvings = random.chance(coarserShare) ? 1 : (random.chance(finerShare) ? -1 : 0);
   // Crops must be pasted. As many false alarms are, or the seam would tell them apart.
   const bool isLikeCrop =
       view.scene->isCrop || (view.scene->classes.empty() && random.chance(cropCount_ / objectCount_));
   if (!isLikeCrop) return {sourceOf(view, whole(view), moreHalvings)};
   // Nor may the seam tell where the box is.
-  const auto inset = [&](float length) { return 0.05F * length * random.share(); };
+  constexpr float mostInset = 0.05F;
+  const auto inset = [&](float length) { return mostInset * length * random.share(); };
   const cv::Rect2f box = view.origin;
   const cv::Point2f before{inset(box.width), inset(box.height)};
   const cv::Point2f after{inset(box.width), inset(box.height)};
   const CropSource source = sourceOf(view, {box.tl() + before, box.br() - after}, moreHalvings);
   const View behind = falseAlarmView(random);
+  // The crop fades in over a part of its width: from an eighth to a 32nd.
+  constexpr float fewestParts = 8, mostParts = 32;
   return {source, sourceOf(behind, whole(behind), 0),
-          (8 + 24 * random.share()) / (1 + source.right - source.left)};
+          (fewestParts + (mostParts - fewestParts) * random.share()) / (1 + source.right - source.left)};
 }
 
 CropPlan BatchMaker::pasted(const TrainingScene& crop, Random random) const {
@@ -220,20 +231,23 @@ CropPlan BatchMaker::pasted(const TrainingScene& crop, Random random) const {
 }
 
 Lighting BatchMaker::drawLighting(Random& random) const {
+  constexpr double greyShare = 0.1, backlitShare = 0.3;
+  // At 1, the gain at an edge would be 0.
+  constexpr double steepestSlope = 0.9;
   const double strength = variation_.lighting;
   Lighting light;
   const float gain = exponential(random.mostlyNear(2 * strength));
   for (float& each : light.gains) each = gain * exponential(random.mostlyNear(strength * 0.5));
-  light.across = random.mostlyNear(std::min(0.9, strength));
-  light.down = random.mostlyNear(std::min(0.9, strength));
+  light.across = random.mostlyNear(std::min(steepestSlope, strength));
+  light.down = random.mostlyNear(std::min(steepestSlope, strength));
   // Now and then grey, since a detector may be given grey pictures.
-  light.saturation = random.chance(0.1) ? 0 : exponential(random.mostlyNear(strength));
+  light.saturation = random.chance(greyShare) ? 0 : exponential(random.mostlyNear(strength));
   if (light.saturation == 0) std::ranges::fill(light.gains, gain);
   light.contrast = exponential(random.mostlyNear(strength * 1.3));
   light.noise = std::abs(random.mostlyNear(3 * variation_.noise));
   light.seed = static_cast<uint32_t>(random.next());
   // Crops do not show how much lighter than their objects a background can be.
-  if (cropCount_ > 0 && random.chance(0.3)) {
+  if (cropCount_ > 0 && random.chance(backlitShare)) {
     const float darkening = exponential(2 * strength * random.share());
     for (float& each : light.gains) each /= darkening;
     light.backlight = darkening - 1;

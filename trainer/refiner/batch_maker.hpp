@@ -25,11 +25,16 @@ class BatchMaker {
  private:
   /// A box in a scene that is turned, and perhaps mirrored, about the box's centre.
   struct View;
+  /// How far a view is from its box: in shares of its sides, and as the logarithm of a factor on its size.
+  struct Straying {
+    double shift = 0;
+    double scale = 0;
+  };
 
   void addScenes(bool heldOut);
   SceneBox drawObject(Random& random) const;
   SceneBox drawFalseAlarm(Random& random) const;
-  View viewOf(SceneBox place, float shift, float scale, Random& random) const;
+  View viewOf(SceneBox place, Straying most, Random& random) const;
   View objectView(Random& random) const;
   View nearMissView(Random& random) const;
   View falseAlarmView(Random& random) const;
