@@ -90,9 +90,9 @@ double whiteOf(const cv::Mat& pixels, const std::filesystem::path& file, int giv
   }
   if (const double white = evidentWhite(values, least, most); white > 0) return white;
   throw Error(
-      "{} has {}-bit pixels from {:g} to {:g}, and does not say which value is white. Give the bits that are "
-      "in "
-      "use, such as `bit_depth` 12 for a camera's 0 to 4095, or `bit_depth` 16 if the picture is just dark",
+      "{} has {}-bit pixels from {:g} to {:g}, and does not say which value is white. Give the bits that "
+      "are in use, such as `bit_depth` 12 for a camera's 0 to 4095, or `bit_depth` 16 if the picture is just "
+      "dark",
       file.string(), 8 * values.elemSize1(), least, most);
 }
 

@@ -13,8 +13,6 @@
 
 namespace cascade {
 
-// Reading XML, with errors that name the file, the line and the cause.
-
 /// A file that stops in the middle, as one does when its writer is killed.
 class CutShort : public Error {
  public:

@@ -14,7 +14,7 @@
 namespace cascade {
 namespace {
 
-// liblinear takes 16 bytes a value, so the counts set the memory. More give no better model.
+/// Of the positives. The negatives follow their number, and both together set the memory.
 constexpr size_t mostHogSamples = 4000;
 constexpr size_t drawsPerObject = 8;
 constexpr double svmCost = 0.01;
@@ -33,10 +33,10 @@ class HogNegatives {
     const Random random = random_[round_++];
     std::vector<size_t> all(store_.backgrounds().size());
     std::iota(all.begin(), all.end(), 0);
-    // A plan has about two windows a pixel, so this is four looks at few backgrounds. More hold little that
-    // is new.
+    // A picture has about two windows a pixel. Past four views of it, further ones hold little that is new.
+    constexpr uint64_t windowsPerPixel = 2 * 4;
     uint64_t enough = 0;
-    for (const Size size : store_.sizes()) enough += 8 * size.area();
+    for (const Size size : store_.sizes()) enough += windowsPerPixel * size.area();
     Sheets sheets(window_, {.flips = 2, .zoom = 1.5});
     sheets.add(store_, all, std::min(windowBudget, enough), random[0]);
     std::vector<WindowSet> parts(sheets.count());
@@ -94,7 +94,7 @@ std::vector<Rect> falseAlarmsOf(BasicHog& hog, ImageView image) {
 }  // namespace
 
 ObjectPatch reshapedFor(ObjectPatch object, Size window) {
-  const cv::Size2f shape = cv::Size(window.width, window.height);
+  const cv::Size2f shape = asCvSize(window);
   const cv::Size2f size = shape * std::max(object.box.width / shape.width, object.box.height / shape.height);
   object.box = {object.box.tl() - cv::Point2f(size - object.box.size()) / 2, size};
   return object;
@@ -141,8 +141,10 @@ HogModel trainHog(const TrainingSettings& sources, const CheckContext& context) 
 
   BasicHog describer(model, context.runtime.openDevice());
   const ObjectPainter painter{objects.crops.patches, window, hogVariation};
-  // Each positive brings 2.5 negatives, and a value is held by liblinear and twice by us.
-  const size_t affordable = context.sampleBytes / (model.descriptorSize() * 84);
+  // Each positive brings 2.5 negatives. Each of their values takes 16 bytes in liblinear, and two floats
+  // here.
+  constexpr size_t bytesPerValue = (16 + 2 * sizeof(float)) * 7 / 2;
+  const size_t affordable = context.sampleBytes / (model.descriptorSize() * bytesPerValue);
   const size_t count =
       std::min(std::clamp(drawsPerObject * painter.objects.size(), mostHogSamples / 4, mostHogSamples),
                std::max(affordable, mostHogSamples / 20));

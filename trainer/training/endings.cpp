@@ -51,8 +51,7 @@ void requireUsable(const Assessment& assessment, const WholeDetector* whole,
     if (quality && !wholeIsOfUse) {
       log.warn(
           "the whole detector is of no use on the held-out objects, though the cascade alone is. Give it "
-          "more "
-          "`refiner_steps`, or run cascade.xml in place of the folder");
+          "more `refiner_steps`, or run cascade.xml in place of the folder");
     }
     return;
   }

@@ -90,7 +90,7 @@ std::string reportBackgrounds(const ImageStore& images, const TrainingSettings& 
 
 /// A recipe turns and enlarges the backgrounds as it needs, so the estimate of stages is of the classic
 /// method.
-TrainingSettings classicOptions(const WindowSet& positives, TrainingSettings settings) {
+TrainingSettings asClassic(const WindowSet& positives, TrainingSettings settings) {
   if (!settings.augments) return settings;
   settings.negativeCount = settings.given.numNeg.value_or(negativeCountFor(positives.size()));
   if (!settings.given.maxFalseAlarmRate)
@@ -131,7 +131,7 @@ std::string inputReport(const TrainingSettings& asked, const Runtime& runtime) {
   constexpr double enlargement = 2;
   const size_t shown =
       writeContactSheet(runtime.guard->open(sheet, outputs::contactSheet), windows, enlargement);
-  return reportPositives(positives) + reportBackgrounds(images, classicOptions(windows, settings)) +
+  return reportPositives(positives) + reportBackgrounds(images, asClassic(windows, settings)) +
          reportMemory(images, StageSize(settings, windows.size()), budget) +
          fmt::format("contact sheet: {}, with {} of the positives\n", sheet.string(), shown);
 }

@@ -16,7 +16,8 @@ struct Manifest {
   std::optional<Fingerprint> hardNegatives = {};
   const FinishedModel* base = nullptr;
   std::optional<Assessment> assessment = {};
-  std::vector<std::string> recordedFlags = {};  ///< a folder's record of its recipe, which outranks `options`
+  std::vector<std::string> recordedFlags =
+      {};  ///< a folder's record of its recipe, which outranks `settings`
   std::shared_ptr<const WholeDetector> whole = {};
 
   /// `model` is the text of cascade.xml. An export takes what only training knew from the `earlier` manifest,

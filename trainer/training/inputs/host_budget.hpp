@@ -8,7 +8,7 @@ namespace cascade {
 
 /// The sizes that decide a stage's memory and time.
 struct StageSize {
-  /// `options` have their window and counts.
+  /// `settings` have their window and counts.
   StageSize(const TrainingSettings& settings, size_t positivesOffered);
 
   size_t samples = 0;

@@ -67,7 +67,6 @@ std::string sourceOfWhole(const TrainingSettings& settings, const WholeInputs& i
 std::shared_ptr<WholeDetector> trainWholeDetector(const TrainingContext& context, const WholeInputs& inputs,
                                                   TrainingSet set, StageTables& tables) {
   const TrainingSettings& settings = context.settings;
-
   const ObjectClasses classes(inputs.objects);
   WholeDetector planned = planWhole(settings, inputs, classes);
   set.objects = set.thresholdObjects = withClassesEvened(set.objects, classes);

@@ -94,7 +94,8 @@ std::vector<StoredPicture> picturesToLoad(const SceneLoading& loading) {
     const uint64_t hash = picture.get().hash;
     const size_t more = bytesWithHalves(picture.get().size.area(), loading.model.refiner.channels());
     const bool fits = bytes == 0 || bytes + more <= loading.budgetBytes / 4 * (isHard ? 1 : 3);
-    // A picture that is in both stores is taken once.
+    // A picture may be in both stores, as when its folder is named twice. It is taken once: as held out if it
+    // is, and else as hard.
     const bool isRepeated =
         (isHard ? heldOut : wholeHard).contains(hash) && (isHard || picture.get().labels.objects.empty());
     picture.isWhole = fits && !isRepeated;
@@ -200,7 +201,6 @@ std::vector<TrainingScene> SceneLoading::loadInto(PictureAtlas& atlas) const {
   const size_t windowCount = std::clamp<size_t>(windowsInAll / wholeCount, 32, 1500);
   const LaxProposals lax(*this);
   size_t next = 0;
-  std::set<uint64_t> sources;
   // A pipeline keeps the order, and holds only a few pictures on the host.
   tbb::parallel_pipeline(tbb::this_task_arena::max_concurrency(),
                          tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order,
@@ -219,6 +219,7 @@ std::vector<TrainingScene> SceneLoading::loadInto(PictureAtlas& atlas) const {
                                    }
                                  }));
 
+  std::set<uint64_t> sources;
   for (const StoredPicture& picture : pictures) sources.insert(picture.get().labels.source);
   for (const size_t i : Random(random).order(inputs.objects.size())) {
     const ObjectPatch& object = inputs.objects[i];
