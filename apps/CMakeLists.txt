@@ -21,8 +21,8 @@ target_link_libraries(cascade-bench PRIVATE cascade_opencv::xobjdetect)
 
 add_library(cascade_drawn_faces STATIC demo/drawn_faces.cpp)
 target_link_libraries(cascade_drawn_faces PUBLIC cascade cascade_inside)
-add_executable(demo-helper demo/main.cpp)
-target_link_libraries(demo-helper PRIVATE cascade_apps cascade_drawn_faces cascade_opencv::xobjdetect)
+add_executable(demo-helper demo/main.cpp demo/drawn_signs.cpp)
+target_link_libraries(demo-helper PRIVATE cascade_apps cascade_drawn_faces)
 set_target_properties(demo-helper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/demo
                                              INSTALL_RPATH "$ORIGIN/../../${CMAKE_INSTALL_LIBDIR}")
 install(TARGETS demo-helper DESTINATION libexec/train-cascade)

@@ -32,7 +32,7 @@ catch_discover_tests(cascade-tests TEST_SPEC "~[long]~[.]" PROPERTIES SKIP_RETUR
 catch_discover_tests(cascade-tests TEST_SPEC "[long]" PROPERTIES SKIP_RETURN_CODE 77 LABELS long)
 
 if(TARGET python-module)
-  add_dependencies(cascade-tests python-module)
+  add_dependencies(cascade-tests python-module demo-helper)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
   foreach(file ${python_tests})

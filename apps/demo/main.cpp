@@ -1,12 +1,10 @@
-// The two steps of scripts/demo that are not training.
+// Draws the practice set of scripts/demo. docs/tutorial.md says what it holds.
 
 #include "apps/common/program.hpp"
 #include "apps/demo/drawn_faces.hpp"
+#include "apps/demo/drawn_signs.hpp"
 #include "features/base/errors.hpp"
 #include "features/base/files.hpp"
-#include "features/base/opencv_geometry.hpp"
-#include "features/base/opencv_objdetect.hpp"
-#include "features/base/opencv_view.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
@@ -14,62 +12,56 @@ namespace {
 
 /// scripts/demo-steps has seen to it that the folder is the demo's own.
 void saveImage(const std::filesystem::path& file, const cv::Mat& image) {
+  std::filesystem::create_directories(file.parent_path());
   writeFileAtomically(file, encodeImage(image, file), Durability::unsynced);
 }
 
-/// Writes test.dat and its pictures. The last is a turned background, for the leakage check to find.
-void writeTestSet(const std::filesystem::path& folder) {
-  std::filesystem::create_directories(folder / "test");
+/// Saves the picture, and beside it its boxes in Pascal VOC.
+void saveLabelled(std::filesystem::path file, const Street& street) {
+  saveImage(file, street.image);
+  std::string text = fmt::format("<annotation>\n  <filename>{}</filename>\n", file.filename().string());
+  for (const auto& [label, box] : street.signs) {
+    text += fmt::format(
+        "  <object>\n    <name>{}</name>\n"
+        "    <bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox>\n  </object>\n",
+        label, box.x, box.y, box.br().x, box.br().y);
+  }
+  writeFileAtomically(file.replace_extension("xml"), text + "</annotation>\n", Durability::unsynced);
+}
+
+Street mirrored(const Street& street) {
+  Street result{{}, street.signs};
+  cv::flip(street.image, result.image, 1);
+  for (Street::Sign& sign : result.signs) sign.box.x = street.image.cols - sign.box.br().x;
+  return result;
+}
+
+void writePracticeSet(const std::filesystem::path& folder) {
+  writeTrainingSet(folder, {.positiveCount = 3000, .backgrounds = std::vector(50, Size{480, 360})});
+
+  const cv::Size size(320, 240);
   cv::RNG random(3);
-  std::string truth;
-  for (int i = 0; i < 8; ++i) {
-    const Scene scene = drawScene(random);
-    const std::string name = fmt::format("test/{}.png", i);
-    saveImage(folder / name, scene.image);
-    truth += fmt::format("{} {}", name, scene.faces.size());
-    for (const cv::Rect& face : scene.faces)
-      truth += fmt::format(" {} {} {} {}", face.x, face.y, face.width, face.height);
-    truth += "\n";
+  const auto draw = [&] { return drawStreet(size, random.uniform(1, 4), random); };
+  const Street first = draw();
+  saveLabelled(folder / "labelled/0.jpg", first);
+  for (int i = 1; i < 200; ++i) saveLabelled(folder / fmt::format("labelled/{}.jpg", i), draw());
+  for (int i = 0; i < 40; ++i) saveLabelled(folder / fmt::format("test/street-{}.jpg", i), draw());
+  for (int i = 0; i < 20; ++i) {
+    saveImage(folder / fmt::format("photos/new-{}.jpg", i), draw().image);
+    saveImage(folder / fmt::format("empty/{}.jpg", i), drawStreet(size, 0, random).image);
   }
-  const cv::Mat background = decodeGrey(folder / "bg/0.png");
-  cv::Mat turned;
-  cv::warpAffine(background, turned, cv::getRotationMatrix2D(cv::Point(background.size() / 2), 10, 1.3),
-                 background.size());
-  saveImage(folder / "test/planted-copy.jpg", turned);
-  writeFileAtomically(folder / "test.dat", truth + "test/planted-copy.jpg 0\n");
-}
-
-void drawDetections(const std::string& model, const std::string& picture) {
-  cv::RNG random(2);
-  const Scene scene = drawScene(random);
-  std::vector<cv::Rect> detected;
-  cv::CascadeClassifier(model).detectMultiScale(scene.image, detected);
-  std::vector<Rect> boxes(detected.size());
-  std::ranges::transform(detected, boxes.begin(), asRect);
-  cv::Mat colour;
-  cv::cvtColor(scene.image, colour, cv::COLOR_GRAY2BGR);
-  for (const cv::Rect& box : detected) cv::rectangle(colour, box, {0, 255, 0}, 2);
-  saveImage(picture, colour);
-  const size_t found = countFound(scene.faces, boxes);
-  fmt::print("OpenCV found {} of {} faces, and drew {} boxes in all: {}\n", found, scene.faces.size(),
-             boxes.size(), picture);
-  if (2 * found < scene.faces.size()) throw Error("the detector does not work");
-}
-
-void run(const std::vector<std::string>& words) {
-  if (words.size() == 2 && words[0] == "samples") {
-    writeTrainingSet(words[1], {.positiveCount = 3000, .backgrounds = std::vector(200, Size{480, 360})});
-    writeTestSet(words[1]);
-  } else if (words.size() == 3 && words[0] == "detect") {
-    drawDetections(words[1], words[2]);
-  } else {
-    throw Error("usage: demo-helper samples FOLDER | demo-helper detect MODEL PICTURE");
-  }
+  cv::RNG another(5);
+  saveImage(folder / "photo.png", drawStreet({800, 240}, 8, another).image);
+  // It is for the leakage check to find, and tells scripts/demo-steps that the set is complete.
+  saveLabelled(folder / "test/planted-copy.jpg", mirrored(first));
 }
 
 }  // namespace
 }  // namespace cascade
 
 int main(int argc, char** argv) {
-  return cascade::runProgram("demo-helper", [&] { cascade::run({argv + 1, argv + argc}); });
+  return cascade::runProgram("demo-helper", [&] {
+    if (argc != 2) throw cascade::Error("usage: demo-helper FOLDER");
+    cascade::writePracticeSet(argv[1]);
+  });
 }
