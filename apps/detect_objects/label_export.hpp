@@ -21,7 +21,7 @@ struct LabelRequest {
 };
 
 /// The detections as labels for people to correct: a data set with its pictures, or the label files alone.
-/// docs/detect-objects.md shows the layouts.
+/// docs/pre-labelling.md shows the layouts.
 class LabelExport final : public DetectionOutput {
  public:
   /// Refuses at once if it would replace a file of the user's.

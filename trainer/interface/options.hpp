@@ -13,7 +13,7 @@ enum class Recipe : uint8_t { classic, fast, balanced, best };
 /// DAB, RAB, LB and GAB.
 enum class BoostType : uint8_t { discrete, real, logit, gentle };
 
-/// The checks that can follow a validation: docs/checks.md.
+/// The checks that can follow a validation: docs/validate-cascade.md.
 struct CheckOptions {
   bool robustness = false;
   bool hog = false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `tune` takes and gives: docs/tune-detector.md.
+// What `tune` takes and gives: docs/small-board.md.
 
 #include "trainer/interface/options.hpp"
 

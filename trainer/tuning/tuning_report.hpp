@@ -16,7 +16,7 @@ struct TuningConditions {
 };
 
 std::string tuningText(const Tuning& tuning, const TuningConditions& conditions);
-/// docs/tune-detector.md lists the keys, which scripts rely on.
+/// docs/small-board.md lists the keys, which scripts rely on.
 std::string tuningJson(const Tuning& tuning, const TuningConditions& conditions);
 
 }  // namespace cascade
