@@ -158,6 +158,9 @@ foreach(source ${sources})
     set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endforeach()
+# GCC would regroup the differences that LBP cells share, and run out of registers.
+set_source_files_properties(trainer/model/stage_lanes.cpp PROPERTIES COMPILE_OPTIONS
+                            "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-tree-ter>")
 
 if(nvcc_version VERSION_GREATER_EQUAL 12)
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS gpu/*.cu)

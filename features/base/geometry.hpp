@@ -12,6 +12,7 @@ struct Size {
 
   HOST_DEVICE size_t area() const { return static_cast<size_t>(width) * height; }
   HOST_DEVICE bool holds(Size other) const { return width >= other.width && height >= other.height; }
+  HOST_DEVICE Size transposed() const { return {height, width}; }
   bool operator==(const Size&) const = default;
 };
 

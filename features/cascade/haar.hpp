@@ -41,10 +41,14 @@ HOST_DEVICE float haarSum(const Taps& taps, Table table) {
 /// Contrast is measured without the window's outermost pixels.
 HOST_DEVICE Rect contrastBox(Size window) { return {1, 1, window.width - 2, window.height - 2}; }
 
+HOST_DEVICE double squaredContrast(Rect box, uint32_t sum, uint32_t squares) {
+  const double total = static_cast<int32_t>(sum);
+  return static_cast<double>(box.width * box.height) * squares - total * total;
+}
+
 /// The contrast box's area times its standard deviation.
 HOST_DEVICE double contrast(Rect box, uint32_t sum, uint32_t squares) {
-  const double total = static_cast<int32_t>(sum);
-  return std::sqrt(static_cast<double>(box.width * box.height) * squares - total * total);
+  return std::sqrt(squaredContrast(box, sum, squares));
 }
 
 HOST_DEVICE double windowContrast(const uint8_t* pixels, Size window) {

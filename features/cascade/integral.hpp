@@ -3,6 +3,7 @@
 // Integral images, also called tables here. Entries are 32-bit and may wrap: a box's sum is right if it fits.
 
 #include <cstdint>
+#include <type_traits>
 
 #include "features/base/geometry.hpp"
 
@@ -62,8 +63,13 @@ HOST_DEVICE BoxCorners boxCorners(Rect box, bool tilted, IntegralLayout layout) 
 /// `table` is a pointer, or anything else that can be indexed.
 template <class Table>
 HOST_DEVICE uint32_t boxSum(Table table, BoxCorners box) {
-  return table[box.origin] - table[box.alongWidth] - table[box.alongHeight] + table[box.opposite];
+  using Entry = std::remove_cvref_t<decltype(table[0])>;
+  return static_cast<Entry>(table[box.origin] - table[box.alongWidth] - table[box.alongHeight] +
+                            table[box.opposite]);
 }
+
+/// Whether entries of 16 bits give this box's sum.
+inline bool hasNarrowSum(Rect box) { return box.width * box.height * UINT8_MAX <= UINT16_MAX; }
 
 /// Completes an integral image from the running sums along its rows. A sweep sums one diagonal or column. The
 /// sweeps of one kind can run in parallel, and the kinds must run in the order in which they stand here.

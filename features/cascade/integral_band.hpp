@@ -2,15 +2,19 @@
 
 #include <vector>
 
-#include "features/base/resize.hpp"
 #include "features/cascade/integral.hpp"
+#include "features/cascade/row_resizer.hpp"
+#include "features/cascade/table_buffer.hpp"
 
 namespace cascade {
 
-struct BandOptions {
-  int firstRow = 0;
-  int leastWidth = 0;  ///< the layout is that of a level at least this wide
-  bool dealt = false;  ///< see `dealtColumn`
+/// How a table's entries are stored.
+struct TableForm {
+  IntegralPlanes planes;
+  bool isNarrow = false;  ///< only their low 16 bits, which do for small boxes. Plain sums only
+  bool isDealt = false;   ///< see `dealtColumn`
+
+  size_t entryBytes() const { return isNarrow ? sizeof(uint16_t) : sizeof(uint32_t); }
 };
 
 /// Builds the integral image of one pyramid level on the CPU, from the top down, and keeps only a band of its
@@ -18,45 +22,34 @@ struct BandOptions {
 class IntegralBand {
  public:
   /// Starts on `source` resized to `level`, for windows of `windowRows` rows.
-  void start(ImageView source, Size level, IntegralPlanes planes, int windowRows, BandOptions options = {});
+  void start(ImageView source, Size level, TableForm form, int windowRows);
 
+  /// Levels share a few layouts, so that a cascade is seldom placed anew.
   IntegralLayout layout() const { return layout_; }
-  /// 0 unless the rows are dealt.
-  int dealtPitch() const { return dealtPitch_; }
+  /// The entries of one plane of a row.
+  int pitch() const { return pitch_; }
+  /// The windows of one band start in at most so many successive rows.
+  int height() const { return height_; }
 
-  /// The table entry at column 0 of row `y`, valid with `windowRows` rows below it until the next call.
-  /// `y` must not decrease. Rows can be read `maxLanes` entries past their end.
-  const uint32_t* rowsFrom(int y);
-
-  /// What the vector loops need to make one row.
-  struct RowInputs {
-    ImageView source;
-    int width = 0;
-    std::vector<int32_t> firstColumns;  ///< the horizontal resize taps, padded to whole vectors
-    std::vector<int32_t> weights;
-    std::vector<uint16_t> blended;  ///< scratch: two source rows, blended
-    std::vector<int32_t> pixels;    ///< scratch: the resized row
-  };
+  /// The entry at column 0 of row `first`, valid for the windows that start in the rows up to `last`, until
+  /// the next call. Neither may decrease. Any entry can start a load of two vectors.
+  const void* rows(int first, int last);
 
  private:
-  uint32_t* row(int y) { return table_.data() + origin_ + layout_.at(0, y - topRow_); }
-  /// Where row `y` is computed, before its columns are dealt.
-  uint32_t* plainRow(int y) {
-    return dealtPitch_ == 0 ? row(y) : table_.data() + origin_ + layout_.at(0, capacityRows_ + y % 2);
-  }
+  std::byte* row(int y) { return table_.data() + layout_.at(0, y - topRow_) * form_.entryBytes(); }
   void appendRow();
-  void appendTiltedRow(const uint32_t* above, uint32_t* current);
 
-  RowInputs inputs_;
-  double stepY_ = 0;
+  RowResizer resizer_;
+  int width_ = 0;
+  TableForm form_;
   IntegralLayout layout_;
-  int dealtPitch_ = 0;
+  int pitch_ = 0;
+  int height_ = 0;
   int windowRows_ = 0;
-  int capacityRows_ = 0;
   int topRow_ = 0;
   int lastRow_ = 0;
-  std::vector<uint32_t> table_;
-  size_t origin_ = 0;
+  TableBuffer table_;
+  std::vector<uint32_t> rowSums_;     ///< for the tilted plane: a row of zeros, and the running sums of a row
   std::vector<uint32_t> risingSums_;  ///< per diagonal, as in IntegralPasses
   std::vector<uint32_t> fallingSums_;
 };

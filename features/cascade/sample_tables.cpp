@@ -41,9 +41,12 @@ BinScale probeScale(const HaarTaps& taps, const uint32_t* HWY_RESTRICT block,
 
 void blockBins(const HaarTaps& taps, BinScale scale, const uint32_t* HWY_RESTRICT block,
                const float* HWY_RESTRICT normalisers, uint8_t* HWY_RESTRICT bins) {
-  forEachValue<blockSize>(taps, block, normalisers, [&](int i, float value) HWY_ATTR {
-    bins[i] = binOf<SampleTables::haarBinCount>(value, scale);
-  });
+  // In three steps, since one long chain of operations would keep the processor waiting.
+  float values[blockSize];
+  int wide[blockSize];
+  blockValues(taps, block, normalisers, values);
+  for (int i = 0; i < blockSize; ++i) wide[i] = binOf<SampleTables::haarBinCount>(values[i], scale);
+  for (int i = 0; i < blockSize; ++i) bins[i] = wide[i];
 }
 
 void blockCodes(LbpTaps taps, const uint32_t* HWY_RESTRICT block, uint8_t* HWY_RESTRICT codes) {
@@ -51,6 +54,22 @@ void blockCodes(LbpTaps taps, const uint32_t* HWY_RESTRICT block, uint8_t* HWY_R
   int wide[blockSize];
   for (int i = 0; i < blockSize; ++i) wide[i] = lbpCode(taps, block + i);
   for (int i = 0; i < blockSize; ++i) codes[i] = wide[i];
+}
+
+void narrowBlockCodes(LbpTaps taps, const uint16_t* HWY_RESTRICT block, uint8_t* HWY_RESTRICT codes) {
+  // `lbpCode` again, in a form whose lanes the compiler leaves at 16 bits.
+  uint16_t wide[blockSize];
+  for (int i = 0; i < blockSize; ++i) {
+    const auto sum = [&](int column, int row) HWY_ATTR {
+      return static_cast<int16_t>(boxSum(block + i, taps.cell(column, row)) ^ 0x8000);
+    };
+    const int16_t centre = sum(1, 1);
+    const auto bit = [&](int column, int row, uint16_t value)
+                         HWY_ATTR { return static_cast<uint16_t>(sum(column, row) < centre ? value : 0); };
+    wide[i] = bit(0, 0, 128) | bit(1, 0, 64) | bit(2, 0, 32) | bit(2, 1, 16) | bit(2, 2, 8) | bit(1, 2, 4) |
+              bit(0, 2, 2) | bit(0, 1, 1);
+  }
+  for (int i = 0; i < blockSize; ++i) codes[i] = ~wide[i];
 }
 
 }  // namespace
@@ -64,6 +83,7 @@ HWY_EXPORT(blockValues);
 HWY_EXPORT(probeScale);
 HWY_EXPORT(blockBins);
 HWY_EXPORT(blockCodes);
+HWY_EXPORT(narrowBlockCodes);
 
 SampleTables::SampleTables(const FeaturePool& pool)
     : pool_(pool),
@@ -72,9 +92,9 @@ SampleTables::SampleTables(const FeaturePool& pool)
 void SampleTables::load(std::span<const uint8_t> pixels) {
   const Size window = pool_.params().window;
   sampleCount_ = pixels.size() / window.area();
-  storage_.resize((blockCount() + 1) * entriesPerBlock() + maxLanes);
-  alignment_ = maxLanes - reinterpret_cast<uintptr_t>(storage_.data()) / sizeof(uint32_t) % maxLanes;
+  entries_.reserve((blockCount() + 1) * entriesPerBlock() * sizeof(uint32_t));
   normalisers_.resize(paddedCount() + blockSize);
+  if (isLbp()) narrow_.reserve(entries().size() * sizeof(uint16_t));
 
   // Samples go through a small table, sixteen at a time, so that the large one is written in whole lines.
   const size_t entryCount = entriesPerBlock() / blockSize;
@@ -87,13 +107,16 @@ void SampleTables::load(std::span<const uint8_t> pixels) {
                                   ? std::min(slot, sampleCount_ - 1)
                                   : (slot - paddedCount()) % probeCount * sampleCount_ / probeCount;
         const uint8_t* source = windows[slot - first] = pixels.data() + sample * window.area();
-        normalisers_[slot] = TrainingRules::normaliser(windowContrast(source, window));
+        if (!isLbp()) normalisers_[slot] = TrainingRules::normaliser(windowContrast(source, window));
       }
       small.load(windows);
-      uint32_t* target =
-          storage_.data() + alignment_ + first / blockSize * entriesPerBlock() + first % blockSize;
-      for (size_t i = 0; i < entryCount; ++i)
-        std::copy_n(&small.entries()[i * maxLanes], maxLanes, target + i * blockSize);
+      const auto copyTo = [&](auto* blocks) {
+        auto* target = blocks + first / blockSize * entriesPerBlock() + first % blockSize;
+        for (size_t i = 0; i < entryCount; ++i)
+          std::copy_n(&small.entries()[i * maxLanes], maxLanes, target + i * blockSize);
+      };
+      copyTo(reinterpret_cast<uint32_t*>(entries_.data()));
+      if (isLbp()) copyTo(reinterpret_cast<uint16_t*>(narrow_.data()));
     }
   });
 }
@@ -120,14 +143,17 @@ void SampleTables::codes(int32_t feature, uint8_t* codes) const {
 }
 
 SampleTables::Encoder SampleTables::encoderOf(const FeatureShape& shape) const {
-  if (shape.pattern == Pattern::lbp) return {{}, {}, lbpTaps(shape.lbp(), layout_)};
+  if (shape.pattern == Pattern::lbp)
+    return {{}, {}, lbpTaps(shape.lbp(), layout_), hasNarrowSum(shape.lbp().cell)};
   const HaarTaps taps = tapsOf(shape);
   return {
       taps, HWY_DYNAMIC_DISPATCH(probeScale)(taps, block(blockCount()), &normalisers_[paddedCount()]), {}};
 }
 
 void SampleTables::encode(const Encoder& encoder, size_t blockIndex, uint8_t* codes) const {
-  if (pool_.params().type == FeatureType::lbp) {
+  if (encoder.isNarrow) {
+    HWY_DYNAMIC_DISPATCH(narrowBlockCodes)(encoder.lbp, narrowBlock(blockIndex), codes);
+  } else if (isLbp()) {
     HWY_DYNAMIC_DISPATCH(blockCodes)(encoder.lbp, block(blockIndex), codes);
   } else {
     HWY_DYNAMIC_DISPATCH(blockBins)(encoder.haar, encoder.scale, block(blockIndex),

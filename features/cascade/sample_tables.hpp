@@ -1,6 +1,7 @@
 #pragma once
 
 #include "features/cascade/feature_pool.hpp"
+#include "features/cascade/table_buffer.hpp"
 #include "features/cascade/value_bins.hpp"
 
 namespace cascade {
@@ -31,6 +32,9 @@ class SampleTables {
   size_t paddedCount() const { return blockCount() * blockSize; }
   IntegralLayout layout() const { return layout_; }
   size_t entriesPerBlock() const { return layout_.at(0, pool_.params().window.height + 1); }
+  size_t bytesPerSample() const {
+    return entriesPerBlock() / blockSize * (sizeof(uint32_t) + (isLbp() ? sizeof(uint16_t) : 0));
+  }
 
   /// These two end with an extra block of probes: samples, evenly drawn, whose values place the Haar bins.
   std::span<const uint32_t> entries() const { return {block(0), (blockCount() + 1) * entriesPerBlock()}; }
@@ -45,6 +49,7 @@ class SampleTables {
     HaarTaps haar;
     BinScale scale;
     LbpTaps lbp;
+    bool isNarrow = false;
   };
 
   Encoder encoderOf(const FeatureShape& shape) const;
@@ -52,8 +57,12 @@ class SampleTables {
   void encode(const Encoder& encoder, size_t blockIndex, uint8_t* codes) const;
 
  private:
+  bool isLbp() const { return pool_.params().type == FeatureType::lbp; }
   const uint32_t* block(size_t index) const {
-    return storage_.data() + alignment_ + index * entriesPerBlock();
+    return reinterpret_cast<const uint32_t*>(entries_.data()) + index * entriesPerBlock();
+  }
+  const uint16_t* narrowBlock(size_t index) const {
+    return reinterpret_cast<const uint16_t*>(narrow_.data()) + index * entriesPerBlock();
   }
   HaarTaps tapsOf(const FeatureShape& shape) const;
 
@@ -61,8 +70,8 @@ class SampleTables {
   std::vector<int32_t> chosen_;
   IntegralLayout layout_;
   size_t sampleCount_ = 0;
-  std::vector<uint32_t> storage_;
-  size_t alignment_ = 0;  ///< entries skipped to reach a cache line
+  TableBuffer entries_;
+  TableBuffer narrow_;  ///< for LBP, their low 16 bits, which do for small cells
   std::vector<float> normalisers_;
 };
 

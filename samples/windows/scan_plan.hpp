@@ -14,6 +14,12 @@ struct ScanAxis {
   int count = 0;
 
   HOST_DEVICE int at(int index) const { return origin + index / run * step + index % run; }
+  template <class Use>
+  void forEach(const Use& use) const {
+    for (int start = origin, left = count; left > 0; start += step) {
+      for (int i = 0; i < run && left > 0; ++i, --left) use(start + i);
+    }
+  }
   HOST_DEVICE bool has(int position) const {
     const auto offset = static_cast<unsigned>(position - origin);
     const auto inRun = static_cast<int>(offset % step);

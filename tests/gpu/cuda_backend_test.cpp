@@ -21,6 +21,7 @@ CascadeEngines gpuOrSkip(std::optional<CudaBudget> budget = {}) {
 
 TEST_CASE("The GPU scanner finds what brute force finds", "[gpu][kernels]") {
   checkScanner(*gpuOrSkip().scanner);
+  checkScannerOnLargeCells(*gpuOrSkip().scanner);
 }
 
 TEST_CASE("The GPU scanner is exact at a threshold", "[gpu][kernels]") {

@@ -121,6 +121,29 @@ void checkScanner(Scanner& scanner) {
   }
 }
 
+void checkScannerOnLargeCells(Scanner& scanner) {
+  cv::RNG random(10);
+  const Size window{57, 54};
+  const FeaturePool pool({FeatureType::lbp, window});
+  const Size size{130, 70};
+  const cv::Mat image = noise(size, random) / 2 + 128;
+  const ScanPlan plan = planFor(size, window, random);
+  const std::vector<ScanJob> jobs{{50, asView(image), &plan}};
+  // Their sums lie around the most that 16 bits hold.
+  for (const Size cell : {Size{16, 16}, {19, 18}}) {
+    int32_t feature = 0;
+    while (pool.lbp(feature).cell != Rect{0, 0, cell.width, cell.height}) ++feature;
+    std::vector<Stage> stages(3);
+    for (Stage& stage : stages)
+      (stage = randomStage(pool, 1, random)).trees[0].nodes[0].split.feature = feature;
+    std::vector<ScanHit> hits =
+        scanner.scan(FlatCascade(pool, stages), jobs, SIZE_MAX, {}).value_or(std::vector<ScanHit>());
+    std::ranges::sort(hits);
+    CHECK(!hits.empty());
+    CHECK((hits == plainHits(jobs, pool, stages)));
+  }
+}
+
 void checkScannerAtThresholds(Scanner& scanner) {
   cv::RNG random(8);
   const Size window{7, 6};

@@ -8,6 +8,8 @@ namespace cascade::test {
 
 /// Its hits are the windows that OpenCV's resize and pixel-by-pixel features accept.
 void checkScanner(Scanner& scanner);
+/// With LBP cells whose sums need more than 16 bits.
+void checkScannerOnLargeCells(Scanner& scanner);
 /// With a Haar value on its threshold, or one float above it.
 void checkScannerAtThresholds(Scanner& scanner);
 

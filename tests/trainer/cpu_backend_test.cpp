@@ -5,7 +5,10 @@
 namespace cascade::test {
 
 TEST_CASE("The CPU scanner finds what brute force finds", "[long]") {
-  forEachInstructionSet([] { checkScanner(*makeCpuEngines().scanner); });
+  forEachInstructionSet([] {
+    checkScanner(*makeCpuEngines().scanner);
+    checkScannerOnLargeCells(*makeCpuEngines().scanner);
+  });
 }
 
 TEST_CASE("The CPU scanner is exact at a threshold") {

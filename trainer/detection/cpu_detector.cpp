@@ -3,12 +3,9 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <bit>
-#include <map>
-#include <mutex>
+#include <utility>
 
-#include "features/cascade/integral_band.hpp"
-#include "trainer/detection/detection_row.hpp"
+#include "trainer/detection/window_sieve.hpp"
 
 namespace cascade {
 namespace {
@@ -37,19 +34,117 @@ std::vector<Stripe> stripesOf(const DetectionPlan& plan, int windowHeight) {
   return stripes;
 }
 
+/// Runs the detector on one stripe, band by band.
+class StripeScan {
+ public:
+  StripeScan(CpuCascade& cascade, ImageView image, const DetectionLevel& level, Stripe& stripe, Depth* depths)
+      : stageCount_(cascade.view.stageCount), level_(level), stripe_(stripe), depths_(depths) {
+    sieve_.start(cascade, {image, level.size, level.grid.x.step == 2});
+  }
+
+  void run() {
+    const int rows = stripe_.endRow - stripe_.firstRow;
+    const int height = divideUp(rows, divideUp(rows, divideUp(sieve_.bandHeight(), level_.grid.y.step)));
+    for (firstRow_ = stripe_.firstRow; firstRow_ < stripe_.endRow; firstRow_ += height) {
+      rowCount_ = std::min(height, stripe_.endRow - firstRow_);
+      scanBand();
+    }
+  }
+
+ private:
+  static constexpr int runLength = WindowSieve::runLength;
+
+  int rowOf(size_t run) const { return firstRow_ + static_cast<int>(run % rowCount_); }
+  int columnOf(size_t run) const { return static_cast<int>(run / rowCount_) * runLength; }
+  uint64_t windowsFrom(int column) const {
+    return ~uint64_t{0} >> std::max(0, column + runLength - level_.grid.x.count);
+  }
+
+  void scanBand() {
+    const ScanGrid& grid = level_.grid;
+    sieve_.startBand(grid.y.at(firstRow_), grid.y.at(firstRow_ + rowCount_ - 1));
+    // Downwards first, since windows that lie above each other share most of their cache lines.
+    for (int column = 0; column < grid.x.count; column += runLength) {
+      for (int row = firstRow_; row < firstRow_ + rowCount_; ++row)
+        sieve_.addRun(column / runLength, row * grid.y.step, windowsFrom(column));
+    }
+    noteAlive(flatWindow);
+    sieve_.normalise();
+    noteAlive(0);
+    const std::span<uint64_t> alive = sieve_.alive();
+    const std::vector<uint64_t> judged(alive.begin(), alive.end());
+    sieve_.runStage(0);
+    dropSkipped(judged);
+    noteAlive(1);
+    for (int stage = 1; stage < stageCount_ && sieve_.runStage(stage); ++stage) noteAlive(stage + 1);
+    for (size_t run = 0; run < alive.size(); ++run) {
+      forEachBit(alive[run], [&](int bit) {
+        stripe_.hits.push_back({stripe_.level, rowOf(run), columnOf(run) + bit, sieve_.margin(run, bit)});
+      });
+    }
+  }
+
+  /// `judged` has the windows that came before the first stage.
+  void dropSkipped(std::span<const uint64_t> judged) {
+    const std::span<uint64_t> alive = sieve_.alive();
+    for (int row = 0; row < rowCount_; ++row) {
+      bool skipsFirst = false;
+      for (size_t run = row; run < alive.size(); run += rowCount_) {
+        const uint64_t rejected = judged[run] & ~alive[run];
+        const uint64_t low = skippedWindows(static_cast<uint32_t>(rejected), skipsFirst);
+        const uint64_t high = skippedWindows(static_cast<uint32_t>(rejected >> 32), low >> 32 != 0);
+        skipsFirst = high >> 32 != 0;
+        alive[run] &= ~(low | high << 32);
+        if (depths_ != nullptr) note(run, (low | high << 32) & windowsFrom(columnOf(run)), skippedWindow);
+      }
+    }
+  }
+
+  void noteAlive(int depth) {
+    for (size_t run = 0; depths_ != nullptr && run < sieve_.alive().size(); ++run) {
+      if (sieve_.alive()[run] != 0) note(run, sieve_.alive()[run], depth);
+    }
+  }
+
+  void note(size_t run, uint64_t windows, int depth) {
+    Depth* first = depths_ + level_.numberOf(columnOf(run), rowOf(run));
+    if (windows == ~uint64_t{0}) {
+      std::fill_n(first, runLength, depth);
+    } else {
+      forEachBit(windows, [&](int bit) { first[bit] = static_cast<Depth>(depth); });
+    }
+  }
+
+  static WindowSieve& sieveOfThread() {
+    thread_local WindowSieve sieve;
+    return sieve;
+  }
+
+  WindowSieve& sieve_ = sieveOfThread();
+  int stageCount_;
+  const DetectionLevel& level_;
+  Stripe& stripe_;
+  Depth* depths_;  ///< of the whole plan; may be null
+  int firstRow_ = 0;
+  int rowCount_ = 0;
+};
+
 class CpuDetector final : public WindowDetector {
  public:
-  explicit CpuDetector(FlatCascade cascade) : cascade_(std::move(cascade)) {}
+  explicit CpuDetector(FlatCascade cascade) : flat_(std::move(cascade)) {}
 
   WindowResults detect(ImageView image, const DetectionPlan& plan, Detail detail) override {
     WindowResults results;
     if (detail == Detail::depths) results.depths.resize(plan.windowCount);
-    std::vector<Stripe> stripes = stripesOf(plan, cascade_.view().window.height);
+    std::vector<Stripe> stripes = stripesOf(plan, cascade_.view.window.height);
+    Depth* depths = detail == Detail::depths ? results.depths.data() : nullptr;
     // Isolated, or a waiting thread would start on another image and hold this one up.
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(
           size_t{0}, stripes.size(),
-          [&](size_t i) { scan(image, plan.levels[stripes[i].level], stripes[i], results.depths); },
+          [&](size_t i) {
+            StripeScan(cascade_, image, plan.levels[stripes[i].level], stripes[i], depths).run();
+          },
           tbb::simple_partitioner());
     });
     for (const Stripe& stripe : stripes)
@@ -58,35 +153,8 @@ class CpuDetector final : public WindowDetector {
   }
 
  private:
-  void scan(ImageView image, const DetectionLevel& level, Stripe& stripe, std::vector<Depth>& depths) {
-    const CascadeView cascade = cascade_.view();
-    const ScanGrid& grid = level.grid;
-    thread_local IntegralBand band;
-    // Widths in powers of two, so that a few placed cascades serve every level of every image.
-    band.start(image, level.size, cascade.planes, cascade.window.height,
-               {.firstRow = grid.y.at(stripe.firstRow),
-                .leastWidth = static_cast<int>(std::bit_ceil(static_cast<unsigned>(level.size.width))),
-                .dealt = grid.x.step == 2});
-    const PlacedView placed = placedIn(band);
-    for (int row = stripe.firstRow; row < stripe.endRow; ++row) {
-      const size_t first = level.numberOf(0, row);
-      detectRow(placed,
-                {band.rowsFrom(grid.y.at(row)), stripe.level, row, grid.x.count,
-                 depths.empty() ? nullptr : depths.data() + first},
-                stripe.hits);
-    }
-  }
-
-  PlacedView placedIn(const IntegralBand& band) {
-    const std::scoped_lock lock(mutex_);
-    const auto [entry, isNew] = placed_.try_emplace({band.layout().y, band.dealtPitch()});
-    if (isNew) entry->second.place(cascade_.view(), band.layout(), band.dealtPitch());
-    return entry->second.view();
-  }
-
-  FlatCascade cascade_;
-  std::mutex mutex_;
-  std::map<std::pair<int, int>, PlacedCascade> placed_;
+  FlatCascade flat_;
+  CpuCascade cascade_{flat_, JudgeAs::detector};
 };
 
 }  // namespace

@@ -9,17 +9,15 @@
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
 #include "features/base/processor.hpp"
-#include "features/cascade/integral_band.hpp"
-#include "trainer/mining/row_filter.hpp"
+#include "trainer/detection/window_sieve.hpp"
 
 namespace cascade {
 namespace {
 
-Size transposed(Size size) { return {size.height, size.width}; }
-
 /// About how many vectors cover the windows, with lanes along `across`.
 size_t vectorCount(ScanAxis across, ScanAxis down) {
-  return static_cast<size_t>(std::min(across.count, across.at(across.count) / maxLanes + 1)) * down.count;
+  return static_cast<size_t>(std::min(across.count, across.at(across.count) / (2 * maxLanes) + 1)) *
+         down.count;
 }
 
 /// Vector lanes hold neighbours in a row, so a grid that is denser down columns is scanned transposed.
@@ -37,44 +35,57 @@ bool prefersTranspose(const ScanLevel& level) {
 class LevelScanner {
  public:
   /// With `turned`, `source` is transposed, while `level` and the hits keep the original orientation.
-  void scan(CascadeView cascade, ImageView source, const ScanLevel& level, bool turned, ScanHit place) {
-    const Size window = turned ? transposed(cascade.window) : cascade.window;
-    band_.start(source, turned ? transposed(level.size) : level.size, cascade.planes, window.height);
-    const IntegralLayout layout = turned ? band_.layout().transposed() : band_.layout();
-    placed_.place(cascade, layout);
-    const PlacedView placed = placed_.view();
-    listRows(level, turned);
-    for (const auto& [y, grid] : rows_) {
-      const uint32_t* row = band_.rowsFrom(y);
-      kept_.clear();
-      filterRow(placed, row, columns_[grid], kept_);
-      for (const int x : kept_) hits.push_back({place.job, place.level, turned ? y : x, turned ? x : y});
+  void scan(CpuCascade& cascade, ImageView source, const ScanLevel& level, bool turned, ScanHit place) {
+    const Size size = turned ? level.size.transposed() : level.size;
+    sieve_.start(cascade, {source, size, false, turned});
+    listRows(level, turned, size);
+    for (std::span<const int> rest = rows_; !rest.empty();) {
+      const std::span rows(rest.begin(), std::ranges::lower_bound(rest, rest[0] + sieve_.bandHeight()));
+      rest = rest.subspan(rows.size());
+      sieve_.startBand(rows.front(), rows.back());
+      for (int run = 0; run < runsPerRow_; ++run) {
+        for (const int y : rows) sieve_.addRun(run, y, wanted_[y * runsPerRow_ + run]);
+      }
+      sieve_.normalise();
+      for (int stage = 0; stage < cascade.view.stageCount && sieve_.runStage(stage);) ++stage;
+      for (size_t run = 0; run < sieve_.alive().size(); ++run) {
+        forEachBit(sieve_.alive()[run], [&](int bit) {
+          const int x = static_cast<int>(run / rows.size()) * runLength + bit;
+          const int y = rows[run % rows.size()];
+          hits.push_back({place.job, place.level, turned ? y : x, turned ? x : y});
+        });
+      }
     }
   }
 
   std::vector<ScanHit> hits;
 
  private:
-  void listRows(const ScanLevel& level, bool turned) {
+  static constexpr int runLength = WindowSieve::runLength;
+
+  void listRows(const ScanLevel& level, bool turned, Size size) {
+    runsPerRow_ = divideUp(size.width, runLength);
+    wanted_.assign(static_cast<size_t>(runsPerRow_) * size.height, 0);
     rows_.clear();
-    if (columns_.size() < level.grids.size()) columns_.resize(level.grids.size());
-    for (size_t i = 0; i < level.grids.size(); ++i) {
-      const ScanAxis across = turned ? level.grids[i].y : level.grids[i].x;
-      const ScanAxis down = turned ? level.grids[i].x : level.grids[i].y;
-      positions_.resize(across.count);
-      for (int k = 0; k < across.count; ++k) positions_[k] = across.at(k);
-      selectColumns(positions_, columns_[i]);
-      for (int k = 0; k < down.count; ++k) rows_.emplace_back(down.at(k), i);
+    for (const ScanGrid& grid : level.grids) {
+      columns_.assign(runsPerRow_, 0);
+      (turned ? grid.y : grid.x).forEach([&](unsigned x) {
+        columns_[x / runLength] |= uint64_t{1} << x % runLength;
+      });
+      (turned ? grid.x : grid.y).forEach([&](int y) {
+        rows_.push_back(y);
+        for (int run = 0; run < runsPerRow_; ++run) wanted_[y * runsPerRow_ + run] |= columns_[run];
+      });
     }
     std::ranges::sort(rows_);
+    rows_.erase(std::ranges::unique(rows_).begin(), rows_.end());
   }
 
-  IntegralBand band_;
-  PlacedCascade placed_;
-  std::vector<std::pair<int, size_t>> rows_;  ///< with the grid of each
-  std::vector<RowColumns> columns_;           ///< per grid
-  std::vector<int> positions_;
-  std::vector<int> kept_;
+  WindowSieve sieve_;
+  int runsPerRow_ = 0;
+  std::vector<int> rows_;         ///< those that have windows
+  std::vector<uint64_t> wanted_;  ///< the runs of each row of the level
+  std::vector<uint64_t> columns_;
 };
 
 class CpuScanner final : public Scanner {
@@ -83,8 +94,10 @@ class CpuScanner final : public Scanner {
                                            size_t hitLimit, const std::stop_token& stop) override {
     for (LevelScanner& worker : workers_) worker.hits.clear();
     std::atomic<size_t> hitCount = 0;
-    const CascadeView view = cascade.view();
-    const auto turns = [&](const ScanLevel& level) { return !view.planes.tilted && prefersTranspose(level); };
+    CpuCascade shared(cascade, JudgeAs::trainer);
+    const auto turns = [&](const ScanLevel& level) {
+      return !shared.view.planes.tilted && prefersTranspose(level);
+    };
     tbb::parallel_for(uint32_t{0}, static_cast<uint32_t>(jobs.size()), [&](uint32_t job) {
       const ScanPlan& plan = *jobs[job].plan;
       const ImageView image = jobs[job].image;
@@ -96,7 +109,7 @@ class CpuScanner final : public Scanner {
         LevelScanner& worker = workers_.local();
         const size_t before = worker.hits.size();
         const bool turned = turns(plan[level]);
-        worker.scan(view, turned ? asView(turnedImage) : image, plan[level], turned, {job, level});
+        worker.scan(shared, turned ? asView(turnedImage) : image, plan[level], turned, {job, level});
         hitCount += worker.hits.size() - before;
       });
     });

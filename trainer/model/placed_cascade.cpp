@@ -3,6 +3,22 @@
 #include <algorithm>
 
 namespace cascade {
+namespace {
+
+/// Corners of the same sign can swap places. This puts first those that the first two boxes share.
+void alignCorners(HaarTest& test) {
+  BoxCorners& whole = test.boxes[0];
+  BoxCorners& part = test.boxes[1];
+  const auto align = [&](int BoxCorners::* first, int BoxCorners::* second) {
+    if (whole.*second != part.*second) return;
+    std::swap(whole.*first, whole.*second);
+    std::swap(part.*first, part.*second);
+  };
+  align(&BoxCorners::origin, &BoxCorners::opposite);
+  align(&BoxCorners::alongWidth, &BoxCorners::alongHeight);
+}
+
+}  // namespace
 
 void PlacedCascade::place(CascadeView cascade, IntegralLayout layout, int dealtPitch) {
   cascade_ = cascade;
@@ -18,8 +34,8 @@ void PlacedCascade::place(CascadeView cascade, IntegralLayout layout, int dealtP
 
 int PlacedCascade::dealt(int offset) const {
   if (dealtPitch_ == 0) return offset;
-  const int column = offset % dealtPitch_;
-  return offset - column + dealtColumn(column, dealtPitch_);
+  const int column = offset / layout_.x % dealtPitch_;
+  return offset + (dealtColumn(column, dealtPitch_) - column) * layout_.x;
 }
 
 BoxCorners PlacedCascade::corners(Rect box, bool tilted) const {
@@ -35,7 +51,7 @@ void PlacedCascade::placeFeature(const FlatNode& node) {
       test.boxes[i] = corners(node.haar.boxes[i], node.haar.tilted);
       test.weights[i] = node.haar.weights[i];
     }
-    return;
+    return alignCorners(test);
   }
   LbpTest& test = lbp.emplace_back();
   test.leftCodes = node.leftCodes;

@@ -14,6 +14,11 @@ struct HaarTest {
   BoxCorners boxes[3];
   float weights[3] = {};
   float threshold = 0;
+
+  /// Whether the first two boxes share a side, which then need not be loaded twice.
+  HOST_DEVICE bool sharesSide() const {
+    return boxes[0].origin == boxes[1].origin && boxes[0].alongWidth == boxes[1].alongWidth;
+  }
 };
 
 struct alignas(16) LbpTest {
@@ -52,8 +57,8 @@ struct HaarWindow {
   Table table;
   float normaliser;
 
-  HOST_DEVICE bool goesLeft(int node) const {
-    const HaarTest test = tests[node];
+  HOST_DEVICE bool goesLeft(int node) const { return goesLeft(tests[node]); }
+  HOST_DEVICE bool goesLeft(HaarTest test) const {
     return Rules::goesLeft(Rules::value(haarSum(test, table), normaliser), test.threshold);
   }
 };

@@ -4,43 +4,24 @@
 
 #include "features/cascade/window_tables.hpp"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "trainer/model/window_judge.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-#include "trainer/model/stage_lanes-inl.hpp"
-
-HWY_BEFORE_NAMESPACE();
-namespace cascade::HWY_NAMESPACE {
+namespace cascade {
 namespace {
 
-template <class Features>
-HWY_INLINE uint32_t passingWith(const PlacedView& cascade, const uint32_t* table, int firstStage) {
-  const float flatNormaliser = DetectionRules::flatNormaliser(cascade.window);
+/// A bit for each of the `maxLanes` windows of the table that passes the stages from `firstStage` on.
+uint32_t passingWindows(const LaneCascade& cascade, int firstStage) {
+  const int lanes = laneCount(false);
   uint32_t passed = 0;
-  for (int x = 0; x < maxLanes; x += lanes::count()) {
-    const Features features(cascade, table + x);
-    const uint32_t alive = ((1U << lanes::count()) - 1) & features.lookedAt(flatNormaliser);
-    passed |= lanes::passingFrom(firstStage, features, cascade, alive) << x;
+  for (int first = 0; first < maxLanes; first += lanes) {
+    LaneGroup group{first, first, (1U << lanes) - 1};
+    if (cascade.placed.type == FeatureType::haar) cascade.normalise({&group, 1});
+    for (int stage = firstStage; stage < cascade.placed.stageCount && group.alive != 0; ++stage)
+      cascade.runStage(stage, {&group, 1});
+    passed |= group.alive << first;
   }
   return passed;
 }
 
-uint32_t passingWindows(const PlacedView& cascade, JudgeAs role, const uint32_t* table, int firstStage) {
-  if (cascade.type == FeatureType::lbp) return passingWith<lanes::Lbp>(cascade, table, firstStage);
-  if (role == JudgeAs::trainer) return passingWith<lanes::Haar<TrainingRules>>(cascade, table, firstStage);
-  return passingWith<lanes::Haar<DetectionRules>>(cascade, table, firstStage);
-}
-
 }  // namespace
-}  // namespace cascade::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cascade {
-
-HWY_EXPORT(passingWindows);
 
 WindowJudge::WindowJudge(const FlatCascade& cascade, JudgeAs role)
     : role_(role), planes_(cascade.view().planes) {
@@ -54,10 +35,11 @@ std::vector<uint8_t> WindowJudge::verdictsOn(std::span<const uint8_t> pixels, in
   const tbb::blocked_range<size_t> groups(0, divideUp<size_t>(verdicts.size(), maxLanes), grain);
   tbb::parallel_for(groups, [&](const auto& range) {
     WindowTables tables(cascade.window, planes_);
+    float normalisers[maxLanes];
     for (size_t first = range.begin() * maxLanes; first < range.end() * maxLanes; first += maxLanes) {
       tables.load(pixels, first);
       const uint32_t passed =
-          HWY_DYNAMIC_DISPATCH(passingWindows)(cascade, role_, tables.entries().data(), firstStage);
+          passingWindows({cascade, role_, tables.entries().data(), false, normalisers}, firstStage);
       for (size_t i = 0; i < std::min<size_t>(maxLanes, verdicts.size() - first); ++i)
         verdicts[first + i] = passed >> i & 1;
     }
@@ -84,4 +66,3 @@ void WindowJudge::appendAccepted(const WindowSet& windows, size_t first, size_t 
 }
 
 }  // namespace cascade
-#endif

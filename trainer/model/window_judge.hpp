@@ -1,11 +1,9 @@
 #pragma once
 
 #include "samples/windows/window_set.hpp"
-#include "trainer/model/placed_cascade.hpp"
+#include "trainer/model/stage_lanes.hpp"
 
 namespace cascade {
-
-enum class JudgeAs : uint8_t { detector, trainer };
 
 /// Classifies windows that are already cut out, such as training samples, with one in each vector lane.
 class WindowJudge {

@@ -32,7 +32,7 @@ StageSize::StageSize(const TrainingSettings& settings, size_t positivesOffered) 
       std::min<size_t>(settings.positiveCount, settings.augments ? SIZE_MAX : positivesOffered);
   samples = roundUp<size_t>(positives + settings.negativeCount, SampleTables::blockSize);
   features = std::min<int64_t>(pool.size(), settings.recipe.featuresPerStage);
-  const size_t tableBytes = SampleTables(pool).entriesPerBlock() / SampleTables::blockSize * sizeof(uint32_t);
+  const size_t tableBytes = SampleTables(pool).bytesPerSample();
   // A recipe also keeps unseen positives. Pixels are copied as they are mined and joined.
   const size_t windows = samples + SampleTables::blockSize + (settings.augments ? positives / 2 : 0);
   constexpr size_t pixelCopies = 4;
