@@ -1,7 +1,6 @@
 #include "trainer/boosting/group_bounds.hpp"
 
 #include <bit>
-#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "trainer/boosting/coarse_bounds.cpp"
@@ -9,31 +8,49 @@
 #include <hwy/highway.h>
 
 // The CPU's first pass of the split search rules out Haar features without building their histograms. A bound
-// on a feature's gain needs the sample weight to the left of each of 32 edges, the upper ends of 32 coarse
-// bins. Adding to a histogram does not vectorise, so these sums are bit-sliced counters instead.
+// on a feature's gain needs the sample weight between each end of its values and each of 16 edges, the inner
+// ends of that half's classes. Adding to a histogram does not vectorise, so these sums are bit-sliced
+// counters.
 //
-// A vector lane holds one feature, and bit e of the lane stands for edge e. A sample sets the bits of all the
-// edges that it lies left of. Plane p holds bit p of every edge's sum, so a bitwise adder advances all 32
+// A byte lane holds one feature, and each of its bits stands for an edge. A sample sets the bits of all the
+// edges that it lies outside of. Plane p holds bit p of every edge's sum, so a bitwise adder advances all
 // sums at once. A rounded weight is factor · 2^exponent. Eight samples of one weight form a bundle, which is
-// counted in one step, and the count of all bundles of a factor is multiplied by it. The input, `group`, has
-// a row for each sample, with a code byte for each feature.
+// counted in one step. The input, `group`, has a row for each sample, with a code byte for each feature.
 HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::CappedTag<uint32_t, 16>;
-using Bits = hn::Vec<Words>;
+using Bytes = hn::CappedTag<uint8_t, featuresPerGroup>;
+using Bits = hn::Vec<Bytes>;
+constexpr size_t byteLanes = hn::MaxLanes(Bytes());
 
-constexpr int edgeCount = coarseBinCount;
-constexpr size_t wordsPerRow = featuresPerGroup / 4;
+/// A feature has a byte in each quarter: for edges 0 to 7 and 8 to 15 of the lower half, and of the upper.
+constexpr size_t quarterCount = coarseBinCount / 8;
+constexpr size_t planeBytes = quarterCount * featuresPerGroup;
+/// One bit of every sum, as [quarter][feature].
+using Plane = uint8_t[planeBytes];
 
-/// One bit of every sum. The feature in byte b of a row's word w has the index b · wordsPerRow + w.
-using Plane = uint32_t[featuresPerGroup];
+/// For each class the edges that it lies outside of, among the first eight and the last.
+alignas(16) constexpr auto edgesOfClass = [] {
+  std::array<std::array<uint8_t, 16>, 2> edges{};
+  for (int number = 0; number < 16; ++number) {
+    for (int i = 0; i < 2; ++i) edges[i][number] = static_cast<uint8_t>(0xffff << number >> 8 * i);
+  }
+  return edges;
+}();
 
 struct alignas(64) Planes {
-  /// Three are spare, since adding a bundle touches three planes, even past the sum's highest bit.
-  Plane of[edgeCount + 3] = {};
+  /// Four are spare, since a bundle touches four planes, even past the sum's highest bit.
+  static constexpr int count = 32 + 4;
+  Plane of[count];
+};
+
+/// A count in which a carry waits until a second one comes, so that none ripples through all planes.
+struct Counter {
+  Planes sums = {};
+  Planes waiting;
+  uint64_t isWaiting = 0;  ///< a bit for each plane
 };
 
 /// A bitwise full adder: adds `first` and `second` to `sum`, and returns the carry.
@@ -44,19 +61,30 @@ HWY_INLINE Bits addTo(Bits& sum, Bits first, Bits second) {
   return carry;
 }
 
+/// The edges of a quarter that the samples with these codes lie outside of.
+HWY_INLINE Bits edgesIn(size_t quarter, const uint8_t* codes) {
+  const Bytes d;
+  const uint8_t* table = edgesOfClass[quarter % 2].data();
+  const Bits index = hn::Xor(hn::LoadU(d, codes), hn::Set(d, quarter < 2 ? 0 : 0x80));
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(d, hn::GetLane(index) < 0x80 ? table[hn::GetLane(index) % 16] : 0);
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  // This instruction itself ignores the three bits in between.
+  return hn::TableLookupBytesOr0(hn::LoadDup128(d, table), index);
+#else
+  return hn::TableLookupBytesOr0(hn::LoadDup128(d, table), hn::And(index, hn::Set(d, 0x8f)));
+#endif
+}
+
 /// Counts eight samples into the three planes from `planes` on, and writes the carry out of the third.
 HWY_INLINE void addEight(const uint8_t* group, std::array<uint32_t, 8> offsets, Plane* planes,
                          Plane& carries) {
-  const Words d;
-  for (size_t word = 0; word < wordsPerRow; word += hn::Lanes(d)) {
+  const Bytes d;
+  for (size_t feature = 0; feature < featuresPerGroup; feature += byteLanes) {
 #pragma GCC unroll 4
-    for (int byte = 0; byte < 4; ++byte) {
-      const auto edges = [&](int row) HWY_ATTR {
-        const Bits codes = hn::LoadU(d, reinterpret_cast<const uint32_t*>(group + offsets[row]) + word);
-        return hn::Shl(hn::Set(d, ~0U),
-                       hn::And(hn::ShiftRightSame(codes, 8 * byte), hn::Set(d, coarseBinCount - 1)));
-      };
-      const size_t place = byte * wordsPerRow + word;
+    for (size_t quarter = 0; quarter < quarterCount; ++quarter) {
+      const auto edges = [&](int row) HWY_ATTR { return edgesIn(quarter, group + feature + offsets[row]); };
+      const size_t place = quarter * featuresPerGroup + feature;
       Bits ones = hn::Load(d, planes[0] + place);
       Bits twos = hn::Load(d, planes[1] + place);
       Bits fours = hn::Load(d, planes[2] + place);
@@ -73,44 +101,56 @@ HWY_INLINE void addEight(const uint8_t* group, std::array<uint32_t, 8> offsets, 
   }
 }
 
-/// Counts a bundle's samples into `sums`, each as 2^exponent, and ripples the carry up.
-HWY_INLINE void count(const uint8_t* group, const CoarseWeights::Bundle& bundle, Planes& sums) {
-  const Words d;
-  alignas(64) Plane carries;
-  addEight(group, bundle.offsets, sums.of + bundle.exponent, carries);
-  for (int plane = bundle.exponent + 3, end = bundle.sumBits; plane < end; ++plane) {
-    for (size_t place = 0; place < featuresPerGroup; place += hn::Lanes(d)) {
-      const Bits before = hn::Load(d, sums.of[plane] + place);
-      const Bits carry = hn::Load(d, carries + place);
-      hn::Store(hn::Xor(before, carry), d, sums.of[plane] + place);
-      hn::Store(hn::And(before, carry), d, carries + place);
-    }
+/// Adds two planes to `sums`. The carry replaces the second.
+HWY_INLINE void addPlanes(Plane& sums, const Plane& first, Plane& second) {
+  const Bytes d;
+#pragma GCC unroll 8
+  for (size_t place = 0; place < planeBytes; place += byteLanes) {
+    Bits sum = hn::Load(d, sums + place);
+    hn::Store(addTo(sum, hn::Load(d, first + place), hn::Load(d, second + place)), d, second + place);
+    hn::Store(sum, d, sums + place);
   }
+}
+
+/// Counts a bundle's samples, each as 2^exponent.
+HWY_INLINE void count(const uint8_t* group, const BundledWeights::Bundle& bundle, Counter& counter) {
+  const int first = bundle.exponent + 3;
+  const int free = first + std::countr_one(counter.isWaiting >> first);
+  Plane& carries = counter.waiting.of[free];
+  addEight(group, bundle.offsets, counter.sums.of + bundle.exponent, carries);
+  for (int plane = first; plane < free; ++plane)
+    addPlanes(counter.sums.of[plane], counter.waiting.of[plane], carries);
+  counter.isWaiting += uint64_t{1} << first;
+}
+
+/// Adds the carries that wait to the lowest `bits` planes.
+HWY_INLINE void settle(Counter& counter, int bits) {
+  alignas(64) static constexpr Plane none = {};
+  alignas(64) Plane carries = {};
+  for (int plane = std::countr_zero(counter.isWaiting); plane < bits; ++plane) {
+    const bool waits = (counter.isWaiting >> plane & 1) != 0;
+    addPlanes(counter.sums.of[plane], waits ? counter.waiting.of[plane] : none, carries);
+  }
+  counter.isWaiting = 0;
 }
 
 /// Adds `term`, times 2 to the power of `shift`, to a sum that will have `bits` bits.
 HWY_INLINE void addShifted(const Planes& term, int shift, int bits, Planes& sums) {
-  const Words d;
-  for (size_t lane = 0; lane < featuresPerGroup; lane += hn::Lanes(d)) {
-    Bits carry = hn::Zero(d);
-    for (int plane = shift; plane < bits; ++plane) {
-      Bits sum = hn::Load(d, sums.of[plane] + lane);
-      carry = addTo(sum, hn::Load(d, term.of[plane - shift] + lane), carry);
-      hn::Store(sum, d, sums.of[plane] + lane);
-    }
-  }
+  alignas(64) Plane carries = {};
+  for (int plane = shift; plane < bits; ++plane) addPlanes(sums.of[plane], term.of[plane - shift], carries);
 }
 
-/// Transposes each feature's 32×32 bits, after which `of[e]` holds the sum at edge e as a plain integer.
-HWY_INLINE void transpose(Planes& sums) {
-  uint32_t low = 0xffff;
-  for (int size = edgeCount / 2; size > 0; size /= 2, low ^= low << size) {
-    for (int plane = 0; plane < edgeCount; ++plane) {
+/// Transposes 8×8 bits in each byte of eight planes, after which plane e has eight bits of edge e's sum.
+HWY_INLINE void transpose(Plane* planes) {
+  uint8_t low = 0x0f;
+#pragma GCC unroll 3
+  for (int size = 4; size > 0; size /= 2, low ^= low << size) {
+    for (int plane = 0; plane < 8; ++plane) {
       if ((plane & size) != 0) continue;
-      uint32_t* HWY_RESTRICT upper = sums.of[plane];
-      uint32_t* HWY_RESTRICT lower = sums.of[plane + size];
-      for (size_t i = 0; i < featuresPerGroup; ++i) {
-        const uint32_t differing = (upper[i] >> size ^ lower[i]) & low;
+      uint8_t* HWY_RESTRICT upper = planes[plane];
+      uint8_t* HWY_RESTRICT lower = planes[plane + size];
+      for (size_t i = 0; i < planeBytes; ++i) {
+        const uint8_t differing = (upper[i] >> size ^ lower[i]) & low;
         upper[i] ^= differing << size;
         lower[i] ^= differing;
       }
@@ -118,60 +158,103 @@ HWY_INLINE void transpose(Planes& sums) {
   }
 }
 
-/// Afterwards `sums.of[e]` holds, for each feature, the rounded weight left of edge e, in units.
-HWY_NOINLINE void sumLeftOfEdges(const uint8_t* group, const CoarseWeights& weights, int bits, Planes& sums) {
+/// Edge e ends class e, counted from the left. The middle one is summed from above, since the rows that pad
+/// bundles spoil its sum from below.
+constexpr bool isFromBelow(int edge) { return edge < coarseBinCount / 2 - 1; }
+
+/// Multiplies `sums` by `scale`, and adds `unit` times the weights that lie outside each edge.
+HWY_NOINLINE void addWeights(const uint8_t* group, const BundledWeights& weights, float scale, float unit,
+                             EdgeSums::Side& sums) {
+  const auto bits = static_cast<int>(std::bit_width(weights.units));
   const std::span bundles(weights.bundles);
-  Planes counts;
-  for (size_t i = 0; i < bundles.size(); ++i) {
-    constexpr size_t ahead = 8;
-    for (const uint32_t offset : bundles[std::min(i + ahead, bundles.size() - 1)].offsets)
-      __builtin_prefetch(group + offset, 0, 2);
-    const CoarseWeights::Bundle& bundle = bundles[i];
-    count(group, bundle, counts);
-    if (i + 1 < bundles.size() && bundles[i + 1].factor == bundle.factor) continue;
-    for (unsigned rest = bundle.factor; rest != 0; rest &= rest - 1)
-      addShifted(counts, std::countr_zero(rest), bits, sums);
-    std::memset(counts.of, 0, bundle.sumBits * sizeof(Plane));
+  Counter counter;
+  Planes total = {};
+  size_t i = 0;
+  // The count is never cleared. So a factor's samples are added twice for each larger odd number, and once.
+  for (const BundledWeights::Run& run : weights.runs) {
+    for (; i < run.end; ++i) {
+      constexpr size_t ahead = 8;
+      for (const uint32_t offset : bundles[std::min(i + ahead, bundles.size() - 1)].offsets)
+        __builtin_prefetch(group + offset, 0, 2);
+      count(group, bundles[i], counter);
+    }
+    settle(counter, run.countBits);
+    addShifted(counter.sums, &run == &weights.runs.back() ? 0 : 1, bits, total);
   }
-  transpose(sums);
+  const int lowest = std::max(0, bits - 16);
+  transpose(total.of + lowest);
+  transpose(total.of + lowest + 8);
+  const float step = unit * static_cast<float>(1 << lowest);
+  for (int edge = 0; edge < coarseBinCount - 1; ++edge) {
+    const int number = isFromBelow(edge) ? edge : coarseBinCount - 2 - edge + coarseBinCount / 2;
+    const uint8_t* HWY_RESTRICT low = total.of[lowest + number % 8] + number / 8 * featuresPerGroup;
+    const uint8_t* HWY_RESTRICT high = low + 8 * planeBytes;
+    float* HWY_RESTRICT row = sums[edge];
+    for (size_t j = 0; j < featuresPerGroup; ++j)
+      row[j] = row[j] * scale + static_cast<float>(low[j] | high[j] << 8) * step;
+  }
 }
+
+/// Bounds on the weight of one class of samples to the left of each edge, for each feature.
+class WeightsLeft {
+ public:
+  HWY_INLINE WeightsLeft(const uint8_t* group, const CoarseWeights& weights, int32_t total,
+                         EdgeSums::Side& sums)
+      : weights_(weights), sums_(sums), total_(total) {
+    const auto unit = static_cast<float>(weights.unit);
+    addWeights(group, weights.gained, weights.scale, unit, sums);
+    if (weights.lost.units != 0) addWeights(group, weights.lost, 1, -unit, sums);
+  }
+
+  HWY_INLINE void at(int edge, int32_t* HWY_RESTRICT least, int32_t* HWY_RESTRICT most) const {
+    const int32_t total = total_;
+    const float sign = isFromBelow(edge) ? 1 : -1;
+    const int32_t below = isFromBelow(edge) ? -weights_.excess : total - weights_.shortfall;
+    const int32_t above = isFromBelow(edge) ? weights_.shortfall : total + weights_.excess;
+    for (size_t i = 0; i < featuresPerGroup; ++i) {
+      const auto outside = static_cast<int32_t>(sums_[edge][i] * sign);
+      least[i] = std::max(below + outside, 0);
+      most[i] = std::min(above + outside, total);
+    }
+  }
+
+ private:
+  const CoarseWeights& weights_;
+  const EdgeSums::Side& sums_;
+  int32_t total_;
+};
 
 /// Bounds each class as one wide bin, widened by the weight that rounding has added or dropped.
 template <bool countsErrors>
-HWY_INLINE void boundsOf(const CoarseSurvey& survey, const Planes& up, const Planes& down, float* bounds) {
-  const GainRule rule{survey.rule.total, countsErrors};
-  const Pull added{survey.up.added, survey.down.added};
-  const Pull dropped{survey.up.dropped, survey.down.dropped};
-  const int32_t unit = survey.unit;
-  int32_t upBefore[featuresPerGroup] = {};
-  int32_t downBefore[featuresPerGroup] = {};
+HWY_INLINE void boundsOf(Pull total, const WeightsLeft& up, const WeightsLeft& down, float* bounds) {
+  const GainRule rule{total, countsErrors};
+  int32_t least[coarseBinCount + 1][2][featuresPerGroup];
+  int32_t most[2][featuresPerGroup];
   float highest[featuresPerGroup] = {};
-  for (int edge = 0; edge < edgeCount; ++edge) {
-    // The rows that pad bundles count only at the last edge. All samples lie left of that, so it takes the
-    // totals.
-    const Pull least = edge + 1 < edgeCount ? Pull() : rule.total;
-    const int32_t scale = edge + 1 < edgeCount ? unit : 0;
+  std::fill_n(least[0][0], featuresPerGroup, 0);
+  std::fill_n(least[0][1], featuresPerGroup, 0);
+  for (int edge = 0; edge < coarseBinCount; ++edge) {
+    if (edge + 1 < coarseBinCount) {
+      up.at(edge, least[edge + 1][0], most[0]);
+      down.at(edge, least[edge + 1][1], most[1]);
+    } else {
+      std::fill_n(most[0], featuresPerGroup, total.up);
+      std::fill_n(most[1], featuresPerGroup, total.down);
+    }
     for (size_t i = 0; i < featuresPerGroup; ++i) {
-      const Pull left = least + Pull{static_cast<int32_t>(up.of[edge][i]) * scale,
-                                     static_cast<int32_t>(down.of[edge][i]) * scale};
-      const Pull after{std::min(left.up + dropped.up, rule.total.up),
-                       std::min(left.down + dropped.down, rule.total.down)};
-      highest[i] = larger(highest[i], binGain(rule, {upBefore[i], downBefore[i]}, after).bound);
-      upBefore[i] = std::max(left.up - added.up, 0);
-      downBefore[i] = std::max(left.down - added.down, 0);
+      const Pull before{least[edge][0][i], least[edge][1][i]};
+      highest[i] = larger(highest[i], binGain(rule, before, {most[0][i], most[1][i]}).bound);
     }
   }
-  for (size_t i = 0; i < featuresPerGroup; ++i) bounds[i] = highest[i % 4 * wordsPerRow + i / 4];
+  std::ranges::copy(highest, bounds);
 }
 
-void groupBounds(const uint8_t* group, const CoarseSurvey& survey, float* bounds) {
-  const auto bitsOf = [&](int32_t weight) { return std::bit_width<uint32_t>(weight / survey.unit); };
-  Planes up;
-  Planes down;
-  sumLeftOfEdges(group, survey.up, bitsOf(survey.rule.total.up + survey.up.added), up);
-  sumLeftOfEdges(group, survey.down, bitsOf(survey.rule.total.down + survey.down.added), down);
-  survey.rule.countsErrors ? boundsOf<true>(survey, up, down, bounds)
-                           : boundsOf<false>(survey, up, down, bounds);
+void groupBounds(const uint8_t* group, const CoarseSurvey& survey, EdgeSums& sums, float* bounds) {
+  const Pull total = survey.rule.total;
+  const WeightsLeft up(group, survey.up, total.up, sums.up);
+  const WeightsLeft down(group, survey.down, total.down, sums.down);
+  survey.rule.countsErrors ? boundsOf<true>(total, up, down, bounds)
+                           : boundsOf<false>(total, up, down, bounds);
 }
 
 }  // namespace
@@ -183,8 +266,8 @@ namespace cascade {
 
 HWY_EXPORT(groupBounds);
 
-void coarseBounds(const uint8_t* group, const CoarseSurvey& survey, float* bounds) {
-  HWY_DYNAMIC_DISPATCH(groupBounds)(group, survey, bounds);
+void coarseBounds(const uint8_t* group, const CoarseSurvey& survey, EdgeSums& sums, float* bounds) {
+  HWY_DYNAMIC_DISPATCH(groupBounds)(group, survey, sums, bounds);
 }
 
 }  // namespace cascade

@@ -20,16 +20,20 @@ void labelBins(uint8_t* bins, size_t count) {
 #else
   const hn::CappedTag<uint8_t, featuresPerGroup> d;
   constexpr uint8_t tableSize = 16;
+  constexpr uint8_t half = SampleTables::haarBinCount / 2;
   for (size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto both = hn::Load(d, bins + i);
-    const auto low = hn::And(both, hn::Set(d, tableSize - 1));
-    const auto high = hn::AndNot(low, both);
-    auto labels = hn::Zero(d);
-    for (size_t first = 0; first < byteOfBin.size(); first += tableSize) {
-      labels = hn::IfThenElse(hn::Eq(high, hn::Set(d, first)),
-                              hn::TableLookupBytes(hn::LoadDup128(d, &byteOfBin[first]), low), labels);
-    }
-    hn::Store(labels, d, bins + i);
+    const auto bin = hn::Load(d, bins + i);
+    const auto isUpper = hn::TestBit(bin, hn::Set(d, half));
+    const auto fromEnd = hn::Xor(bin, hn::IfThenElseZero(isUpper, hn::Set(d, 2 * half - 1)));
+    const auto inTable = [&](int table) HWY_ATTR {
+      return hn::TableLookupBytes(hn::LoadDup128(d, &byteOfBin[size_t{tableSize} * table]),
+                                  hn::And(fromEnd, hn::Set(d, tableSize - 1)));
+    };
+    const auto isOdd = hn::TestBit(fromEnd, hn::Set(d, tableSize));
+    const auto label = hn::IfThenElse(hn::TestBit(fromEnd, hn::Set(d, 2 * tableSize)),
+                                      hn::IfThenElse(isOdd, inTable(3), inTable(2)),
+                                      hn::IfThenElse(isOdd, inTable(1), inTable(0)));
+    hn::Store(hn::Or(label, hn::IfThenElseZero(isUpper, hn::Set(d, 0x80))), d, bins + i);
   }
 #endif
 }
@@ -96,7 +100,7 @@ void encodeGroups(const SampleTables& tables, size_t first, size_t count, uint8_
   }
   for (size_t group = 0; group < groupCount; ++group) {
     std::fill_n(groups + group * groupBytes(tables) + blankRow(tables) * featuresPerGroup, featuresPerGroup,
-                coarseBinCount - 1);
+                coarseBinCount / 2 - 1);
   }
 }
 

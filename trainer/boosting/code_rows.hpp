@@ -15,19 +15,22 @@ inline constexpr size_t featuresPerGroup = 64;
 /// A class is a run of Haar bins. Classes are narrow at both ends, where a little weight moves a gain most.
 inline constexpr int coarseBinCount = 32;
 
-/// The byte stored for each Haar bin: its class in the five low bits, and its index in the class above them.
+/// The byte stored for each Haar bin. Its high bit is set in the upper half of the bins. The four low bits
+/// are its class, counted from that half's end, and the others its place in the class.
 alignas(16) inline constexpr auto byteOfBin = [] {
   constexpr int widths[coarseBinCount / 2] = {2, 1, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 7, 7, 7, 8};
   std::array<uint8_t, SampleTables::haarBinCount> labels{};
-  for (int number = 0, bin = 0; number < coarseBinCount; ++number) {
-    for (int place = 0; place < widths[std::min(number, coarseBinCount - 1 - number)]; ++place)
-      labels[bin++] = place * coarseBinCount + number;
+  for (int number = 0, bin = 0; number < coarseBinCount / 2; ++number) {
+    for (int place = 0; place < widths[number]; ++place, ++bin) {
+      labels[bin] = place << 4 | number;
+      labels[labels.size() - 1 - bin] = 0x80 | labels[bin];
+    }
   }
   return labels;
 }();
-static_assert(byteOfBin.back() % coarseBinCount == coarseBinCount - 1);
 
-/// A group ends with a blank row, in which every feature has the last class. It pads CoarseWeights' bundles.
+/// A group ends with a blank row, in which every feature has the lower half's last class. It pads
+/// BundledWeights.
 inline size_t blankRow(const SampleTables& tables) { return tables.paddedCount(); }
 inline size_t groupBytes(const SampleTables& tables) { return (blankRow(tables) + 1) * featuresPerGroup; }
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <optional>
+#include <utility>
 
 #include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
@@ -44,17 +44,25 @@ class LargeBuffer {
 /// its coarse bound reaches the best estimated gain so far, so the favourite always gets one.
 class Survey {
  public:
-  Survey(const SampleTables& tables, const ScreenWeights& weights)
-      : type_(tables.pool().params().type), weights_(weights) {
-    if (type_ == FeatureType::haar) coarse_.emplace(weights, blankRow(tables));
+  /// `going` is the coarse survey of the groups that keep their sums.
+  Survey(const SampleTables& tables, const ScreenWeights& weights, CoarseSurvey& going)
+      : type_(tables.pool().params().type), weights_(weights), going_(going) {
+    if (type_ != FeatureType::haar) return;
+    going.moveTo(weights, blankRow(tables));
+    fresh_.moveTo(weights, blankRow(tables));
   }
 
   /// Writes the gains of the group's first `count` features, and returns the best estimate among them.
-  float lookAt(const uint8_t* group, size_t count, GainRange* gains) {
+  float lookAt(const uint8_t* group, size_t count, EdgeSums* kept, GainRange* gains) {
     uint64_t wanted = ~uint64_t{0} >> (featuresPerGroup - count);
-    if (coarse_) {
+    if (type_ == FeatureType::haar) {
       float bounds[featuresPerGroup];
-      coarseBounds(group, *coarse_, bounds);
+      if (kept != nullptr) {
+        coarseBounds(group, going_, *kept, bounds);
+      } else {
+        EdgeSums sums;
+        coarseBounds(group, fresh_, sums, bounds);
+      }
       const float least =
           best_.load(std::memory_order_relaxed) - static_cast<float>(gainMargin(weights_.rows.size()));
       for (size_t i = 0; i < count; ++i) {
@@ -72,7 +80,8 @@ class Survey {
  private:
   FeatureType type_;
   const ScreenWeights& weights_;
-  std::optional<CoarseSurvey> coarse_;
+  const CoarseSurvey& going_;
+  CoarseSurvey fresh_;
   std::atomic<float> best_ = 0;
 };
 
@@ -87,7 +96,10 @@ class CpuScreen final : public FeatureScreen {
     const size_t groups = divideUp(tables.featureCount(), featuresPerGroup);
     gains_.resize(groups * featuresPerGroup);
     bestOfGroup_.resize(groups);
-    keptGroups_ = std::min(groups, budgetBytes_ / groupBytes(tables));
+    const bool keepsSums = tables.pool().params().type == FeatureType::haar && tables.chosen().empty();
+    keptGroups_ = std::min(groups, budgetBytes_ / (groupBytes(tables) + (keepsSums ? sizeof(EdgeSums) : 0)));
+    sums_.resize(keepsSums ? keptGroups_ : 0);
+    coarse_ = {};
     codes_.reserve(keptGroups_ * groupBytes(tables));
     // Encoding many groups together fetches each block of samples less often.
     const size_t atOnce = std::clamp<size_t>(keptGroups_ / (16 * allowedThreads()), 1, 32);
@@ -101,15 +113,21 @@ class CpuScreen final : public FeatureScreen {
     const size_t first = range.first / featuresPerGroup;
     const size_t end = divideUp(std::min(range.end, tables_->featureCount()), featuresPerGroup);
     const std::vector<Groups> turns = turnsFor(first, end);
-    Survey survey(*tables_, weights);
+    // The sums are of use next time only if all of them are brought up to date.
+    CoarseSurvey going = std::exchange(coarse_, {});
+    Survey survey(*tables_, weights, going);
     std::atomic<size_t> next = 0;
     tbb::parallel_for(size_t{0}, turns.size(), [&](size_t) {
       throwIfStopped(stop);
       const Groups groups = turns[next++];
       const uint8_t* codes = codesOf(groups);
-      for (size_t group = groups.first; group < groups.end; ++group, codes += groupBytes(*tables_))
-        bestOfGroup_[group] = survey.lookAt(codes, featuresIn(group, group + 1), gainsOf(group).data());
+      for (size_t group = groups.first; group < groups.end; ++group, codes += groupBytes(*tables_)) {
+        bestOfGroup_[group] =
+            survey.lookAt(codes, featuresIn(group, group + 1), group < sums_.size() ? &sums_[group] : nullptr,
+                          gainsOf(group).data());
+      }
     });
+    if (first == 0 && end == bestOfGroup_.size()) coarse_ = std::move(going);
     const size_t group =
         &*std::ranges::max_element(std::span(bestOfGroup_).first(end).subspan(first)) - bestOfGroup_.data();
     return static_cast<int32_t>(&*std::ranges::max_element(gainsOf(group), {}, &GainRange::likely) -
@@ -165,6 +183,8 @@ class CpuScreen final : public FeatureScreen {
   size_t keptGroups_ = 0;
   LargeBuffer codes_;
   tbb::enumerable_thread_specific<LargeBuffer> scratch_;
+  CoarseSurvey coarse_;
+  std::vector<EdgeSums> sums_;
   std::vector<GainRange> gains_;
   std::vector<float> bestOfGroup_;  ///< the best estimated gain, in the last survey of that group
 };

@@ -67,33 +67,44 @@ HOST_DEVICE GainRange binGain(const GainRule& rule, Pull before, Pull after) {
   return {rule.gain(after), larger(rule.gain({after.up, before.down}), rule.gain({before.up, after.down}))};
 }
 
-/// Bounds the gain of any subset of LBP codes. The best subset is a prefix of the codes sorted by their share
-/// of up weight. Codes are only bucketed by that share here, and the prefixes within a bucket stay inside the
-/// parallelogram of its two extreme shares.
+/// The best subset of LBP codes is a prefix of the codes sorted by their share of up weight. A screen only
+/// sorts them into so many buckets by that share.
+inline constexpr int bucketCount = 64;
+
+HOST_DEVICE int bucketOf(Pull code) {
+  const auto bucket =
+      static_cast<int>(bucketCount * static_cast<float>(code.up) / static_cast<float>(code.weight() | 1));
+  return bucket < bucketCount ? bucket : bucketCount - 1;
+}
+
+/// Bounds the prefixes that end in a bucket. They stay inside the parallelogram of its two extreme shares.
+HOST_DEVICE GainRange bucketGain(const GainRule& rule, int bucket, Pull before, Pull inside) {
+  // The products may wrap, but their difference is about as large as the bucket's weight at most.
+  const auto wanted = static_cast<int32_t>(static_cast<uint32_t>(inside.weight()) * (bucket + 1) -
+                                           static_cast<uint32_t>(inside.up) * bucketCount);
+  const int32_t capped = wanted < inside.weight() ? wanted : inside.weight();
+  const int32_t atLowShare = capped & ~(capped >> 31);  // at least 0, with no branch to keep vectors out
+  const int32_t up = atLowShare / bucketCount * bucket + atLowShare % bucketCount * bucket / bucketCount;
+  const float likely = rule.gain(before + inside);
+  return {likely, larger(likely, rule.gain(before + Pull{up, atLowShare - up}))};
+}
+
+/// Bounds the gain of any subset of LBP codes.
 template <class PullOfCode>
 HOST_DEVICE GainRange subsetGain(const GainRule& rule, PullOfCode pullOf) {
-  constexpr int groupCount = 64;
-  Pull groups[groupCount];
+  Pull buckets[bucketCount];
   for (int code = 0; code < lbpCodeCount; ++code) {
     const Pull pull = pullOf(code);
-    const auto group =
-        static_cast<int>(groupCount * static_cast<float>(pull.up) / static_cast<float>(pull.weight() | 1));
-    Pull& sum = groups[group < groupCount ? group : groupCount - 1];
+    Pull& sum = buckets[bucketOf(pull)];
     sum = sum + pull;
   }
   GainRange range;
   Pull before;
-  for (int group = 0; group < groupCount; ++group) {
-    const Pull pull = groups[group];
-    const int64_t wanted =
-        static_cast<int64_t>(group + 1) * pull.weight() - static_cast<int64_t>(groupCount) * pull.up;
-    const int64_t atLowShare = wanted < 0 ? 0 : (wanted > pull.weight() ? pull.weight() : wanted);
-    const auto up = static_cast<int32_t>(atLowShare * group / groupCount);
-    range.bound = larger(range.bound, rule.gain(before + Pull{up, static_cast<int32_t>(atLowShare) - up}));
-    before = before + pull;
-    range.likely = larger(range.likely, rule.gain(before));
+  for (int bucket = 0; bucket < bucketCount; ++bucket) {
+    const GainRange own = bucketGain(rule, bucket, before, buckets[bucket]);
+    range = {larger(range.likely, own.likely), larger(range.bound, own.bound)};
+    before = before + buckets[bucket];
   }
-  range.bound = larger(range.bound, range.likely);
   return range;
 }
 

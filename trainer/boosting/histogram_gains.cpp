@@ -27,10 +27,12 @@ struct Histograms {
 
   static HWY_INLINE void add(const uint8_t* HWY_RESTRICT group, Columns columns,
                              std::span<const WeightedSample> rows, Side& side) {
-    for (const auto [sample, weight] : rows) {
+    for (size_t number = 0; number < rows.size(); ++number) {
+      constexpr size_t ahead = 256 / count;
+      __builtin_prefetch(group + rows[std::min(number + ahead, rows.size() - 1)].sample * featuresPerGroup, 0,
+                         count > 4 ? 3 : 2);
+      const auto [sample, weight] = rows[number];
       const uint8_t* row = group + sample * featuresPerGroup;
-      constexpr size_t rowsAhead = 32;
-      __builtin_prefetch(row + rowsAhead * featuresPerGroup);
       uint8_t codes[count];
       for (size_t i = 0; i < count; ++i) codes[i] = row[columns[i]];
       for (size_t i = 0; i < count; ++i) side[i][codes[i]] += weight;
@@ -85,15 +87,61 @@ void haarGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weigh
   if (wanted != 0) someHaarGains<1>(group, wanted, weights, gains);
 }
 
+/// `subsetGain` for several features at once, in loops that vectorise.
+template <bool countsErrors, size_t count>
+HWY_INLINE void subsetGains(Pull total, const Histograms<count>& sums, GainRange* gains) {
+  // A pair of weights is added as one number, with the up weight in its low half.
+  uint64_t pulls[count][lbpCodeCount + 8];
+  uint8_t bucketOfCode[count][lbpCodeCount];
+  for (size_t i = 0; i < count; ++i) {
+    int wide[lbpCodeCount];
+    for (int code = 0; code < lbpCodeCount; ++code)
+      wide[code] = bucketOf({sums.up[i][code], sums.down[i][code]});
+    for (int code = 0; code < lbpCodeCount; ++code) {
+      bucketOfCode[i][code] = wide[code];
+      pulls[i][code] =
+          static_cast<uint64_t>(sums.down[i][code]) << 32 | static_cast<uint32_t>(sums.up[i][code]);
+    }
+  }
+  // The features take turns, since one's codes often share a bucket and would wait for each other.
+  uint64_t buckets[bucketCount][count] = {};
+  for (int code = 0; code < lbpCodeCount; ++code) {
+#pragma GCC unroll 16
+    for (size_t i = 0; i < count; ++i) buckets[bucketOfCode[i][code]][i] += pulls[i][code];
+  }
+  const GainRule rule{total, countsErrors};
+  int32_t upBefore[count] = {};
+  int32_t downBefore[count] = {};
+  int32_t likely[count] = {};
+  int32_t bound[count] = {};
+  for (int bucket = 0; bucket < bucketCount; ++bucket) {
+    int32_t up[count];
+    int32_t down[count];
+    for (size_t i = 0; i < count; ++i) {
+      up[i] = static_cast<int32_t>(buckets[bucket][i]);
+      down[i] = static_cast<int32_t>(buckets[bucket][i] >> 32);
+    }
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; ++i) {
+      const Pull inside{up[i], down[i]};
+      const GainRange range = bucketGain(rule, bucket, {upBefore[i], downBefore[i]}, inside);
+      likely[i] = std::max(likely[i], std::bit_cast<int32_t>(range.likely));
+      bound[i] = std::max(bound[i], std::bit_cast<int32_t>(range.bound));
+      upBefore[i] += inside.up;
+      downBefore[i] += inside.down;
+    }
+  }
+  for (size_t i = 0; i < count; ++i)
+    gains[i] = {std::bit_cast<float>(likely[i]), std::bit_cast<float>(bound[i])};
+}
+
 void lbpGains(const uint8_t* group, uint64_t wanted, const ScreenWeights& weights, GainRange* gains) {
   constexpr size_t count = 16;
   constexpr Histograms<count>::Columns columns{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   for (size_t first = 0; first < featuresPerGroup && wanted >> first != 0; first += count) {
     const Histograms<count> sums(group + first, columns, weights);
-    for (size_t i = 0; i < count; ++i) {
-      gains[first + i] =
-          subsetGain(weights.rule, [&](int code) { return Pull{sums.up[i][code], sums.down[i][code]}; });
-    }
+    weights.rule.countsErrors ? subsetGains<true>(weights.rule.total, sums, gains + first)
+                              : subsetGains<false>(weights.rule.total, sums, gains + first);
   }
 }
 
