@@ -42,9 +42,9 @@ struct Scanning {
                            const PlacedStage& /*first*/) const {
     uint32_t columns = 0;
     for (const uint32_t ofWarp : wanted) columns |= ofWarp;
-    if ((columns >> tile.columnOf(place) & 1) == 0) return {};
-    tile.normalise(place);
-    return {true};
+    const bool isWanted = (columns >> tile.columnOf(place) & 1) != 0;
+    if (isWanted) tile.normalise(place);
+    return {isWanted};
   }
 
   __device__ void noteRejected(const auto& /*tile*/, int /*place*/, int /*stage*/) const {}

@@ -32,8 +32,8 @@ struct DeviceSamples {
   uint32_t paddedCount = 0;
   int threeBandWeight = 0;
 
-  __device__ const uint32_t* table(uint32_t sample) const {
-    return entries + sample / SampleTables::blockSize * entriesPerBlock + sample % SampleTables::blockSize;
+  __device__ ReadOnlyWords table(uint32_t sample) const {
+    return {entries + sample / SampleTables::blockSize * entriesPerBlock + sample % SampleTables::blockSize};
   }
   __device__ float value(const HaarTaps& feature, uint32_t sample) const {
     return TrainingRules::value(haarSum(feature, table(sample)), normalisers[sample]);
@@ -78,7 +78,7 @@ __global__ void encodeTiles(DeviceSamples samples, FeatureRun run) {
   __syncthreads();
 
   const uint32_t sample = blockIdx.y * screenThreads + threadIdx.x;
-  const uint32_t* table = samples.table(sample);
+  const ReadOnlyWords table = samples.table(sample);
   const float normaliser = samples.normalisers[sample];
   const auto word = [&](int first) {
     uint32_t codes = 0;

@@ -49,19 +49,21 @@ class TileBatch {
     if (levels_.empty()) return;
     const uint32_t* tables = pyramid_.integrateAsync(integralBytes_, stream);
     deviceLevels_.upload(levels_, stream);
-    TileLaunch<Level> launch{.shapes = {cascade_.shapes[0], cascade_.shapes[1]},
-                             .levels = deviceLevels_.data(),
-                             .levelCount = static_cast<int>(levels_.size()),
-                             .tables = tables,
-                             .tilesOfStepOne = tilesOfStepOne_,
-                             .tileEntries = cascade_.tileEntries};
+    TileLaunch<Job> launch{.leading = cascade_.leadingStages<Job::largestStep>(),
+                           .levels = deviceLevels_.data(),
+                           .levelCount = static_cast<int>(levels_.size()),
+                           .tables = tables,
+                           .tilesOfStepOne = tilesOfStepOne_,
+                           .tileEntries = cascade_.tileEntries};
+    static_assert(sizeof launch + sizeof job <= 4096);
+    std::copy_n(cascade_.shapes, Job::largestStep, launch.shapes);
     cascade_.shapes[0].cascade.type == FeatureType::lbp ? launchAsync<FeatureType::lbp>(launch, job, stream)
                                                         : launchAsync<FeatureType::haar>(launch, job, stream);
   }
 
  private:
   template <FeatureType type>
-  void launchAsync(TileLaunch<Level>& launch, const Job& job, const CudaStream& stream) {
+  void launchAsync(TileLaunch<Job>& launch, const Job& job, const CudaStream& stream) {
     const size_t bytes = launch.tileEntries * sizeof(uint32_t);
     if (std::cmp_less_equal(bytes, sharedBytes_)) {
       const auto kernel = runTiles<type, true, Job>;

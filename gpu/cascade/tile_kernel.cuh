@@ -4,7 +4,7 @@
 // on a tile of up to 32×32 neighbouring windows, after copying that part of the integral image to shared
 // memory. Each stage rejects many windows, so the block works in two phases to keep its threads busy.
 //
-// While there are more windows than threads, `runInLanes` gives each window to one thread: to the lane whose
+// While many windows are left, `runInLanes` gives each window to one thread: to the lane whose
 // number is the shared-memory bank of the window's first entry. A warp thus reads a feature without bank
 // conflicts. The last windows are listed, and in `runInTeams` a team of threads shares each one's trees.
 //
@@ -26,10 +26,10 @@ struct Survivors {
   uint32_t normalisers[tileColumns * mostTileRows];  ///< by place; at first the sums of squares
   alignas(
       16) uint32_t wanted[mostTileRows][warpsPerTile];  ///< Scanning: each row's columns to admit, by warp
-  // Three buffers rotate: one for this stage, one for the next, and one that is being cleared.
-  uint32_t rowsOfLane[3][lanesPerWarp];  ///< for each lane, a bit for each row whose window is alive
-  int counts[3];
-  uint16_t lists[2][threadsPerTile];  ///< the places that `runInTeams` works on, by the stage's parity
+  /// By the stage's parity, lane and warp: a bit for each row whose window that warp has handed on.
+  alignas(16) uint32_t rowsOfLane[2][lanesPerWarp][warpsPerTile];
+  int counts[3];  ///< they rotate: one for this stage, one for the next, and one that is being cleared
+  uint16_t lists[2][mostInTeams];  ///< the places that `runInTeams` works on, by the stage's parity
 };
 
 /// An integral image indexed by byte offsets, which saves a shift for each corner.
@@ -41,10 +41,11 @@ struct ByteIndexed {
   }
 };
 
-/// Clears the lowest `count` bits that are set, but at most `warpsPerTile` of them.
-inline __device__ uint32_t withoutLowest(uint32_t bits, int count) {
-  for (int i = 0; i < warpsPerTile; ++i) bits &= i < count ? bits - 1 : bits;
-  return bits;
+/// Of the bits that are set, every second one: from the lowest on, or with `skipsFirst` from the next.
+inline __device__ uint32_t everySecond(uint32_t bits, bool skipsFirst) {
+  uint32_t parities = bits;
+  for (int shift = 1; shift < 32; shift *= 2) parities ^= parities << shift;
+  return bits & (skipsFirst ? ~parities : parities);
 }
 
 struct Verdict {
@@ -58,10 +59,11 @@ class Tile {
   using Level = typename Job::Level;
   using Rules = typename Job::Rules;
 
-  __device__ Tile(const TileLaunch<Level>& launch, const Job& job, uint32_t* entries, Survivors& survivors)
+  __device__ Tile(const TileLaunch<Job>& launch, const Job& job, uint32_t* entries, Survivors& survivors)
       : launch_(launch),
         job_(job),
-        level_(itemOfBlock<Level>(launch.levels, launch.levelCount, &Level::firstTile, launch.firstTile)),
+        level_(
+            itemOfBlockByWarp<Level>(launch.levels, launch.levelCount, &Level::firstTile, launch.firstTile)),
         step_(Job::largestStep == 1 || launch.firstTile + blockIdx.x < launch.tilesOfStepOne ? 1 : 2),
         shape_(launch.shapes[step_ - 1]),
         entries_(entries),
@@ -77,7 +79,6 @@ class Tile {
   /// A tile that is too large for shared memory lies in global memory instead, in `spareTiles`.
   template <bool inSharedMemory>
   __device__ void run() {
-    if (warp() < 3) survivors_.rowsOfLane[warp()][lane()] = 0;
     if (threadIdx.x < 3) survivors_.counts[threadIdx.x] = 0;
     copyEntries<inSharedMemory>();
     if constexpr (type == FeatureType::haar) noteSquares();
@@ -86,7 +87,13 @@ class Tile {
     __syncthreads();
     admit();
     int stage = Job::firstStage;
-    while (stage < stageCount() && runInLanes(stage)) ++stage;
+    if constexpr (type == FeatureType::haar) {
+      for (; stage < launch_.leading.count && hasMany(stage); ++stage) runInLanes<true>(stage);
+    }
+    if (stage >= launch_.leading.count) {
+      for (; stage < stageCount() && hasMany(stage); ++stage) runInLanes<false>(stage);
+    }
+    if (stage < stageCount() && warp() == 0) listSurvivors(stage);
     while (stage < stageCount() && runInTeams(stage)) ++stage;
   }
 
@@ -106,12 +113,21 @@ class Tile {
     return __funnelshift_r(lanes, lanes, row * rowPitch_);
   }
 
-  /// Computes and stores a window's variance normaliser. Call this once, before the window is judged.
+  /// Computes and stores a window's variance normaliser or, with `skipsDivision`, roughly its inverse. Call
+  /// this once, before the window is judged.
   __device__ float normalise(int place) const {
     if constexpr (type == FeatureType::lbp) return 0;
-    const uint32_t sum = boxSum(tableOf(place), cascade().contrastCorners);
-    const float normaliser =
-        Rules::normaliser(contrast(contrastBox(cascade().window), sum, survivors_.normalisers[place]));
+    const uint32_t squares = survivors_.normalisers[place];
+    float normaliser = 0;
+    if constexpr (skipsDivision) {
+      const Rect box = contrastBox(cascade().window);
+      const uint64_t sum = boxSum(ByteIndexed{tableOf(place)}, cascade().contrastCorners);
+      const auto squared =
+          static_cast<float>(uint64_t{squares} * static_cast<uint32_t>(box.width * box.height) - sum * sum);
+      if (squared != 0) normaliser = roughInverseRoot(squared);
+    } else {
+      normaliser = exactNormaliser(place, squares);
+    }
     survivors_.normalisers[place] = __float_as_uint(normaliser);
     return normaliser;
   }
@@ -121,32 +137,43 @@ class Tile {
     int sum = cascade().partialSum(window, stage, 0, 1);
     // Setting the sum to the pass mark makes `passes` evaluate the stage again, by the exact rules.
     if (isInDoubt(window)) sum = stage.mark;
-    return {cascade().passes(windowAt(place), stage, sum), sum};
+    return {passes(place, stage, sum), sum};
   }
 
  private:
   static constexpr bool skipsDivision = type == FeatureType::haar && std::is_same_v<Rules, TrainingRules>;
 
   __device__ int stageCount() const { return shape_.cascade.stageCount; }
+  __device__ const PlacedStump& leading(int node) const { return launch_.leading.nodes[step_ - 1][node]; }
   __device__ const uint32_t* tableOf(int place) const {
     return entries_ + rowOf(place) * rowPitch_ + columnOf(place);
   }
   __device__ float normaliserOf(int place) const { return __uint_as_float(survivors_.normalisers[place]); }
 
-  __device__ auto windowAt(int place) const {
+  __device__ float exactNormaliser(int place, uint32_t squares) const {
+    const uint32_t sum = boxSum(ByteIndexed{tableOf(place)}, cascade().contrastCorners);
+    return Rules::normaliser(contrast(contrastBox(cascade().window), sum, squares));
+  }
+
+  __device__ auto quickWindowAt(int place) const {
     if constexpr (type == FeatureType::lbp) {
       return LbpWindow<ByteIndexed>{cascade().lbp, {tableOf(place)}};
+    } else if constexpr (skipsDivision) {
+      return UndividedWindow<ByteIndexed>{cascade().haar, {tableOf(place)}, normaliserOf(place)};
     } else {
       return HaarWindow<Rules, ByteIndexed>{cascade().haar, {tableOf(place)}, normaliserOf(place)};
     }
   }
 
-  __device__ auto quickWindowAt(int place) const {
+  /// The exact decision, given the stage's fixed-point sum.
+  __device__ bool passes(int place, const PlacedStage& stage, int sum) const {
     if constexpr (skipsDivision) {
-      return UndividedWindow<ByteIndexed>{
-          cascade().haar, {tableOf(place)}, roughInverse(normaliserOf(place))};
+      if (stage.isClear(sum)) return sum > stage.mark;
+      const float normaliser = exactNormaliser(place, squaresAt(columnOf(place), rowOf(place)));
+      return cascade().passes(HaarWindow<Rules, ByteIndexed>{cascade().haar, {tableOf(place)}, normaliser},
+                              stage, sum);
     } else {
-      return windowAt(place);
+      return cascade().passes(quickWindowAt(place), stage, sum);
     }
   }
 
@@ -160,28 +187,48 @@ class Tile {
 
   /// Runs a stage of stumps on the next `count` windows of each lane together, so that a node is fetched once
   /// for all of them. Moves their bits from `rows` to `passed`, or to `unsure` if rounding could decide.
-  template <int count>
+  template <int count, bool isLeading>
   __device__ void sift(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
                        uint32_t& unsure) const {
     uint32_t bits[count];
     int places[count];
     decltype(quickWindowAt(0)) windows[count];
     for (int i = 0; i < count; ++i) {
-      bits[i] = rows & -rows;
-      places[i] = (31 - __clz(bits[i] | 1)) * tileColumns + lane();
+      const int row = highestBit(rows | 1);
+      bits[i] = rows & 1U << row;
+      places[i] = row * tileColumns + lane();
+      __builtin_assume(rowOf(places[i]) == row);
       windows[i] = quickWindowAt(places[i]);
-      rows = withoutLowest(rows, warpsPerTile);
+      rows ^= bits[i];
     }
     int sums[count] = {};
 #pragma unroll 1
     for (int node = stage.firstNode; node < stage.endNode; ++node) {
-      const auto [left, right] = cascade().branches[node].leaf;
-      const auto add = [&] {
-        for (int i = 0; i < count; ++i) sums[i] += windows[i].goesLeft(node) ? left : right;
+      const auto [left, right] = isLeading ? leading(node).leaf : cascade().branches[node].leaf;
+      const auto add = [&](const auto& test) {
+        for (int i = 0; i < count; ++i) sums[i] += windows[i].goesLeft(test) ? left : right;
       };
-      // The same call twice, on purpose: in each inlined copy the compiler knows whether there is a third
-      // box.
-      type == FeatureType::haar&& cascade().haar[node].weights[2] == 0 ? add() : add();
+      if constexpr (type == FeatureType::lbp) {
+        add(node);
+      } else {
+        // The same call several times, on purpose: in each inlined copy the compiler knows which corners to
+        // load.
+        using enum PlacedStump::Boxes;
+        const PlacedStump& stump = leading(isLeading ? node : 0);
+        HaarTest test = isLeading ? HaarTest{{stump.boxes[0], stump.boxes[1]},
+                                             {stump.weights[0], stump.weights[1]},
+                                             stump.threshold}
+                                  : cascade().haar[node];
+        if (isLeading ? stump.kind == three : test.weights[2] != 0) {
+          add(cascade().haar[node]);
+        } else if (isLeading ? stump.kind == sharingASide : test.sharesSide()) {
+          test.boxes[1].origin = test.boxes[0].origin;
+          test.boxes[1].alongWidth = test.boxes[0].alongWidth;
+          add(test);
+        } else {
+          add(test);
+        }
+      }
     }
     for (int i = 0; i < count; ++i) {
       if (isInDoubt(windows[i]) || !stage.isClear(sums[i])) {
@@ -194,8 +241,17 @@ class Tile {
     }
   }
 
+  template <bool isLeading>
+  __device__ void siftAll(uint32_t& rows, int number, const PlacedStage& stage, uint32_t& passed,
+                          uint32_t& unsure) const {
+    const auto hasTurns = [&](int turns) { return __any_sync(allLanes, __popc(rows) >= turns); };
+    while (isLeading && hasTurns(4)) sift<4, isLeading>(rows, number, stage, passed, unsure);
+    while (hasTurns(2)) sift<2, isLeading>(rows, number, stage, passed, unsure);
+    if (hasTurns(1)) sift<1, isLeading>(rows, number, stage, passed, unsure);
+  }
+
   __device__ const uint32_t* source(IntegralLayout layout) const {
-    return launch_.tables + level_.firstEntry + layout.at(firstColumn_ * step_, firstRow_ * step_);
+    return launch_.tables + level_.firstEntry + layout.at(0, firstRow_ * step_) + firstColumn_ * step_;
   }
 
   template <bool inSharedMemory>
@@ -233,22 +289,27 @@ class Tile {
     }
   }
 
-  /// Stores each window's sum of squares, which is read once and so comes straight from global memory.
-  __device__ void noteSquares() const {
+  /// A window's sum of squares is read once, so it comes straight from global memory.
+  __device__ uint32_t squaresAt(int column, int row) const {
     const IntegralLayout layout = level_.layout;
-    const ReadOnlyWords squares{source(layout) + layout.squares};
     const Rect box = contrastBox(cascade().window);
+    const ReadOnlyWords squares{source(layout)};
+    const int top = layout.squares + box.x + column * step_ + (box.y + row * step_) * layout.y;
+    const int bottom = top + box.height * layout.y;
+    return squares[top] - squares[top + box.width] - squares[bottom] + squares[bottom + box.width];
+  }
+
+  __device__ void noteSquares() const {
     constexpr int rowsAtOnce = mostTileRows / 2 / warpsPerTile;
     for (int first = warp(); first < rowCount_; first += rowsAtOnce * warpsPerTile) {
       uint32_t sums[rowsAtOnce];
-      for (int i = 0; i < rowsAtOnce; ++i) {
-        const int row = min(first + i * warpsPerTile, rowCount_ - 1);
-        const int column = min(columnOf(row * tileColumns + lane()), columnCount_ - 1);
-        const Rect moved{box.x + column * step_, box.y + row * step_, box.width, box.height};
-        sums[i] = boxSum(squares, boxCorners(moved, false, {1, layout.y}));
-      }
       for (int i = 0; i < rowsAtOnce; ++i)
-        survivors_.normalisers[(first + i * warpsPerTile) * tileColumns + lane()] = sums[i];
+        sums[i] = squaresAt(min(lane(), columnCount_ - 1), min(first + i * warpsPerTile, rowCount_ - 1));
+      for (int i = 0; i < rowsAtOnce; ++i) {
+        const int row = first + i * warpsPerTile;
+        survivors_.normalisers[row * tileColumns + ((lane() + row * rowPitch_) & (tileColumns - 1))] =
+            sums[i];
+      }
     }
   }
 
@@ -267,50 +328,52 @@ class Tile {
       const Verdict verdict = job_.admit(*this, survivors_.wanted[row], place, first);
       if (verdict.passes) kept |= handOn(place, Job::firstStage, verdict.sum);
     }
-    atomicOr(&survivors_.rowsOfLane[Job::firstStage][lane()], kept);
+    survivors_.rowsOfLane[Job::firstStage][lane()][warp()] = kept;
   }
 
-  /// Runs a stage with one thread for each window. If few windows are left, lists them and returns false.
-  __device__ bool runInLanes(int number) const {
+  __device__ uint32_t rowsBefore(int number) const {
+    uint32_t rows = 0;
+    for (const uint32_t ofWarp : survivors_.rowsOfLane[number & 1][lane()]) rows |= ofWarp;
+    return rows;
+  }
+
+  /// Waits for the stage before. Returns whether too many windows have come through for `runInTeams`.
+  __device__ bool hasMany(int number) const {
     __syncthreads();
-    uint32_t rows = survivors_.rowsOfLane[number % 3][lane()];
-    if (listIfFew(rows, number)) return false;
-    if (warp() == 0) survivors_.rowsOfLane[(number + 2) % 3][lane()] = 0;
+    return __any_sync(allLanes, warpSum(__popc(rowsBefore(number))) > mostInTeams);
+  }
+
+  /// Runs a stage with one thread for each window.
+  template <bool isLeading>
+  __device__ void runInLanes(int number) const {
     // The warps take a lane's windows in turn. Which warp starts varies from block to block.
-    rows = withoutLowest(rows, (warp() + blockIdx.x) % warpsPerTile);
-    const PlacedStage stage = cascade().stages[number];
+    static_assert(warpsPerTile == 4);
+    const unsigned turn = warp() + blockIdx.x;
+    uint32_t rows = everySecond(everySecond(rowsBefore(number), (turn & 1) != 0), (turn & 2) != 0);
+    const PlacedStage stage = isLeading ? launch_.leading.stages[number] : cascade().stages[number];
     uint32_t kept = 0;
     uint32_t rest = 0;
-    if (stage.stumpsOnly && number + 1 < stageCount()) {
-      const auto hasTurns = [&](int turns) {
-        return __any_sync(allLanes, __popc(rows) > (turns - 1) * warpsPerTile);
-      };
-      while (type == FeatureType::haar && hasTurns(4)) sift<4>(rows, number, stage, kept, rest);
-      while (hasTurns(2)) sift<2>(rows, number, stage, kept, rest);
-      if (hasTurns(1)) sift<1>(rows, number, stage, kept, rest);
-    }
-    for (; rows != 0; rows = withoutLowest(rows, warpsPerTile)) rest |= rows & -rows;
-    for (; rest != 0; rest &= rest - 1) {
+    if (isLeading || (stage.stumpsOnly && number + 1 < stageCount()))
+      siftAll<isLeading>(rows, number, stage, kept, rest);
+    for (rest |= rows; rest != 0; rest &= rest - 1) {
       const int place = (__ffs(rest) - 1) * tileColumns + lane();
       if (const Verdict verdict = judge(place, stage); verdict.passes) {
-        kept |= handOn(place, number + 1, verdict.sum);
+        kept |= isLeading ? rest & -rest : handOn(place, number + 1, verdict.sum);
       } else {
         job_.noteRejected(*this, place, number);
       }
     }
-    atomicOr(&survivors_.rowsOfLane[(number + 1) % 3][lane()], kept);
-    return true;
+    survivors_.rowsOfLane[~number & 1][lane()][warp()] = kept;
   }
 
-  __device__ bool listIfFew(uint32_t rows, int number) const {
+  /// One warp prepares the first call of `runInTeams`.
+  __device__ void listSurvivors(int number) const {
+    uint32_t rows = rowsBefore(number);
     uint32_t count = 0;
     uint32_t slot = runningSum(__popc(rows), count);
-    if (__any_sync(allLanes, count > threadsPerTile)) return false;
-    if (warp() != 0) return true;
     for (; rows != 0; rows &= rows - 1)
       survivors_.lists[number % 2][--slot] = (__ffs(rows) - 1) * tileColumns + lane();
     if (lane() == 0) survivors_.counts[number % 3] = count;
-    return true;
   }
 
   /// Runs a stage on the listed windows, with a team of threads for each. Returns false if none is left.
@@ -334,7 +397,7 @@ class Tile {
     for (int other = team / 2; other > 0; other /= 2) sum += __shfl_xor_sync(allLanes, sum, other);
     if (skipsDivision && __any_sync(allLanes, isInDoubt(window))) sum = stage.mark;
     if (!busy || member != 0) return true;
-    if (const int next = number + 1; !cascade().passes(windowAt(place), stage, sum)) {
+    if (const int next = number + 1; !passes(place, stage, sum)) {
       job_.noteRejected(*this, place, number);
     } else if (next == stageCount()) {
       job_.noteAccepted(*this, place, sum);
@@ -344,7 +407,7 @@ class Tile {
     return true;
   }
 
-  const TileLaunch<Level>& launch_;
+  const TileLaunch<Job>& launch_;
   const Job& job_;
   const Level& level_;
   int step_;
@@ -360,8 +423,7 @@ class Tile {
 
 template <FeatureType type, bool inSharedMemory, class Job>
 __global__ void __launch_bounds__(threadsPerTile, 8)
-    runTiles(const __grid_constant__ TileLaunch<typename Job::Level> launch,
-             const __grid_constant__ Job job) {
+    runTiles(const __grid_constant__ TileLaunch<Job> launch, const __grid_constant__ Job job) {
   extern __shared__ __align__(sizeof(uint4)) uint32_t sharedTile[];
   __shared__ Survivors survivors;
   uint32_t* entries = inSharedMemory ? sharedTile : launch.spareTiles + blockIdx.x * launch.tileEntries;

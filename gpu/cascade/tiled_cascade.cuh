@@ -10,6 +10,9 @@ class TiledCascade {
   /// For windows that are up to `largestStep` pixels apart, which is 1 or 2.
   void upload(const FlatCascade& cascade, int largestStep, const CudaStream& stream);
 
+  template <int largestStep>
+  LeadingStages<largestStep> leadingStages() const;
+
   TileShape shapes[2];
   IntegralPlanes planes;
   size_t tileEntries = 0;
@@ -24,6 +27,7 @@ class TiledCascade {
   };
 
   DeviceBuffer<FlatNode> nodes_;
+  PlacedCascade placed_[2];
   Buffers buffers_[2];
 };
 

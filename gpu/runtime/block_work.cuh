@@ -19,6 +19,20 @@ __device__ const Item& itemOfBlock(const Item* items, int count, uint32_t Item::
   return items[low];
 }
 
+/// The same in two or three steps, for kernels with many items and short blocks. The whole warp must call it.
+template <class Item>
+__device__ const Item& itemOfBlockByWarp(const Item* items, int count, uint32_t Item::* firstBlock,
+                                         uint32_t launched = 0) {
+  const int lane = threadIdx.x % lanesPerWarp;
+  int low = 0;
+  for (int shift = (31 - __clz(count)) / 5 * 5; shift >= 0; shift -= 5) {
+    const int item = low + (lane << shift);
+    const bool hasBegun = item < count && items[item].*firstBlock <= launched + blockIdx.x;
+    low += (__popc(__ballot_sync(allLanes, hasBegun)) - 1) << shift;
+  }
+  return items[low];
+}
+
 template <class Item>
 struct BlockWork {
   const Item* items = nullptr;

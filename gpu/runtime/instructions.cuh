@@ -25,10 +25,28 @@ struct ReadOnlyWords {
   }
 };
 
-/// 1 / `value`, to one unit in the last place, for values of at least 1.
-inline __device__ float roughInverse(float value) {
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+/// 1 / √`value`, to two units in the last place, for values of at least 1.
+inline __device__ float roughInverseRoot(float value) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
+}
+
+/// The number of the highest bit that is set. There must be one.
+inline __device__ int highestBit(uint32_t bits) {
+  int number;
+  asm("bfind.u32 %0, %1;" : "=r"(number) : "r"(bits));
+  __builtin_assume(number >= 0 && number < 32);
+  return number;
+}
+
+/// The sum over the warp, in every lane.
+inline __device__ uint32_t warpSum(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(allLanes, value);
+#else
+  for (int other = lanesPerWarp / 2; other > 0; other /= 2) value += __shfl_xor_sync(allLanes, value, other);
+  return value;
+#endif
 }
 
 /// An inclusive prefix sum across the warp, continued from `carry`, which becomes the last lane's sum.

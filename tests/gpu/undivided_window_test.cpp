@@ -21,7 +21,7 @@ TEST_CASE("A product decides as the trainer's division does, or comes within the
     const float normaliser = TrainingRules::normaliser(random.uniform(1., 1e5));
     HaarTest test{{{1, 0, 0, 0}}, {1, 0, 0}};
     test.threshold = moved(TrainingRules::value(haarSum(test, table.data()), normaliser), 40);
-    const UndividedWindow<const uint32_t*> window{&test, table.data(), moved(1 / normaliser, 2)};
+    const UndividedWindow<const uint32_t*> window{&test, table.data(), moved(1 / normaliser, 4)};
     const bool left = window.goesLeft(0);
     if (window.closest <= toleranceFor(test.threshold)) continue;
     ++sure;
