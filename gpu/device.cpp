@@ -137,7 +137,10 @@ Runtime openRuntime(const Context& context) {
       std::min({context.threads > 0 ? context.threads : allowed, allowed, readMachineLimits().allottedCores});
   if (threads < allowed) runtime.arena = std::make_shared<tbb::task_arena>(threads);
   runtime.openDevice = [choice] { return BasicDevice(openQueue(choice)); };
-  if (choice.kind == DeviceChoice::Kind::automatic) runtime.staysOnCpu = std::not_fn(repaysStartingGpu);
+  if (choice.kind == DeviceChoice::Kind::automatic) {
+    runtime.staysOnCpu = std::not_fn(repaysStartingGpu);
+    runtime.gpuStart = Seconds(gpuStartSeconds);
+  }
   // It runs on a thread of its own, and the description counts the threads of the arena that it is in.
   runtime.openEngines = [choice, threads, log = runtime.log] {
     return tbb::task_arena(threads).execute([&] { return withFallbacks(ShrinkingEngines(choice, log)); });

@@ -5,10 +5,21 @@
 #include "apps/cascade_bench/measuring.hpp"
 #include "apps/common/program.hpp"
 #include "features/base/opencv_objdetect.hpp"
+#include "gpu/device.hpp"
 #include "samples/formats/read_dataset.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
+namespace {
+
+/// With `auto`, a detector would change its device while it is timed.
+Context onOneDevice(Context context) {
+  if (Runtime runtime = openRuntime(context); runtime.gpuStart)
+    context.device = runtime.engines().isGpu ? "cuda" : "cpu";
+  return context;
+}
+
+}  // namespace
 
 void benchDetection(const std::vector<std::filesystem::path>& models, const std::string& picture,
                     const Context& context) {
@@ -16,7 +27,7 @@ void benchDetection(const std::vector<std::filesystem::path>& models, const std:
   cv::resize(asGrey(firstFrameOf(picture)), frame, {1920, 1080});
   printTableHead({"model", "device", "median", "99th percentile", "OpenCV", "its threads", "ratio", "boxes"});
   for (const std::string path : models) {
-    const Detector detector(Model::load(modelFileAt(path)), context);
+    const Detector detector(Model::load(modelFileAt(path)), onOneDevice(context));
     cv::CascadeClassifier openCv(modelFileAt(path).string());
     std::vector<Detection> ours;
     std::vector<cv::Rect> theirs;
@@ -49,7 +60,7 @@ void benchFrames(const std::vector<std::filesystem::path>& models, const std::st
   if (frames.empty()) throw Error("{} has no picture", pictures);
   printTableHead({"model", "device", "median", "99th percentile"});
   for (const std::string path : models) {
-    const Detector detector(Model::load(path), context);
+    const Detector detector(Model::load(path), onOneDevice(context));
     for (const cv::Mat& frame : frames) detector.detect(frame);
     size_t next = 0;
     const RunTimes times([&] { detector.detect(frames[next++ % frames.size()]); }, Seconds(1), SIZE_MAX,

@@ -5,7 +5,7 @@
 #include "features/base/opencv_view.hpp"
 #include "gpu/device.hpp"
 #include "samples/io/image_file.hpp"
-#include "trainer/backend/object_detector.hpp"
+#include "trainer/backend/moving_detector.hpp"
 #include "trainer/train.hpp"
 #include "trainer/training/options/field_tables.hpp"
 #include "trainer/tuning/tune.hpp"
@@ -35,7 +35,7 @@ struct Detector::State {
   Context context;
   Runtime runtime = openRuntime(context);
   std::unique_ptr<ObjectDetector> detector =
-      runtime.run([this] { return makeDetector(model.data(), runtime); });
+      runtime.run([this] { return makeMovingDetector(model.data(), runtime); });
 };
 
 Detector::Detector(const Model& model, const Context& context) : state_(new State{model, context}) {}

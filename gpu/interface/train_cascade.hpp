@@ -37,7 +37,7 @@ class Detector {
 
   /// `image` is 8-bit grey, BGR or BGRA. The best score comes first. Any number of threads may call this.
   std::vector<Detection> detect(const cv::Mat& image, const DetectOptions& options = {}) const;
-  /// With the device `auto`, HOG starts on the CPU and moves to a GPU when that pays. This lets it know
+  /// With the device `auto`, it starts on the CPU and moves to a GPU when that pays. This lets it know
   /// sooner.
   void expectImages(size_t count) const;
 

@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include <future>
+#include <optional>
 
 #include "features/base/device_queue.hpp"
 #include "features/base/log.hpp"
@@ -28,6 +29,8 @@ struct Runtime {
   std::function<BasicDevice()> openDevice = cpuDevice;
   /// Whether HOG or SURF on so many pixels should stay on the CPU, since a GPU would not repay its start.
   std::function<bool(double pixels)> staysOnCpu = [](double) { return false; };
+  /// What starting a GPU takes. Set only where the caller has left the choice of device open.
+  std::optional<Seconds> gpuStart = {};
   std::function<CascadeEngines()> openEngines = [] { return makeCpuEngines(); };
   std::shared_future<CascadeEngines> enginesToCome = {};
 
