@@ -5,8 +5,6 @@
 
 #include "features/network/task_plan.hpp"
 
-// A tile is an array of vectors, which SVE does not allow.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "features/network/cpu_network.cpp"
 #include <hwy/aligned_allocator.h>
