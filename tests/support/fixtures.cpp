@@ -13,11 +13,12 @@
 namespace cascade::test {
 
 void forEachInstructionSet(const std::function<void()>& body) {
+  const auto supported = hwy::SupportedTargets();
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     body();
   }
-  hwy::SetSupportedTargetsForTest(0);
+  hwy::SetSupportedTargetsForTest(supported);
 }
 
 cv::Mat resized(const cv::Mat& image, Size size) {
