@@ -6,6 +6,7 @@
 
 #include "features/base/errors.hpp"
 #include "features/base/text.hpp"
+#include "samples/io/area_resize.hpp"
 #include "samples/io/bit_depth.hpp"
 #include "samples/io/image_header.hpp"
 
@@ -185,9 +186,7 @@ cv::Mat shrunkTo(const cv::Mat& image, int longestSide) {
   const auto scaled = [&](int side) {
     return std::max(1, cvRound(static_cast<double>(side) * longestSide / longer));
   };
-  cv::Mat shrunk;
-  cv::resize(image, shrunk, {scaled(image.cols), scaled(image.rows)}, 0, 0, cv::INTER_AREA);
-  return shrunk;
+  return resizedByArea(image, {scaled(image.cols), scaled(image.rows)});
 }
 
 }  // namespace cascade

@@ -6,14 +6,15 @@
 
 #include "features/base/interruption.hpp"
 #include "samples/dataset/boxes.hpp"
+#include "samples/io/area_resize.hpp"
 
 namespace cascade {
 namespace {
 
 cv::Mat scaledTo(const cv::Mat& pixels, cv::Size size) {
-  const bool shrinks = pixels.cols >= size.width && pixels.rows >= size.height;
+  if (pixels.cols >= size.width && pixels.rows >= size.height) return resizedByArea(pixels, size);
   cv::Mat scaled;
-  cv::resize(pixels, scaled, size, 0, 0, shrinks ? cv::INTER_AREA : cv::INTER_LINEAR_EXACT);
+  cv::resize(pixels, scaled, size, 0, 0, cv::INTER_LINEAR_EXACT);
   return scaled;
 }
 

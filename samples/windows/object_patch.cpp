@@ -1,7 +1,6 @@
 #include "samples/windows/object_patch.hpp"
 
-#include <opencv2/imgproc.hpp>
-
+#include "samples/io/area_resize.hpp"
 #include "samples/io/fingerprint.hpp"
 
 namespace cascade {
@@ -39,7 +38,7 @@ ObjectPatch cutPatch(const cv::Mat& image, cv::Rect box, Size window, double sca
     const auto shrunk = [&](int length) {
       return std::max(1, cvRound(length * std::min(1.0, detail / scale)));
     };
-    cv::resize(image(around), pixels, {shrunk(around.width), shrunk(around.height)}, 0, 0, cv::INTER_AREA);
+    pixels = resizedByArea(image(around), {shrunk(around.width), shrunk(around.height)});
   }
   const auto inPatch = [&](cv::Point2d at) {
     return cv::Point2f(static_cast<float>((at.x - around.x) * pixels.cols / around.width),

@@ -1,8 +1,10 @@
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "features/base/files.hpp"
 #include "features/base/opencv_view.hpp"
+#include "samples/io/area_resize.hpp"
 #include "samples/io/image_file.hpp"
 #include "samples/io/image_header.hpp"
 #include "samples/windows/vec_file.hpp"
@@ -15,6 +17,24 @@ namespace cascade::test {
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
+
+TEST_CASE("Resizing by area gives the pixels that OpenCV gives on x86") {
+  cv::RNG random(1);
+#ifdef __x86_64__
+  const int tolerance = 0;
+#else
+  const int tolerance = 1;
+#endif
+  for (int i = 0; i < 300; ++i) {
+    cv::Mat whole(130, 130, i % 2 == 0 ? CV_8UC1 : CV_8UC3);
+    random.fill(whole, cv::RNG::UNIFORM, 0, 256);
+    const cv::Mat image = whole({3, 5, random.uniform(1, 120), random.uniform(1, 120)});
+    const cv::Size size{random.uniform(1, image.cols + 3), random.uniform(1, image.rows + 3)};
+    cv::Mat theirs;
+    cv::resize(image, theirs, size, 0, 0, cv::INTER_AREA);
+    REQUIRE(cv::norm(resizedByArea(image, size), theirs, cv::NORM_INF) <= tolerance);
+  }
+}
 
 TEST_CASE("A note beside a folder does not make its contact sheets inputs") {
   Inputs inputs;

@@ -4,11 +4,10 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
-#include <opencv2/imgproc.hpp>
-
 #include "features/base/errors.hpp"
 #include "features/base/interruption.hpp"
 #include "features/base/opencv_view.hpp"
+#include "samples/io/area_resize.hpp"
 #include "samples/io/image_file.hpp"
 
 namespace cascade {
@@ -44,9 +43,7 @@ cv::Mat pixelsOf(const StoredPicture& picture, int channels) {
   const cv::Mat image = decodeEntry(entry, reportedBefore, Channels::asStored);
   if (image.size() != picture.get().part.size())
     throw Error("{} was changed or removed during training", entry.file.string());
-  cv::Mat stored;
-  cv::resize(image, stored, asCvSize(grey.view.size), 0, 0, cv::INTER_AREA);
-  return withChannels(stored, channels);
+  return withChannels(resizedByArea(image, asCvSize(grey.view.size)), channels);
 }
 
 /// The object with what lies around it, no finer than its crops need. Its neighbours count as ignored.
