@@ -21,10 +21,18 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+libraries=(libopencv-{core,imgproc,imgcodecs,flann,calib3d,objdetect,videoio,dnn}-dev libtbb-dev libspdlog-dev libhwy-dev
+  libxxhash-dev libpugixml-dev libyaml-cpp-dev liblinear-dev nlohmann-json3-dev libprotozero-dev libcsv-dev libtiff-dev
+  zlib1g-dev catch2)
+
 install_build_packages() {
-  install_packages g++ make cmake pkg-config libopencv-{core,imgproc,imgcodecs,flann,calib3d,objdetect,videoio,dnn}-dev \
-    libtbb-dev libspdlog-dev libhwy-dev libxxhash-dev libpugixml-dev libyaml-cpp-dev liblinear-dev \
-    nlohmann-json3-dev libprotozero-dev libcsv-dev libtiff-dev zlib1g-dev catch2
+  install_packages g++ make cmake pkg-config "${libraries[@]}"
+}
+
+# Prints the sources from which this machine's apt takes Debian itself, for mmdebstrap.
+debian_sources() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' | sort -u
 }
 
 # Builds the named targets.
