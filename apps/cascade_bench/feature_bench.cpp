@@ -43,7 +43,7 @@ std::function<void()> filtering(Filter& filter, const Device& device, const cv::
 }
 
 cv::Mat benchNoise(cv::Size size, int type) {
-  cv::Mat1b bytes(size);
+  cv::Mat bytes(size, CV_8UC(CV_MAT_CN(type)));
   cv::RNG(1).fill(bytes, cv::RNG::UNIFORM, 0, 256);
   cv::Mat image;
   bytes.convertTo(image, type);
@@ -130,31 +130,35 @@ void benchFilters(const Device& device, const Device& automatic) {
       Filter::separable(cv::Mat1f({1, 3}, {1, 0, -1}), cv::Mat1f({3, 1}, {2, 4, 2}), {}, device);
   printTableHead({"3×3 filter, µs", "type", "OpenCV", "auto, from host memory", "from host memory",
                   "from pinned memory", "on the device", "separable there", "a copy there"});
-  // The last two are larger than any GPU's cache, and the rows of the last are not aligned.
+  // From 8191 columns on they are larger than any GPU's cache. Rows of an odd length are not aligned.
+  std::vector<std::pair<cv::Size, int>> cases;
   for (const cv::Size size :
        {cv::Size(40, 30), {158, 118}, {629, 469}, {1280, 1024}, {3840, 2160}, {16384, 8192}, {16383, 8192}}) {
-    for (const int type : {CV_8U, CV_32F}) {
-      const cv::Mat image = benchNoise(size, type);
-      cv::Mat theirs;
-      const auto byOpenCv = [&] { cv::filter2D(image, theirs, -1, kernel); };
-      byOpenCv();
-      for (Filter* filter : {&whole, &separable, &chosen}) {
-        if (cv::norm(filter->apply({image}).front(), theirs, cv::NORM_INF) > 0)
-          throw Error("OpenCV's filter gives other pixels");
-      }
-      const auto copy = [&, source = copyIn(device, image, Memory::gpu), target = cv::Mat()]() mutable {
-        device.copyAsync(source, target, Memory::gpu);
-        device.wait();
-      };
-      std::string row = fmt::format("| {}×{} | {} |", size.height, size.width, type == CV_8U ? "8U" : "32F");
-      for (const double time : timesInTurns({byOpenCv, filtering(chosen, automatic, image, Memory::host),
-                                             filtering(whole, device, image, Memory::host),
-                                             filtering(whole, device, image, Memory::pinned),
-                                             filtering(whole, device, image, Memory::gpu),
-                                             filtering(separable, device, image, Memory::gpu), copy}))
-        row += fmt::format(" {:.1f} |", 1000 * time);
-      printNow(row + "\n");
+    for (const int type : {CV_8U, CV_32F}) cases.emplace_back(size, type);
+  }
+  for (const int width : {8192, 8191}) cases.emplace_back(cv::Size(width, 8192), CV_8UC3);
+  for (const auto& [size, type] : cases) {
+    const cv::Mat image = benchNoise(size, type);
+    cv::Mat theirs;
+    const auto byOpenCv = [&] { cv::filter2D(image, theirs, -1, kernel); };
+    byOpenCv();
+    for (Filter* filter : {&whole, &separable, &chosen}) {
+      if (cv::norm(filter->apply({image}).front(), theirs, cv::NORM_INF) > 0)
+        throw Error("OpenCV's filter gives other pixels");
     }
+    const auto copy = [&, source = copyIn(device, image, Memory::gpu), target = cv::Mat()]() mutable {
+      device.copyAsync(source, target, Memory::gpu);
+      device.wait();
+    };
+    std::string row =
+        fmt::format("| {}×{} | {} |", size.height, size.width, cv::typeToString(type).substr(3));
+    for (const double time : timesInTurns({byOpenCv, filtering(chosen, automatic, image, Memory::host),
+                                           filtering(whole, device, image, Memory::host),
+                                           filtering(whole, device, image, Memory::pinned),
+                                           filtering(whole, device, image, Memory::gpu),
+                                           filtering(separable, device, image, Memory::gpu), copy}))
+      row += fmt::format(" {:.1f} |", 1000 * time);
+    printNow(row + "\n");
   }
   printNow(fmt::format("\nThe device is {}. `auto` has {}.\n", device.description(), automaticDevice));
 }

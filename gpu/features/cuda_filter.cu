@@ -1,7 +1,7 @@
 #include "features/filter/filter_engine.hpp"
+#include "gpu/features/byte_strip_kernel.cuh"
 #include "gpu/features/cuda_queue.cuh"
 #include "gpu/features/filter_kernels.cuh"
-#include "gpu/features/strip_kernel.cuh"
 
 namespace cascade {
 namespace {
@@ -35,46 +35,57 @@ class CudaFilter final : public FilterEngine {
                                     queue_.memoryOf(result) == Memory::pinned);
   }
 
-  template <class Sample, class Result, int count = 1, int span = 1>
-  void launchStrips(const FilterJob& job) const {
+  SmallWeights smallWeights() const {
     SmallWeights small{{}, weights_.symmetry, weights_.delta};
     std::ranges::copy(plan_.values, small.values);
-    const size_t strips = divideUp<size_t>(job.result.size.width * job.result.channels, count) *
+    return small;
+  }
+
+  template <class Sample, class Result, int count = 1, int span = 1>
+  void launchStrips(const FilterJob& job) const {
+    const size_t strips = static_cast<size_t>(job.result.size.width * job.result.channels / count) *
                           divideUp(job.result.size.height, stripRows);
     queue_.stream().launch(plan_.separable ? filterStrips<Sample, Result, count, span, true>
                                            : filterStrips<Sample, Result, count, span, false>,
-                           divideUp<size_t>(strips, stripThreads), stripThreads, job, NearBorder(job), small);
+                           divideUp<size_t>(strips, stripThreads), stripThreads, job, NearBorder(job),
+                           smallWeights());
   }
 
-  /// Gives each thread a run of `count` samples where the alignment allows, and otherwise one sample.
-  template <class Sample, int count>
-  void launchWidestStrips(const FilterJob& job) const {
+  /// Gives each thread a run of four samples where the alignment allows, and otherwise one sample.
+  void launchFloatStrips(const FilterJob& job) const {
+    constexpr int count = 4;
     const int channels = job.source.channels;
-    const size_t rowBytes = job.result.size.width * channels * sizeof(Sample);
     const size_t places = reinterpret_cast<size_t>(job.source.data) |
                           reinterpret_cast<size_t>(job.result.data) | job.source.step | job.result.step |
-                          rowBytes;
-    using Run = SampleRun<Sample, count>;
-    if (job.left != -1 || channels == 2 || rowBytes < sizeof(Run)) return launchStrips<Sample, Sample>(job);
-    if (places % alignof(Run) != 0) {
-      // Short runs of single bytes save loads, unless their rims are twice as long as they are.
-      if constexpr (count == 8) {
-        if (channels < 4) return launchWidestStrips<Sample, 4>(job);
-      }
-      return launchStrips<Sample, Sample>(job);
+                          job.result.size.width * channels * sizeof(float);
+    if (job.left != -1 || channels == 2 || places % sizeof(SampleRun<float, count>) != 0)
+      return launchStrips<float, float>(job);
+    if (channels == 1) return launchStrips<float, float, count, 1>(job);
+    channels == 3 ? launchStrips<float, float, count, 3>(job) : launchStrips<float, float, count, 4>(job);
+  }
+
+  template <int channels = 1>
+  void launchByteStrips(const FilterJob& job) const {
+    if constexpr (channels < 4) {
+      if (job.source.channels > channels) return launchByteStrips<channels + 1>(job);
     }
-    if (channels == 1) return launchStrips<Sample, Sample, count, 1>(job);
-    channels == 3 ? launchStrips<Sample, Sample, count, 3>(job) : launchStrips<Sample, Sample, count, 4>(job);
+    const ByteStrips strips(job);
+    if (strips.blocks == 0) return launchStrips<uint8_t, uint8_t>(job);
+    const auto kernel = strips.aligned ? (plan_.separable ? filterByteStrips<channels, true, true>
+                                                          : filterByteStrips<channels, true, false>)
+                                       : (plan_.separable ? filterByteStrips<channels, false, true>
+                                                          : filterByteStrips<channels, false, false>);
+    queue_.stream().launch(kernel, strips.blocks, stripThreads, job, NearBorder(job), smallWeights(), strips);
   }
 
   void launch(const FilterJob& job) const {
     if (weights_.size == Size{3, 3} && NearBorder::servesFor(job)) {
       using enum SampleType;
       const std::pair types(job.sourceType, job.resultType);
-      if (types == std::pair(u8, u8)) return launchWidestStrips<uint8_t, 8>(job);
+      if (types == std::pair(u8, u8)) return launchByteStrips(job);
       if (types == std::pair(u8, s16)) return launchStrips<uint8_t, int16_t>(job);
       if (types == std::pair(s16, s16)) return launchStrips<int16_t, int16_t>(job);
-      if (types == std::pair(f32, f32)) return launchWidestStrips<float, 4>(job);
+      if (types == std::pair(f32, f32)) return launchFloatStrips(job);
     }
     const int columns = job.result.size.width * job.result.channels;
     const int rows = job.result.size.height;

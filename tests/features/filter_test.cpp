@@ -29,6 +29,8 @@ TEST_CASE("The GPU's filter arithmetic equals OpenCV's, when run on the CPU", "[
 
 TEST_CASE("Filters on the CPU pass every option on to OpenCV") { checkFilters(filterOn(Device("cpu")), 250); }
 
+TEST_CASE("Filters on the CPU read and write views") { checkFiltersOnViews(Device("cpu"), 48, 20'000); }
+
 TEST_CASE("Convolution copies the kernel onto an impulse, and correlation turns it") {
   const cv::Mat1f kernel({2, 3}, {1, 2, 3, 4, 5, 6});
   cv::Mat1f impulse = cv::Mat1f::zeros(8, 8);

@@ -76,6 +76,12 @@ TEST_CASE("Filters on the GPU equal OpenCV's", "[gpu][kernels][features]") {
 
 TEST_CASE("Filters on the GPU equal OpenCV's for large images", "[gpu][features]") {
   checkFilters(filterOn(gpuDeviceOrSkip()), 40, 800);
+  checkFiltersOnViews(gpuDeviceOrSkip(), 16, 11'000'000);
+}
+
+TEST_CASE("Filters on the GPU read and write views at every alignment", "[gpu][kernels][features]") {
+  // Smaller ones are left to another kernel.
+  checkFiltersOnViews(gpuDeviceOrSkip(), 240, 140'000);
 }
 
 TEST_CASE("Filters write small results straight into pinned memory", "[gpu][kernels][features]") {

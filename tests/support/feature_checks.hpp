@@ -34,6 +34,9 @@ using FilterUnderTest = std::function<std::vector<cv::Mat>(
 FilterUnderTest filterOn(const Device& device, Memory ofResults = Memory::host);
 /// `extraSide` enlarges every image.
 void checkFilters(const FilterUnderTest& filter, int rounds, int extraSide = 0);
+/// 3×3 filters between views of 8U images that lie on the device, at every alignment. The views have
+/// at least so many samples.
+void checkFiltersOnViews(const Device& device, int rounds, int samples);
 
 /// Results that stay on the device feed the next call, and are reused.
 void checkChainOnDevice(const Device& device);

@@ -110,4 +110,47 @@ void checkFilters(const FilterUnderTest& filter, int rounds, int extraSide) {
   }
 }
 
+void checkFiltersOnViews(const Device& device, int rounds, int samples) {
+  cv::RNG random(16);
+  for (int round = 0; round < rounds; ++round) {
+    const int type = CV_8UC(1 + round % 4);
+    const bool separable = round / 4 % 2 == 1;
+    const bool isAligned = round / 8 % 3 == 0;
+    std::vector<cv::Mat> kernels{randomKernel({3, separable ? 1 : 3}, random)};
+    if (separable) kernels.push_back(randomKernel({1, 3}, random));
+    FilterOptions options{.delta = random.uniform(-20., 20.),
+                          .border = std::array{cv::BORDER_CONSTANT, cv::BORDER_REPLICATE, cv::BORDER_REFLECT,
+                                               cv::BORDER_REFLECT_101}[random(4)]};
+    if (random(3) == 0) options.border |= cv::BORDER_ISOLATED;
+    if (!isAligned && random(4) == 0) options.anchor = {random.uniform(0, 3), random.uniform(0, 3)};
+    const int side = samples / 30'000 + random.uniform(1, random(2) == 0 ? 70 : 700);
+    const int otherSide = samples / CV_MAT_CN(type) / side + random.uniform(1, 17);
+    const cv::Size size = random(2) == 0 ? cv::Size(side, otherSide) : cv::Size(otherSide, side);
+    const auto parentAndView = [&] {
+      const int unit = isAligned ? 16 : 1;
+      const cv::Point corner(unit * random(2) * random(17), random(3));
+      cv::Mat parent(corner.y + size.height + random(3),
+                     roundUp<int>(corner.x + size.width + random(2) * random(17), unit), type);
+      random.fill(parent, cv::RNG::UNIFORM, 0, 256);
+      return std::pair(parent, cv::Rect(corner, size));
+    };
+    const auto [source, from] = parentAndView();
+    const auto [target, to] = parentAndView();
+    cv::Mat sourceThere;
+    cv::Mat targetThere;
+    device.copyAsync(source, sourceThere, Memory::gpu);
+    device.copyAsync(target, targetThere, Memory::gpu);
+    Filter filter = separable ? Filter::separable(kernels[0], kernels[1], options, device)
+                              : Filter(kernels[0], options, device);
+    std::vector results{targetThere(to)};
+    filter.applyAsync({sourceThere(from)}, results, Memory::gpu);
+    cv::Mat ours;
+    device.copyAsync(targetThere, ours);
+    device.wait();
+    filteredByOpenCv(kernels, options, source(from), {3, 3}).copyTo(target(to));
+    CAPTURE(round, from, to, source.size(), target.size(), options.anchor, options.border);
+    CHECK(areIdentical(ours, target));
+  }
+}
+
 }  // namespace cascade::test
