@@ -147,7 +147,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS trainer/model/det
 target_sources(cascade PRIVATE ${PROJECT_BINARY_DIR}/detect_script.cpp)
 
 if(CASCADE_SURF)
-  set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_rows.cpp)
+  set(surf_sources features/surf/surf.cpp features/surf/cpu_surf.cpp features/surf/surf_orientation.cpp
+                   features/surf/surf_patch.cpp features/surf/surf_rows.cpp)
 else()
   set(surf_sources features/surf/without_surf.cpp)
 endif()

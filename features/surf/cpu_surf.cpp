@@ -3,9 +3,13 @@
 
 #include <bit>
 #include <mutex>
+#include <numeric>
 
 #include "features/base/opencv_view.hpp"
+#include "features/base/processor.hpp"
 #include "features/surf/surf_engine.hpp"
+#include "features/surf/surf_orientation.hpp"
+#include "features/surf/surf_patch.hpp"
 #include "features/surf/surf_rows.hpp"
 
 namespace cascade {
@@ -37,36 +41,95 @@ class GreySums {
   std::vector<uint32_t> sums_;
 };
 
-/// The keypoints among `count` rows of an octave's samples, from `top` on. Three layers are held at a time.
-std::vector<SurfPoint> peaksInBand(const PeakFinder& finder, int octave, int layers, int top, int count) {
-  const Size size = finder.image.pixels.size;
-  const int pitch = size.width >> octave;
-  cv::Mat1f responses(3, pitch * (count + 2));
-  std::vector<SurfPoint> points;
-  HessianFilter previous;
-  for (int layer = 0; layer < layers + 2; ++layer) {
-    const Rect searched = searchedSamples(size, octave, std::max(1, layer - 1));
-    if (searched.width <= 0 || searched.height <= 0) break;
-    const HessianFilter filter(octave, layer, finder.image.pitch());
-    for (int row = 0; row < count + 2; ++row) {
-      if (!filter.fits(top + row - 1, size.height)) continue;
-      respondRow(filter, finder.image.at(0, filter.cornerOf(top + row - 1)),
-                 (size.width - filter.size) / filter.step + 1,
-                 responses[layer % 3] + row * pitch + filter.margin);
-    }
-    const int end = layer < 2 ? 0 : std::min(top + count, searched.y + searched.height);
-    for (int y = std::max(top, searched.y); y < end; ++y) {
-      for (int x = searched.x; x < searched.x + searched.width; ++x) {
-        const auto at = [&](int back) { return responses[(layer - back) % 3] + (y - top + 1) * pitch + x; };
-        if (*at(1) <= finder.threshold) continue;
-        SurfPoint point;
-        if (finder.find(previous, octave, x, y, {{at(2), at(1), at(0)}, pitch}, point))
-          points.push_back(point);
+/// Searches some rows of an octave's samples. The first and last layers are not searched, and so they are
+/// computed only around the few samples that beat all their other neighbours.
+class BandSearch {
+ public:
+  static constexpr int rows = 64;
+
+  BandSearch(const PeakFinder& finder, int octave, int layers, int top)
+      : finder_(finder),
+        octave_(octave),
+        layers_(layers),
+        top_(top),
+        pitch_((size().width >> octave) + maxLanes),
+        responses_(cv::Mat1f::zeros(3, pitch_ * (rows + 2))) {
+    for (int layer = 0; layer < layers + 2; ++layer)
+      filters_.emplace_back(octave, layer, finder.image.pitch());
+  }
+
+  std::vector<SurfPoint> peaks() {
+    std::vector<SurfPoint> points;
+    respond(1);
+    for (int layer = 1; layer <= layers_; ++layer) {
+      const Rect searched = searchedSamples(size(), octave_, layer);
+      if (searched.width <= 0 || searched.height <= 0) break;
+      if (layer < layers_) respond(layer + 1);
+      for (int y = std::max(top_, searched.y); y < std::min(top_ + rows, searched.y + searched.height); ++y) {
+        findMaxima(at(layer, 0, y), pitch_, searched.x, searched.x + searched.width, finder_.threshold,
+                   maxima_);
+        for (const int x : maxima_) {
+          if (SurfPoint point; isKeypoint(layer, x, y, point)) points.push_back(point);
+        }
       }
     }
-    previous = filter;
+    return points;
   }
-  return points;
+
+ private:
+  Size size() const { return finder_.image.pixels.size; }
+  /// Three layers are held at a time.
+  float* at(int layer, int x, int y) { return responses_[layer % 3] + (y - top_ + 1) * pitch_ + x; }
+
+  void respond(int layer) {
+    const HessianFilter& filter = filters_[layer];
+    for (int y = top_ - 1; y <= top_ + rows; ++y) {
+      if (!filter.fits(y, size().height)) continue;
+      respondRow(filter, finder_.image.at(0, filter.cornerOf(y)),
+                 (size().width - filter.size) / filter.step + 1, at(layer, filter.margin, y));
+    }
+  }
+
+  /// Whether a sample beats its nine neighbours in the layer `other`.
+  bool beats(int layer, int other, int x, int y) {
+    const HessianFilter& filter = filters_[other];
+    // The middle one first, which is the likeliest to be higher.
+    for (const int i : {4, 1, 3, 5, 7, 0, 2, 6, 8}) {
+      const int column = x + i % 3 - 1;
+      const int row = y + i / 3 - 1;
+      float& response = *at(other, column, row);
+      if (other == 0 || other > layers_)
+        response = filter.response(finder_.image.at(filter.cornerOf(column), filter.cornerOf(row)));
+      if (response >= *at(layer, x, y)) return false;
+    }
+    return true;
+  }
+
+  bool isKeypoint(int layer, int x, int y, SurfPoint& point) {
+    const int inward = layer == 1 ? 1 : -1;
+    return beats(layer, layer + inward, x, y) && beats(layer, layer - inward, x, y) &&
+           finder_.find(filters_[layer], octave_, x, y,
+                        {{at(layer - 1, x, y), at(layer, x, y), at(layer + 1, x, y)}, pitch_}, point);
+  }
+
+  const PeakFinder& finder_;
+  int octave_;
+  int layers_;
+  int top_;
+  int pitch_;
+  cv::Mat1f responses_;
+  std::vector<HessianFilter> filters_;
+  std::vector<int> maxima_;
+};
+
+template <bool extended>
+void describePatch(const SurfPatch& patch, float* descriptor) {
+  constexpr int perRegion = extended ? 8 : 4;
+  const SurfTables& tables = surfTables();
+  for (int region = 0; region < regionCount; ++region)
+    describeRegion(patch.data(), tables, region, extended, descriptor + region * perRegion);
+  const float scale = unitScale(descriptor, regionCount * perRegion);
+  for (int i = 0; i < regionCount * perRegion; ++i) descriptor[i] *= scale;
 }
 
 class CpuSurf final : public SurfEngine {
@@ -92,10 +155,10 @@ class CpuSurf final : public SurfEngine {
     std::vector<SurfPoint> points;
     std::mutex adding;
     tbb::parallel_for(0, options_.octaves, [&](int octave) {
-      constexpr int bandRows = 64;
       const Rect searched = searchedSamples(finder.image.pixels.size, octave, 1);
-      tbb::parallel_for(searched.y, searched.y + searched.height, bandRows, [&](int top) {
-        const std::vector<SurfPoint> found = peaksInBand(finder, octave, options_.layers, top, bandRows);
+      if (searched.width <= 0) return;
+      tbb::parallel_for(searched.y, searched.y + searched.height, BandSearch::rows, [&](int top) {
+        const std::vector<SurfPoint> found = BandSearch(finder, octave, options_.layers, top).peaks();
         const std::lock_guard lock(adding);
         points.insert(points.end(), found.begin(), found.end());
       });
@@ -108,6 +171,27 @@ class CpuSurf final : public SurfEngine {
     return keypoints;
   }
 
+  /// Sets the keypoints' angles, and makes their descriptors.
+  void describe(const SummedImage& image, SurfFeatures& result) const {
+    std::vector<cv::KeyPoint>& keypoints = result.keypoints;
+    result.descriptors.create(static_cast<int>(keypoints.size()), descriptorLength(options_), CV_32F);
+    // From top to bottom, so that the pixels stay in the cache.
+    std::vector<int> order(keypoints.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int i) { return keypoints[i].pt.y; });
+    const PatchSampler sampler(image.pixels);
+    tbb::parallel_for(size_t{0}, order.size(), [&](size_t turn) {
+      cv::KeyPoint& keypoint = keypoints[order[turn]];
+      keypoint.angle = options_.upright
+                           ? uprightAngle
+                           : orientationOf(image, surfTables(), std::bit_cast<SurfPoint>(keypoint));
+      const SurfPatch patch =
+          sampler.patchOf({image.pixels.size, std::bit_cast<SurfPoint>(keypoint), options_.upright});
+      auto* descriptor = result.descriptors.ptr<float>(order[turn]);
+      options_.extended ? describePatch<true>(patch, descriptor) : describePatch<false>(patch, descriptor);
+    });
+  }
+
   template <class KeypointsOf>
   void describeAll(const std::vector<cv::Mat>& images, const KeypointsOf& keypointsOf) {
     results_.assign(images.size(), {});
@@ -115,14 +199,7 @@ class CpuSurf final : public SurfEngine {
       const GreySums image(images[i]);
       SurfFeatures& result = results_[i];
       result.keypoints = keypointsOf(i, image.view());
-      result.descriptors.create(static_cast<int>(result.keypoints.size()), descriptorLength(options_),
-                                CV_32F);
-      tbb::parallel_for(0, result.descriptors.rows, [&](int row) {
-        auto point = std::bit_cast<SurfPoint>(result.keypoints[row]);
-        describePoint(image.view(), surfTables(), options_.upright, options_.extended, point,
-                      result.descriptors.ptr<float>(row));
-        result.keypoints[row].angle = point.angle;
-      });
+      describe(image.view(), result);
     };
     // Isolated, or a waiting thread would start other images and hold all their tables at once.
     tbb::parallel_for(size_t{0}, images.size(),

@@ -41,56 +41,97 @@ HOST_DEVICE Rect waveletSquare(const SurfPoint& point, SurfTables::Offset offset
 struct Wavelet {
   float right;
   float up;
-  int degrees;
 
   HOST_DEVICE float strength() const { return right * right + up * up; }
-
-  HOST_DEVICE void addIfInSector(Wavelet other, int sector) {
-    const int turn = other.degrees - 5 * sector;
-    const int apart = turn < 0 ? -turn : turn;
-    const bool inside = apart < 30 || apart > 330;
-    right += inside ? other.right : 0;
-    up += inside ? other.up : 0;
-  }
+  HOST_DEVICE int degrees() const { return nearestInt(degreesOf(up, right, Fusing::polynomial)); }
 };
+
+HOST_DEVICE bool isInSector(int degrees, int sector) {
+  // Less than 30° apart, or more than 330°.
+  return std::abs(std::abs(degrees - 5 * sector) - 180) > 150;
+}
 
 HOST_DEVICE Wavelet waveletOf(const SummedImage& image, const SurfPoint& point, SurfTables::Offset offset) {
   const Rect square = waveletSquare(point, offset, image.pixels.size);
-  if (square.width == 0) return {0, 0, 0};
+  if (square.width == 0) return {0, 0};
   const int side = square.width;
   const int half = side / 2;
   const auto mean = [&](Rect box) {
-    return WeightedBox(box, 1, image.pitch()).of(image.at(square.x, square.y));
+    return static_cast<float>(WeightedBox(box, 1, image.pitch()).of(image.at(square.x, square.y)));
   };
-  const float right =
-      static_cast<float>(mean({half, 0, half, side}) - mean({0, 0, half, side})) * offset.weight;
-  const float up = static_cast<float>(mean({0, 0, side, half}) - mean({0, half, side, half})) * offset.weight;
-  return {right, up, nearestInt(degreesOf(up, right, Fusing::polynomial))};
+  // OpenCV subtracts in f64 and then rounds, which gives the same.
+  return {(mean({half, 0, half, side}) - mean({0, 0, half, side})) * offset.weight,
+          (mean({0, 0, side, half}) - mean({0, half, side, half})) * offset.weight};
 }
 
 /// The keypoint's orientation: the direction of the strongest sector, or of the first among equals.
-HOST_DEVICE float angleOfSectors(const Wavelet* sectors) {
-  Wavelet best{0, 0, 0};
-  for (int i = 0; i < sectorCount; ++i) {
-    if (sectors[i].strength() > best.strength()) best = sectors[i];
+HOST_DEVICE float angleOfSectors(auto sumOfSector) {
+  int best = 0;
+  float most = 0;
+  for (int sector = 0; sector < sectorCount; ++sector) {
+    const float strength = sumOfSector(sector).strength();
+    best = strength > most ? sector : best;
+    most = strength > most ? strength : most;
   }
-  return degreesOf(-best.up, best.right, Fusing::none);
+  const Wavelet sum = most > 0 ? sumOfSector(best) : Wavelet{0, 0};
+  return degreesOf(-sum.up, sum.right, Fusing::none);
 }
 
-/// 2×2 pixels in one word.
+/// 2×2 pixels in one word, column by column.
 HOST_DEVICE uint32_t asQuad(uint32_t topLeft, uint32_t topRight, uint32_t bottomLeft, uint32_t bottomRight) {
-  return topLeft | topRight << 8 | bottomLeft << 16 | bottomRight << 24;
+  return topLeft | bottomLeft << 8 | topRight << 16 | bottomRight << 24;
 }
 
-/// Samples the square around a keypoint, rotated by its orientation. The square is then resized to the patch.
+/// Interpolates in a quad. The result is a whole number.
+HOST_DEVICE float bilinear(uint32_t quad, float across, float down) {
+  const auto pixel = [&](int number) {
+#ifdef __CUDA_ARCH__
+    return __uint_as_float(__byte_perm(quad, 0x4b000000, 0x7440 + number)) - 0x1p23F;
+#else
+    return static_cast<float>(static_cast<int>(quad >> 8 * number & 255));
+#endif
+  };
+  const float value = pixel(0) * (1 - across) * (1 - down) + pixel(2) * across * (1 - down) +
+                      pixel(1) * (1 - across) * down + pixel(3) * across * down;
+  // Rounds as rint does, by instructions that every processor runs at full speed.
+  return value + 0x1p23F - 0x1p23F;
+}
+
+/// A sample's position along one axis, as OpenCV has it.
+struct RealCoordinate {
+  double value;
+
+  HOST_DEVICE static RealCoordinate of(float start, float step, int steps) {
+    return {start + steps * double{step}};
+  }
+  HOST_DEVICE int whole() const { return static_cast<int>(std::floor(value)); }
+  HOST_DEVICE float fraction() const { return static_cast<float>(value - whole()); }
+  HOST_DEVICE int nearest() const { return static_cast<int>(std::rint(value)); }
+};
+
+/// The same in fixed point, with 32 bits after the point, which spares the conversions from and to f64.
+struct FixedCoordinate {
+  int64_t value;
+
+  HOST_DEVICE static FixedCoordinate of(float start, float step, int steps) {
+    return {static_cast<int64_t>(start * 0x1p32F) + steps * static_cast<int64_t>(step * 0x1p32F)};
+  }
+  HOST_DEVICE int whole() const { return static_cast<int>(value >> 32); }
+  HOST_DEVICE float fraction() const { return static_cast<float>(static_cast<uint32_t>(value)) * 0x1p-32F; }
+  HOST_DEVICE int nearest() const { return static_cast<int>((value + INT32_MAX + (whole() & 1)) >> 32); }
+};
+
+/// The square around a keypoint, rotated by its orientation. It is sampled, and then resized to the patch.
 class TurnedWindow {
  public:
+  struct Vector {
+    float x;
+    float y;
+  };
+
   TurnedWindow() = default;
-  HOST_DEVICE TurnedWindow(Raster image, const SurfPoint& point, bool upright)
-      : image_(image),
-        side_(static_cast<int>(patchSide * scaleOf(point))),
-        pitch_(static_cast<int>(image.step)),
-        reach_(upright ? 0 : 1) {
+  HOST_DEVICE TurnedWindow(Size image, const SurfPoint& point, bool upright)
+      : image_(image), side_(sideAround(point)) {
     const float reach = static_cast<float>(side_ - 1) / 2;
     if (upright) {
       first_ = {std::rint(point.x - reach), std::rint(point.y + reach)};
@@ -98,87 +139,54 @@ class TurnedWindow {
     }
     // Through f64, where the libraries of host and GPU differ too little to show in f32.
     const double radians = point.angle * radiansPerDegree;
-    cosine_ = static_cast<float>(std::cos(radians));
-    sine_ = static_cast<float>(std::sin(radians));
-    first_ = {point.x - reach * cosine_ + reach * sine_, point.y - reach * sine_ - reach * cosine_};
+    step_ = {static_cast<float>(std::cos(radians)), static_cast<float>(std::sin(radians))};
+    first_ = {point.x - reach * step_.x + reach * step_.y, point.y - reach * step_.y - reach * step_.x};
   }
 
-  struct RowStart {
-    float x;
-    float y;
-  };
+  HOST_DEVICE static int sideAround(const SurfPoint& point) {
+    return static_cast<int>(patchSide * scaleOf(point));
+  }
 
+  HOST_DEVICE Size image() const { return image_; }
   HOST_DEVICE int side() const { return side_; }
-  HOST_DEVICE RowStart firstRow() const { return first_; }
+  /// From one sample of a row to the next.
+  HOST_DEVICE Vector step() const { return step_; }
+  HOST_DEVICE Vector firstRow() const { return first_; }
   /// OpenCV steps from row to row in f32, so each start depends on all the roundings before it.
-  HOST_DEVICE RowStart rowAfter(RowStart row) const { return {row.x - sine_, row.y + cosine_}; }
+  HOST_DEVICE Vector rowAfter(Vector row) const { return {row.x - step_.y, row.y + step_.x}; }
 
-  /// Where a sample lies between four pixels. At the image's border it is the nearest pixel alone.
-  struct Place {
-    int offset;
-    int reach;  ///< 1 if it has a pixel to the right and below, else 0
-    float across;
-    float down;
-
-    /// `pixels` are as from `asQuad`.
-    HOST_DEVICE int blend(uint32_t pixels) const {
-      const auto pixel = [&](int number) {
-        return static_cast<float>(static_cast<int>(pixels >> 8 * number & 255));
-      };
-      return nearestInt(pixel(0) * (1 - across) * (1 - down) + pixel(1) * across * (1 - down) +
-                        pixel(2) * (1 - across) * down + pixel(3) * across * down);
-    }
-  };
-
-  /// A sample's position, and the pixel above and to the left of it.
-  struct Position {
-    double x;
-    double y;
-    int left;
-    int top;
-  };
-
-  HOST_DEVICE Position positionOf(RowStart row, int column) const {
-    const double x = row.x + column * double{cosine_};
-    const double y = row.y + column * double{sine_};
-    return {x, y, static_cast<int>(std::floor(x)), static_cast<int>(std::floor(y))};
+  /// Whether every position is a multiple of 2⁻³¹ that f64 holds exactly, so that fixed point gives the same
+  /// samples. That fails only for orientations within 0.23° of an axis, and for vast images.
+  HOST_DEVICE bool suitsFixedPoint() const {
+    const auto suits = [&](float value) {
+      return std::rint(value * 0x1p31F) == value * 0x1p31F && std::fabs(value) + 2.F * side_ < 0x1p21F;
+    };
+    return suits(first_.x) && suits(first_.y) && suits(step_.x) && suits(step_.y);
   }
 
-  /// As in `Place`. Like the next two it has no branch, so that a loop over it is vectorised.
-  HOST_DEVICE int reachAt(Position at) const {
+  /// Whether a sample has pixels to its right and below, as well as to its left and above.
+  HOST_DEVICE bool isInside(auto x, auto y) const {
     const auto isBelow = [](unsigned place, unsigned end) { return place < end ? 1 : 0; };
-    return reach_ & isBelow(at.left, image_.size.width - 1) & isBelow(at.top, image_.size.height - 1);
+    return (isBelow(x.whole(), image_.width - 1) & isBelow(y.whole(), image_.height - 1)) != 0;
   }
 
-  HOST_DEVICE Place placeOf(Position at, int reach) const {
-    const int nearest = clamped(static_cast<int>(std::rint(at.y)), 0, image_.size.height - 1) * pitch_ +
-                        clamped(static_cast<int>(std::rint(at.x)), 0, image_.size.width - 1);
-    return {reach > 0 ? at.top * pitch_ + at.left : nearest, reach,
-            static_cast<float>(at.x - at.left) * reach, static_cast<float>(at.y - at.top) * reach};
+  /// `quadAt(x, y)` is as from `asQuad`. A sample that is not inside is the nearest pixel.
+  HOST_DEVICE float sample(auto x, auto y, auto quadAt) const {
+    if (isInside(x, y)) return bilinear(quadAt(x.whole(), y.whole()), x.fraction(), y.fraction());
+    return quadAt(clamped(x.nearest(), 0, image_.width - 1), clamped(y.nearest(), 0, image_.height - 1)) &
+           255;
   }
 
-  HOST_DEVICE uint32_t pixelsAt(int offset, int reach) const {
-    const uint8_t* upper = image_.data + offset;
-    const uint8_t* lower = upper + reach * pitch_;
-    return asQuad(upper[0], upper[reach], lower[0], lower[reach]);
-  }
-
-  /// For the GPU, on which a load costs more than a branch. `quads` has the four pixels for every offset.
-  HOST_DEVICE int sample(RowStart row, int column, auto quads) const {
-    const Position at = positionOf(row, column);
-    if (reachAt(at) == 0) return quads[placeOf(at, 0).offset] & 255;
-    const Place place = placeOf(at, 1);
-    return place.blend(quads[place.offset]);
+  template <class Coordinate>
+  HOST_DEVICE float sampleOfRow(Vector row, int column, auto quadAt) const {
+    return sample(Coordinate::of(row.x, step_.x, column), Coordinate::of(row.y, step_.y, column), quadAt);
   }
 
  private:
-  Raster image_;
+  Size image_;
   int side_ = 0;
-  int pitch_ = 0;
-  int reach_ = 0;
-  float cosine_ = 0;
-  float sine_ = -1;
-  RowStart first_{};
+  Vector step_{0, -1};
+  Vector first_{};
 };
 
 /// What one pixel of the patch takes from the window along one axis, under cv::resize's INTER_AREA.
@@ -242,18 +250,20 @@ HOST_DEVICE int patchPixel(int side, const AreaSpan& rows, RowSum rowSum) {
   return nearestInt(sum);
 }
 
-/// `sampleAt(column)` gives one row of the window.
+/// `sampleAt(column)` gives one row of the window, and is called for each of the columns in turn.
 template <class SampleAt>
 HOST_DEVICE float weightedRow(const AreaSpan& columns, SampleAt sampleAt) {
-  float sum = 0;
-  for (int i = 0; i < columns.count; ++i) sum += sampleAt(columns.first + i) * columns.weightOf(i);
-  return sum;
+  float sum = sampleAt(columns.first) * columns.firstWeight;
+  if (columns.count == 1) return sum;
+  const int last = columns.first + columns.count - 1;
+  for (int column = columns.first + 1; column < last; ++column) sum += sampleAt(column) * columns.weight;
+  return sum + sampleAt(last) * columns.lastWeight;
 }
 
 /// Writes the 4 values of one of the patch's regions, or 8 if `extended`.
 HOST_DEVICE void describeRegion(const uint8_t* patch, const SurfTables& tables, int region, bool extended,
                                 float* values) {
-  for (int i = 0; i < (extended ? 8 : 4); ++i) values[i] = 0;
+  float sums[8] = {};
   for (int i = 0; i < 25; ++i) {
     const int y = region / 4 * 5 + i / 5;
     const int x = region % 4 * 5 + i % 5;
@@ -262,14 +272,19 @@ HOST_DEVICE void describeRegion(const uint8_t* patch, const SurfTables& tables, 
     const float weight = tables.gaussian[y] * tables.gaussian[x];
     const float dx = (upper[1] - upper[0] + lower[1] - lower[0]) * weight;
     const float dy = (lower[0] - upper[0] + lower[1] - upper[1]) * weight;
-    float* ofX = values + (extended && dy < 0 ? 2 : 0);
-    float* ofY = values + (extended ? (dx < 0 ? 6 : 4) : 1);
-    const int toMagnitude = extended ? 1 : 2;
-    ofX[0] += dx;
-    ofX[toMagnitude] += std::fabs(dx);
-    ofY[0] += dy;
-    ofY[toMagnitude] += std::fabs(dy);
+    // Adding a zero changes nothing, and lets the sums stay in registers.
+    const auto add = [&](int first, float value) {
+      sums[first] += value;
+      sums[first + 1] += std::fabs(value);
+    };
+    add(0, extended && dy < 0 ? 0 : dx);
+    add(4, extended && dx < 0 ? 0 : dy);
+    if (!extended) continue;
+    add(2, dy < 0 ? dx : 0);
+    add(6, dx < 0 ? dy : 0);
   }
+  for (int i = 0; extended && i < 8; ++i) values[i] = sums[i];
+  for (int i = 0; !extended && i < 4; ++i) values[i] = sums[i % 2 * 4 + i / 2];
 }
 
 /// The factor that gives the descriptor a length of 1.

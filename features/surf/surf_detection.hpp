@@ -127,12 +127,14 @@ struct ResponseCube {
 
   HOST_DEVICE float at(int x, int y, int layer) const { return layers[layer + 1][y * pitch + x]; }
 
-  HOST_DEVICE bool isPeakAbove(float threshold) const {
+  /// The flags say whether the layers below and above count.
+  HOST_DEVICE bool isPeakAbove(float threshold, bool looksDown = true, bool looksUp = true) const {
     const float centre = at(0, 0, 0);
     if (!(centre > threshold)) return false;
     // Its own layer first, where most samples are beaten.
     for (int i = 0; i < 27; ++i) {
-      if (i != 4 && !(centre > at(i % 3 - 1, i / 3 % 3 - 1, i < 9 ? 0 : (i < 18 ? -1 : 1)))) return false;
+      const bool isRival = i < 9 ? i != 4 : (i < 18 ? looksDown : looksUp);
+      if (isRival && !(centre > at(i % 3 - 1, i / 3 % 3 - 1, i < 9 ? 0 : (i < 18 ? -1 : 1)))) return false;
     }
     return true;
   }

@@ -1,7 +1,6 @@
 #include "features/surf/surf_rows.hpp"
 
-#include <array>
-#include <vector>
+#include <bit>
 
 #include "features/base/processor.hpp"
 
@@ -13,6 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace cascade::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 void respondSamples(const HessianFilter& given, const uint32_t* origin, int count,
                     float* __restrict responses) {
@@ -27,95 +28,23 @@ void respondSamples(const HessianFilter& given, const uint32_t* origin, int coun
   }
 }
 
-float angleAround(const SummedImage& image, const SurfTables& tables, const SurfPoint& point) {
-  std::array<Wavelet, sectorCount> sectors{};
-  for (const SurfTables::Offset offset : tables.wavelets) {
-    const Wavelet wavelet = waveletOf(image, point, offset);
-    // Only the sectors within 30° can take it.
-    for (int near = -6; near <= 6; ++near) {
-      const int sector = (wavelet.degrees / 5 + near + sectorCount) % sectorCount;
-      sectors[sector].addIfInSector(wavelet, sector);
-    }
-  }
-  return angleOfSectors(sectors.data());
-}
-
-/// One value for each of several rows of a window.
-using RowLanes = std::array<float, maxLanes>;
-
-/// `TurnedWindow::sample` in three loops, of which only the second is not vectorised.
-HWY_NOINLINE void sampleRows(TurnedWindow window, RowLanes startX, RowLanes startY,
-                             RowLanes* __restrict samples) {
-  for (int column = 0; column < window.side(); ++column) {
-    int offsets[maxLanes];
-    int reaches[maxLanes];
-    float across[maxLanes];
-    float down[maxLanes];
-    uint32_t pixels[maxLanes];
-    for (int i = 0; i < maxLanes; ++i) {
-      const TurnedWindow::Position at = window.positionOf({startX[i], startY[i]}, column);
-      const TurnedWindow::Place place = window.placeOf(at, window.reachAt(at));
-      offsets[i] = place.offset;
-      reaches[i] = place.reach;
-      across[i] = place.across;
-      down[i] = place.down;
-    }
-    for (int i = 0; i < maxLanes; ++i) pixels[i] = window.pixelsAt(offsets[i], reaches[i]);
-    for (int i = 0; i < maxLanes; ++i)
-      samples[column][i] = TurnedWindow::Place{0, 0, across[i], down[i]}.blend(pixels[i]);
-  }
-}
-
-/// `weightedRow`, for the rows of all lanes.
-void sumColumns(const AreaSpan& columns, const RowLanes* samples, float* sums) {
-  namespace hn = hwy::HWY_NAMESPACE;
+void findRowMaxima(const float* responses, int pitch, int first, int end, float threshold,
+                   std::vector<int>& columns) {
   const hn::CappedTag<float, maxLanes> floats;
-  for (size_t lane = 0; lane < maxLanes; lane += hn::Lanes(floats)) {
-    auto sum = hn::Zero(floats);
-    for (int i = 0; i < columns.count; ++i) {
-      sum = hn::Add(sum, hn::Mul(hn::LoadU(floats, &samples[columns.first + i][lane]),
-                                 hn::Set(floats, columns.weightOf(i))));
-    }
-    hn::StoreU(sum, floats, sums + lane);
+  const int lanes = hn::Lanes(floats);
+  columns.clear();
+  for (int x = first; x < end; x += lanes) {
+    const auto at = [&](int offset) HWY_ATTR { return hn::LoadU(floats, responses + x + offset); };
+    const auto most = [&](int row) HWY_ATTR { return hn::Max(hn::Max(at(row - 1), at(row)), at(row + 1)); };
+    const auto rival = hn::Max(hn::Max(hn::Max(at(-1), at(1)), hn::Set(floats, threshold)),
+                               hn::Max(most(-pitch), most(pitch)));
+    const auto beats = hn::And(hn::Gt(at(0), rival), hn::FirstN(floats, end - x));
+    if (hn::AllFalse(floats, beats)) continue;
+    uint8_t bits[8] = {};
+    hn::StoreMaskBits(floats, beats, bits);
+    for (unsigned left = bits[0] | bits[1] << 8; left != 0; left &= left - 1)
+      columns.push_back(x + std::countr_zero(left));
   }
-}
-
-std::array<uint8_t, patchSide * patchSide> patchOf(const TurnedWindow& window) {
-  const int side = window.side();
-  std::array<AreaSpan, patchSide> spans;
-  for (int i = 0; i < patchSide; ++i) spans[i] = AreaSpan(side, i);
-  std::vector<RowLanes> samples(side);
-  const size_t pitch = roundUp(side, maxLanes);
-  std::vector<float> rowSums(patchSide * pitch);
-  TurnedWindow::RowStart start = window.firstRow();
-  for (int top = 0; top < side; top += maxLanes) {
-    RowLanes startX{};
-    RowLanes startY{};
-    for (int i = 0; i < maxLanes; ++i, start = window.rowAfter(start)) {
-      startX[i] = start.x;
-      startY[i] = start.y;
-    }
-    sampleRows(window, startX, startY, samples.data());
-    for (int x = 0; x < patchSide; ++x) sumColumns(spans[x], samples.data(), &rowSums[x * pitch + top]);
-  }
-  std::array<uint8_t, patchSide * patchSide> patch{};
-  for (size_t i = 0; i < patch.size(); ++i) {
-    const AreaSpan& rows = spans[i / patchSide];
-    patch[i] =
-        patchPixel(side, rows, [&](int row) { return rowSums[i % patchSide * pitch + rows.first + row]; });
-  }
-  return patch;
-}
-
-void describeOnePoint(const SummedImage& image, const SurfTables& tables, bool upright, bool extended,
-                      SurfPoint& point, float* descriptor) {
-  point.angle = upright ? uprightAngle : angleAround(image, tables, point);
-  const auto patch = patchOf({image.pixels, point, upright});
-  const int perRegion = extended ? 8 : 4;
-  for (int region = 0; region < regionCount; ++region)
-    describeRegion(patch.data(), tables, region, extended, descriptor + region * perRegion);
-  const float scale = unitScale(descriptor, regionCount * perRegion);
-  for (int i = 0; i < regionCount * perRegion; ++i) descriptor[i] *= scale;
 }
 
 }  // namespace
@@ -126,15 +55,15 @@ HWY_AFTER_NAMESPACE();
 namespace cascade {
 
 HWY_EXPORT(respondSamples);
-HWY_EXPORT(describeOnePoint);
+HWY_EXPORT(findRowMaxima);
 
 void respondRow(const HessianFilter& filter, const uint32_t* origin, int count, float* responses) {
   HWY_DYNAMIC_DISPATCH(respondSamples)(filter, origin, count, responses);
 }
 
-void describePoint(const SummedImage& image, const SurfTables& tables, bool upright, bool extended,
-                   SurfPoint& point, float* descriptor) {
-  HWY_DYNAMIC_DISPATCH(describeOnePoint)(image, tables, upright, extended, point, descriptor);
+void findMaxima(const float* responses, int pitch, int first, int end, float threshold,
+                std::vector<int>& columns) {
+  HWY_DYNAMIC_DISPATCH(findRowMaxima)(responses, pitch, first, end, threshold, columns);
 }
 
 }  // namespace cascade

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "features/base/basic_features.hpp"
+#include "features/surf/surf_engine.hpp"
 
 namespace cascade {
 namespace {
@@ -15,6 +16,8 @@ using Images = std::vector<cv::Mat>;
 using KeypointLists = std::vector<std::vector<cv::KeyPoint>>;
 
 }  // namespace
+
+const SurfTables& surfTables() { refuseSurf(); }
 
 struct BasicSurf::State {};
 

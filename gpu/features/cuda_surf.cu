@@ -89,32 +89,39 @@ class CudaSurf final : public SurfEngine {
     finders_.clear();
     quads_.clear();
     for (size_t i = 0; i < images.size(); ++i) {
-      finders_.push_back(
-          {summed(sources[i], quads_.emplace_back(forImages_.take<uint32_t>(images[i].total()))),
-           summed(sources[images.size() + i], nullptr), static_cast<float>(options_.threshold)});
+      quads_.push_back(
+          forImages_.take<uint32_t>(Size{images[i].cols, roundUp(images[i].rows, interleavedRows)}.area()));
+      finders_.push_back({summed(sources[i], quads_.back()), summed(sources[images.size() + i], nullptr),
+                          static_cast<float>(options_.threshold)});
     }
     const BlockWork<SummedPlane> work{forImages_.uploadAsync(planes), static_cast<int>(planes.size())};
     queue_.stream().launch(sumGreyRows, rows.total, surfThreads, work);
-    queue_.stream().launch(sumGreyColumns, columns.total, lanesPerWarp, work);
+    queue_.stream().launch(sumGreyColumns, columns.total, columnWarps * lanesPerWarp, work);
     queue_.stream().launch(packQuads, packing.total, surfThreads, work);
   }
 
   /// Allocates a keypoint list for each image, with the sizes in `capacities_` and the lengths in `counts_`.
   const PointList* placeLists(uint32_t mostKept) {
     forPoints_.reset();
-    uint32_t* counts = forPoints_.uploadAsync(counts_);
+    std::vector<uint32_t> counters = counts_;
+    counters.resize(counts_.size() + 2);
+    uint32_t* counts = forPoints_.uploadAsync(counters);
+    size_t mostPieces = 0;
     lists_.clear();
     describing_ = {};
     for (size_t i = 0; i < finders_.size(); ++i) {
       const uint32_t capacity = capacities_[i];
       const uint32_t kept = std::min(capacity, mostKept);
-      constexpr uint32_t placesPerBlock = 16;
+      constexpr uint32_t placesPerBlock = 8;
       const uint32_t blocks = divideUp(capacity, placesPerBlock);
       lists_.push_back({finders_[i].image, quads_[i], forPoints_.take<SurfPoint>(capacity), counts + i,
                         capacity, kept, forPoints_.take<SurfPoint>(kept),
+                        forPoints_.take<uint8_t>(size_t{kept} * patchSide * patchSide),
                         forPoints_.take<float>(size_t{kept} * descriptorLength(options_)),
                         describing_.add(blocks, 1), blocks});
+      mostPieces += size_t{kept} * patchSide;
     }
+    pieces_ = {forPoints_.take<PatchPiece>(mostPieces), counts + counts_.size(), counts + counts_.size() + 1};
     return forPoints_.uploadAsync(lists_);
   }
 
@@ -126,9 +133,10 @@ class CudaSurf final : public SurfEngine {
     std::vector<OctaveSearch> searches;
     BlockCount tiles;
     for (size_t i = 0; i < finders_.size(); ++i) {
-      for (int octave = 0; octave < options_.octaves; ++octave) {
+      // The tiles of high octaves take longest, since their loads are scattered, and so they start first.
+      for (int octave = options_.octaves - 1; octave >= 0; --octave) {
         const Rect searched = searchedSamples(finders_[i].image.pixels.size, octave, 1);
-        if (searched.width <= 0 || searched.height <= 0) break;
+        if (searched.width <= 0 || searched.height <= 0) continue;
         const Size count{divideUp(searched.width, peakTileInside), divideUp(searched.height, peakTileInside)};
         searches.push_back({finders_[i], static_cast<int>(i), octave, searched,
                             filters + searches.size() * layers, tiles.add(count.area(), 1)});
@@ -142,14 +150,12 @@ class CudaSurf final : public SurfEngine {
 
   void describeListsAsync(const PointList* lists, bool sorts) {
     const BlockWork<PointList> work{lists, static_cast<int>(lists_.size())};
-    const Describing how{tables_.get(), sorts, options_.upright, options_.extended};
+    const Describing how{tables_.get(), pieces_, sorts, options_.upright, options_.extended};
     queue_.stream().launch(orientPoints, describing_.total, orientingWarps * lanesPerWarp, work, how);
-    // Small blocks overlap one keypoint's serial steps with the sampling of others. But a small batch waits
-    // for its largest keypoint, which a large block finishes sooner.
-    constexpr uint32_t blocksThatHideIt = 3000;
-    const int turns = describing_.total < blocksThatHideIt ? 1 : 2;
-    queue_.stream().launch(turns == 1 ? describePoints<1> : describePoints<2>, describing_.total,
-                           describingThreads(turns), work, how);
+    constexpr size_t blocksToFillAGpu = 1200;
+    queue_.stream().launch(samplePatches, std::min(size_t{describing_.total} * patchSide, blocksToFillAGpu),
+                           samplingThreads, lists, how);
+    queue_.stream().launch(describePatches, describing_.total, patchesOfABlock * regionCount, work, how);
   }
 
   CudaQueue& queue_;
@@ -162,6 +168,7 @@ class CudaSurf final : public SurfEngine {
   std::vector<uint32_t> capacities_;
   std::vector<uint32_t> counts_;
   std::vector<PointList> lists_;
+  PieceQueue pieces_;
   BlockCount describing_;
 };
 

@@ -19,6 +19,11 @@ TEST_CASE("A batch of SURF gives what its images give one by one") {
   checkSurfBatches(Device("cpu"), 12);
 }
 
+TEST_CASE("SURF describes windows of every kind as the plain way does") {
+  requireSurf();
+  forEachInstructionSet([] { checkSurfWindows(Device("cpu"), 120); });
+}
+
 TEST_CASE("SURF's patch equals OpenCV's area resize at every size") {
   cv::RNG random(6);
   for (int side = 1; side < 300; ++side) {
@@ -38,36 +43,33 @@ TEST_CASE("SURF's patch equals OpenCV's area resize at every size") {
   }
 }
 
-TEST_CASE("The GPU's packed pixels give SURF the CPU's samples, also past the border") {
+TEST_CASE("SURF's samples are the same in fixed point wherever that is chosen, also past the border") {
   cv::RNG random(8);
-  const cv::Mat1b image = noise({40, 30}, random);
-  std::vector<uint32_t> quads;
-  for (int y = 0; y < image.rows; ++y) {
-    for (int x = 0; x < image.cols; ++x) {
-      const int right = std::min(x + 1, image.cols - 1);
-      const int below = std::min(y + 1, image.rows - 1);
-      quads.push_back(asQuad(image(y, x), image(y, right), image(below, x), image(below, right)));
-    }
-  }
+  cv::Mat1i quads(30, 40);
+  for (int& quad : quads) quad = static_cast<int>(random.next());
+  const auto quadAt = [&](int x, int y) { return static_cast<uint32_t>(quads(y, x)); };
   int differing = 0;
-  for (int round = 0; round < 40; ++round) {
-    SurfPoint point;
-    point.x = random.uniform(0.F, 40.F);
-    point.y = random.uniform(0.F, 30.F);
-    point.size = random.uniform(9.F, 20.F);
-    point.angle = random.uniform(0.F, 360.F);
-    const TurnedWindow window(asRaster(image), point, round % 4 == 0);
-    TurnedWindow::RowStart row = window.firstRow();
+  int suited = 0;
+  constexpr int rounds = 400;
+  for (int round = 0; round < rounds; ++round) {
+    SurfPoint point{random.uniform(0.F, 40.F), random.uniform(0.F, 30.F), random.uniform(9.F, 20.F),
+                    round % 2 == 0 ? random.uniform(0.F, 360.F) : 90 * random(4) + random.uniform(0.F, 0.3F)};
+    // Samples halfway between two pixels.
+    if (round % 10 == 1) point = {std::rint(point.x) + 0.5F, std::rint(point.y), point.size, 0};
+    const TurnedWindow window(asSize(quads.size()), point, round % 8 == 0);
+    if (!window.suitsFixedPoint()) continue;
+    ++suited;
+    TurnedWindow::Vector row = window.firstRow();
     for (int y = 0; y < window.side(); ++y, row = window.rowAfter(row)) {
       for (int x = 0; x < window.side(); ++x) {
-        const TurnedWindow::Position at = window.positionOf(row, x);
-        const TurnedWindow::Place place = window.placeOf(at, window.reachAt(at));
-        if (window.sample(row, x, quads.data()) != place.blend(window.pixelsAt(place.offset, place.reach)))
+        if (window.sampleOfRow<FixedCoordinate>(row, x, quadAt) !=
+            window.sampleOfRow<RealCoordinate>(row, x, quadAt))
           ++differing;
       }
     }
   }
   CHECK(differing == 0);
+  CHECK((suited > rounds / 2 && suited < rounds));
 }
 
 TEST_CASE("SURF keeps the strongest when asked, and removes only keypoints that it cannot describe") {

@@ -59,6 +59,13 @@ TEST_CASE("A batch of SURF on the GPU gives what the CPU gives one by one", "[gp
   checkSurfBatches(gpuDeviceOrSkip(), 4);
 }
 
+TEST_CASE("SURF on the GPU describes windows of every kind as the plain way does",
+          "[gpu][kernels][features]") {
+  requireSurf();
+  // The largest has more rows under one row of its patch than a thread block holds.
+  checkSurfWindows(gpuDeviceOrSkip(), 730);
+}
+
 TEST_CASE("A batch of SURF that fills the GPU gives the CPU's bits", "[gpu][kernels][features]") {
   requireSurf();
   const Device device = gpuDeviceOrSkip();

@@ -27,6 +27,8 @@ void requireSurf();
 void checkSurfOnRecords(const Device& device);
 /// Batches, views, masks and keypoint counts, against the CPU one image at a time.
 void checkSurfBatches(const Device& device, int rounds);
+/// Windows of all sizes, over the border and close to an axis, against one sample after another in f64.
+void checkSurfWindows(const Device& device, float largestKeypoint);
 
 /// It gets one kernel, or the two of a separable filter.
 using FilterUnderTest = std::function<std::vector<cv::Mat>(

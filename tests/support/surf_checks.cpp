@@ -2,8 +2,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/base/files.hpp"
+#include "features/surf/surf_description.hpp"
+#include "features/surf/surf_engine.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/runs.hpp"
 
 namespace cascade::test {
@@ -54,6 +57,30 @@ void checkRecord(const Device& device, const std::string& name, const SurfOption
     recorded.descriptors.push_back(cv::Mat(rows.row(i).colRange(7, rows.cols)));
   }
   checkSameFeatures(Surf(options, device).detect({image}, {mask}).front(), recorded);
+}
+
+/// The plain way: a whole window, which OpenCV resizes.
+cv::Mat1f plainDescriptor(const cv::Mat1b& image, const cv::KeyPoint& keypoint, bool upright) {
+  const TurnedWindow window(asSize(image.size()),
+                            {keypoint.pt.x, keypoint.pt.y, keypoint.size, keypoint.angle}, upright);
+  const auto quadAt = [&](int x, int y) {
+    const int right = std::min(x + 1, image.cols - 1);
+    const int below = std::min(y + 1, image.rows - 1);
+    return asQuad(image(y, x), image(y, right), image(below, x), image(below, right));
+  };
+  cv::Mat1b samples(window.side(), window.side());
+  TurnedWindow::Vector row = window.firstRow();
+  for (int y = 0; y < samples.rows; ++y, row = window.rowAfter(row)) {
+    for (int x = 0; x < samples.cols; ++x) samples(y, x) = window.sampleOfRow<RealCoordinate>(row, x, quadAt);
+  }
+  cv::Mat1b patch;
+  cv::resize(samples, patch, {patchSide, patchSide}, 0, 0, cv::INTER_AREA);
+  cv::Mat1f values(1, 4 * regionCount);
+  for (int region = 0; region < regionCount; ++region)
+    describeRegion(patch.data, surfTables(), region, false, values[0] + 4 * region);
+  const float scale = unitScale(values[0], values.cols);
+  for (float& value : values) value *= scale;
+  return values;
 }
 
 }  // namespace
@@ -112,6 +139,33 @@ void checkSurfBatches(const Device& device, int rounds) {
       CHECK(areIdentical(again, batch[i].descriptors));
     }
   }
+}
+
+void checkSurfWindows(const Device& device, float largestKeypoint) {
+  cv::RNG random(17);
+  const int side = static_cast<int>(0.6F * largestKeypoint) + 30;
+  // A steep ramp turns the keypoints on it onto an axis, or nearly so.
+  cv::Mat1b ramp = noise({side, side}, random) / 200;
+  ramp.forEach([](uint8_t& value, const int* at) { value += at[1] % 31 * 8; });
+  const std::vector<cv::Mat> images{noise({side + 13, side}, random), ramp};
+  std::vector<cv::KeyPoint> given{{side / 2.F, side / 2.F, largestKeypoint}, {20, 20, 15}, {9.5F, 0, 22.5F}};
+  for (float size = 2; size < largestKeypoint; size += size < 30 ? 0.7F : size / 2)
+    given.emplace_back(random.uniform(-3.F, side + 3.F), random.uniform(-3.F, side + 3.F), size);
+  int unsuited = 0;
+  for (const bool upright : {false, true}) {
+    const std::vector<SurfFeatures> all = Surf({.upright = upright}, device).describe(images, {given, given});
+    for (size_t i = 0; i < images.size(); ++i) {
+      REQUIRE(all[i].keypoints.front().size == largestKeypoint);
+      for (int row = 0; const cv::KeyPoint& keypoint : all[i].keypoints) {
+        CAPTURE(upright, i, keypoint.pt, keypoint.size, keypoint.angle);
+        CHECK(areIdentical(all[i].descriptors.row(row++), plainDescriptor(images[i], keypoint, upright)));
+        if (!TurnedWindow({}, {keypoint.pt.x, keypoint.pt.y, keypoint.size, keypoint.angle}, upright)
+                 .suitsFixedPoint())
+          ++unsuited;
+      }
+    }
+  }
+  CHECK(unsuited > 0);
 }
 
 }  // namespace cascade::test
