@@ -71,9 +71,9 @@ HOST_DEVICE uint32_t boxSum(Table table, BoxCorners box) {
 /// Whether entries of 16 bits give this box's sum.
 inline bool hasNarrowSum(Rect box) { return box.width * box.height * UINT8_MAX <= UINT16_MAX; }
 
-/// Completes an integral image from the running sums along its rows. A sweep sums one diagonal or column. The
-/// sweeps of one kind can run in parallel, and the kinds must run in the order in which they stand here.
-struct IntegralPasses {
+/// Makes the tilted table from the running sums along the rows. A sweep sums one diagonal. The sweeps of one
+/// kind can run in parallel, and the rising ones must come first.
+struct DiagonalSweeps {
   uint32_t* table = nullptr;
   IntegralLayout layout;
   Size size;
@@ -99,21 +99,6 @@ struct IntegralPasses {
       sum += entry[-layout.x];
       entry[layout.tilted] -= sum;
     }
-  }
-
-  /// `plane` is 0 or `layout.squares`.
-  HOST_DEVICE void column(int x, int plane) const {
-    // Several loads before the first store, or a GPU thread waits out the memory latency at every row.
-    constexpr int rowsAtOnce = 16;
-    uint32_t* top = table + layout.at(x, 0) + plane;
-    uint32_t sum = 0;
-    int y = 1;
-    for (; y + rowsAtOnce <= size.height + 1; y += rowsAtOnce) {
-      uint32_t rows[rowsAtOnce];
-      for (int i = 0; i < rowsAtOnce; ++i) rows[i] = top[layout.at(0, y + i)];
-      for (int i = 0; i < rowsAtOnce; ++i) top[layout.at(0, y + i)] = sum += rows[i];
-    }
-    for (; y <= size.height; ++y) top[layout.at(0, y)] = sum += top[layout.at(0, y)];
   }
 };
 

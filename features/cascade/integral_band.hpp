@@ -50,7 +50,7 @@ class IntegralBand {
   int lastRow_ = 0;
   TableBuffer table_;
   std::vector<uint32_t> rowSums_;     ///< for the tilted plane: a row of zeros, and the running sums of a row
-  std::vector<uint32_t> risingSums_;  ///< per diagonal, as in IntegralPasses
+  std::vector<uint32_t> risingSums_;  ///< per diagonal, as in DiagonalSweeps
   std::vector<uint32_t> fallingSums_;
 };
 

@@ -43,7 +43,7 @@ void WindowTables::load(const Windows& windows) {
   uint32_t* table = entries_.data();
   sumAlongRows<false>(pixels, window_, table, layout_);
   for (int lane = 0; lane < maxLanes && layout_.tilted != 0; ++lane) {
-    const IntegralPasses sweeps{table + lane, layout_, window_};
+    const DiagonalSweeps sweeps{table + lane, layout_, window_};
     for (int d = 0; d < sweeps.diagonalCount(); ++d) sweeps.risingDiagonal(d);
     for (int d = 0; d < sweeps.diagonalCount(); ++d) sweeps.fallingDiagonal(d);
   }

@@ -81,7 +81,7 @@ __global__ void sumRows(const Level* levels, int levelCount, const ResizeTap* __
 
 __global__ void sumDiagonals(const Level* levels, int levelCount, uint32_t* tables, bool rising) {
   const Level level = itemOfBlockByWarp(levels, levelCount, &Level::firstDiagonalBlock);
-  const IntegralPasses sweeps{tables + level.firstEntry, level.layout, level.size};
+  const DiagonalSweeps sweeps{tables + level.firstEntry, level.layout, level.size};
   const int diagonal = (blockIdx.x - level.firstDiagonalBlock) * threadsPerBlock + threadIdx.x;
   if (diagonal >= sweeps.diagonalCount()) return;
   rising ? sweeps.risingDiagonal(diagonal) : sweeps.fallingDiagonal(diagonal);
@@ -146,7 +146,7 @@ const Level& LevelBatch::add(ImageView source, Size size) {
   next_.firstTap += 4 * next_.quadsAcross() + roundUp(size.height, 4);
   next_.firstRowBlock += divideUp(size.height, rowsPerBlock);
   next_.firstColumnBlock += divideUp(next_.quadsAcross(), lanesPerWarp);
-  next_.firstDiagonalBlock += divideUp(IntegralPasses{nullptr, {}, size}.diagonalCount(), threadsPerBlock);
+  next_.firstDiagonalBlock += divideUp(DiagonalSweeps{nullptr, {}, size}.diagonalCount(), threadsPerBlock);
   return levels_.back();
 }
 
