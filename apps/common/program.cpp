@@ -77,8 +77,6 @@ int runProgram(const char* name, const std::function<void()>& work) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   // A write then fails, and can be reported or passed over, where the signal would end the program unseen.
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-  // CUDA opens eight channels to a GPU by default, which adds a tenth of a second to its start and exit.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   try {
     work();
     return 0;

@@ -33,6 +33,9 @@ void run(const std::vector<std::string>& words, JsonLog& json) {
   if (command.reportsInputs)
     return printResult(withFlags(inputReport(command.settings, openRuntime(command.context))));
 
+  // CUDA's eight channels to a GPU add 0.1 s to its start and exit. The classic method does one thing at a
+  // time.
+  if (command.settings.isClassic()) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   const StopWatcher watcher([&] { json.addExit(interruptedExitCode); });
   command.context.stop = watcher.token();
   const Timings timings = train(command.positives, command.options, command.context).timings;
