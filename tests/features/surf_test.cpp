@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "features/surf/surf_description.hpp"
+#include "samples/io/area_resize.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"
@@ -36,10 +37,8 @@ TEST_CASE("SURF's patch equals OpenCV's area resize at every size") {
                            [&](int column) { return window(rows.first + row, column); });
       });
     }
-    cv::Mat theirs;
-    cv::resize(window, theirs, ours.size(), 0, 0, cv::INTER_AREA);
     CAPTURE(side);
-    CHECK(areIdentical(ours, theirs));
+    CHECK(areIdentical(ours, resizedByArea(window, ours.size())));
   }
 }
 
