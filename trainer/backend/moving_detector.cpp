@@ -9,7 +9,8 @@ namespace {
 
 class MovingDetector final : public ObjectDetector {
  public:
-  MovingDetector(const DetectionModel& model, Runtime& runtime) : model_(model), runtime_(runtime) {
+  MovingDetector(const DetectionModel& model, Runtime& runtime, Seconds gpuStart)
+      : model_(model), runtime_(runtime), gpuStart_(gpuStart) {
     Runtime onCpu;
     onCpu.enginesToCome = std::async(std::launch::deferred, onCpu.openEngines);
     current_ = makeDetector(model, onCpu);
@@ -43,7 +44,7 @@ class MovingDetector final : public ObjectDetector {
 
   std::shared_ptr<ObjectDetector> chosen() {
     const std::scoped_lock lock(mutex_);
-    if (!isMoving_ && workLeft() > 2 * *runtime_.gpuStart) {
+    if (!isMoving_ && workLeft() > 2 * gpuStart_) {
       isMoving_ = true;
       next_ = std::async(std::launch::async, [this] { return makeDetector(model_, runtime_); });
     }
@@ -56,6 +57,7 @@ class MovingDetector final : public ObjectDetector {
 
   const DetectionModel& model_;
   Runtime& runtime_;
+  Seconds gpuStart_;
   std::mutex mutex_;
   Stopwatch age_;
   Seconds busy_{}, lastEnd_{};
@@ -69,7 +71,7 @@ class MovingDetector final : public ObjectDetector {
 
 std::unique_ptr<ObjectDetector> makeMovingDetector(const DetectionModel& model, Runtime& runtime) {
   if (!model.cascade || !runtime.gpuStart) return makeDetector(model, runtime);
-  return std::make_unique<MovingDetector>(model, runtime);
+  return std::make_unique<MovingDetector>(model, runtime, *runtime.gpuStart);
 }
 
 }  // namespace cascade
