@@ -4,6 +4,7 @@
 #include "features/base/files.hpp"
 #include "features/surf/surf_description.hpp"
 #include "features/surf/surf_engine.hpp"
+#include "samples/io/area_resize.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/feature_checks.hpp"
 #include "tests/support/fixtures.hpp"
@@ -59,7 +60,7 @@ void checkRecord(const Device& device, const std::string& name, const SurfOption
   checkSameFeatures(Surf(options, device).detect({image}, {mask}).front(), recorded);
 }
 
-/// The plain way: a whole window, which OpenCV resizes.
+/// The plain way: a whole window, which is then resized.
 cv::Mat1f plainDescriptor(const cv::Mat1b& image, const cv::KeyPoint& keypoint, bool upright) {
   const TurnedWindow window(asSize(image.size()),
                             {keypoint.pt.x, keypoint.pt.y, keypoint.size, keypoint.angle}, upright);
@@ -73,8 +74,7 @@ cv::Mat1f plainDescriptor(const cv::Mat1b& image, const cv::KeyPoint& keypoint, 
   for (int y = 0; y < samples.rows; ++y, row = window.rowAfter(row)) {
     for (int x = 0; x < samples.cols; ++x) samples(y, x) = window.sampleOfRow<RealCoordinate>(row, x, quadAt);
   }
-  cv::Mat1b patch;
-  cv::resize(samples, patch, {patchSide, patchSide}, 0, 0, cv::INTER_AREA);
+  const cv::Mat patch = resizedByArea(samples, {patchSide, patchSide});
   cv::Mat1f values(1, 4 * regionCount);
   for (int region = 0; region < regionCount; ++region)
     describeRegion(patch.data, surfTables(), region, false, values[0] + 4 * region);
