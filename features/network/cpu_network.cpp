@@ -90,12 +90,86 @@ void perform(const Product& task) {
   }
 }
 
+/// `FoldPatches::run` again, since compilers leave that scalar. The sums have the same order.
+HWY_NOINLINE void perform(const FoldPatches task) {
+  const Floats floats;
+  constexpr int vectors = channelGranule / vectorWidth;
+  const int kernel = task.kernel;
+  const ptrdiff_t patchValues = ptrdiff_t{kernel} * kernel * task.columns;
+  /// Along one axis: the last patch that covers a pixel, the pixel's place in it, and how many patches cover
+  /// it.
+  struct Cover {
+    int patch, place, count;
+  };
+  std::vector<Cover> covers;
+  for (int pixel = 0; pixel < task.side; ++pixel) {
+    const int patch = std::min(pixel / task.stride, task.outputSide - 1);
+    const int place = pixel - patch * task.stride;
+    covers.push_back({patch, place, std::min(patch + 1, divideUp(std::max(0, kernel - place), task.stride))});
+  }
+  const ptrdiff_t toLeftPatch = ptrdiff_t{task.stride} * task.columns - patchValues;
+  const ptrdiff_t toUpperPatch =
+      ptrdiff_t{task.stride} * kernel * task.columns - task.outputSide * patchValues;
+  ptrdiff_t done = 0;
+  for (int crop = 0; crop < task.rows / (task.side * task.side); ++crop) {
+    for (const Cover& y : covers) {
+      for (const Cover& x : covers) {
+        const ptrdiff_t first =
+            ((crop * task.outputSide + y.patch) * task.outputSide + x.patch) * patchValues +
+            ptrdiff_t{y.place * kernel + x.place} * task.columns;
+        for (int column = 0; column < task.columns; column += channelGranule) {
+          hn::Vec<Floats> sums[vectors];
+          for (auto& sum : sums) sum = hn::Zero(floats);
+          for (int up = 0; up < y.count; ++up) {
+            for (int left = 0; left < x.count; ++left) {
+              const float* terms = task.patches + (first + up * toUpperPatch + left * toLeftPatch + column);
+              for (ptrdiff_t i = 0; i < vectors; ++i)
+                sums[i] = hn::Add(sums[i], hn::LoadU(floats, terms + i * vectorWidth));
+            }
+          }
+          for (const auto& sum : sums) {
+            const auto isActive = hn::Gt(hn::LoadU(floats, task.input + done), hn::Zero(floats));
+            hn::StoreU(hn::IfThenElseZero(isActive, sum), floats, task.gradients + done);
+            done += vectorWidth;
+          }
+        }
+      }
+    }
+  }
+}
+
+/// A batch's crops lie anywhere in many pictures, so each of their lines would otherwise be waited for in
+/// turn. Inlined, or GCC drops the call as having no effect.
+HWY_INLINE void prefetch(const CropSource& source, int side, int channels) {
+  const auto reach = [&](float start, float across, float down, float least, float most) {
+    const float middle = start + static_cast<float>(side) * (across + down) / 2;
+    const float half = static_cast<float>(side) * (std::abs(across) + std::abs(down)) / 2;
+    return std::pair<ptrdiff_t, ptrdiff_t>(within(middle - half, least, most),
+                                           within(middle + half, least, most));
+  };
+  const auto [left, right] = reach(source.x, source.acrossX, source.downX, source.left, source.right);
+  const auto [top, bottom] = reach(source.y, source.acrossY, source.downY, source.top, source.bottom);
+  constexpr int cacheLine = 64;
+  for (ptrdiff_t y = top; y <= bottom; ++y) {
+    const uint8_t* row = source.pixels + y * source.pitch * channels;
+    for (ptrdiff_t x = left * channels; x < right * channels; x += cacheLine) __builtin_prefetch(row + x);
+    __builtin_prefetch(row + right * channels);
+  }
+}
+
 /// The task is a copy, which its own results cannot overwrite.
 template <class Elementwise>
 HWY_NOINLINE void perform(const Elementwise task) {
+  // The compiler vectorises these two only as one long loop.
+  constexpr bool isOneLoop =
+      std::is_same_v<Elementwise, Momentum> || std::is_same_v<Elementwise, EvenColumns>;
+  constexpr int width = isOneLoop ? 1 : Elementwise::granule;
   for (int row = 0; row < task.rows; ++row) {
-    for (int column = 0; column < task.columns; column += Elementwise::granule)
-      task.template run<Elementwise::granule>(row, column);
+    if constexpr (std::is_same_v<Elementwise, CutCrops>) {
+      if (row % task.columns == 0)
+        prefetch(task.plans[row / task.columns].source, task.columns, task.channels);
+    }
+    for (int column = 0; column < task.columns; column += width) task.template run<width>(row, column);
   }
 }
 

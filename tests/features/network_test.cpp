@@ -1,8 +1,10 @@
 #include <tbb/task_arena.h>
 
+#include <cstring>
 #include <utility>
 
 #include "tests/support/catch.hpp"
+#include "tests/support/fixtures.hpp"
 #include "tests/support/network_cases.hpp"
 
 namespace cascade::test {
@@ -102,6 +104,31 @@ TEST_CASE("A network's gradients equal the differences of its loss") {
       CHECK(std::abs((gradients.layers[layer].*member)[i] - slope) < 0.01 + 0.005 * std::abs(slope));
     }
   }
+}
+
+TEST_CASE("The CPU folds patches to the bits of the arithmetic that a GPU runs") {
+  forEachInstructionSet([] {
+    cv::RNG random(2);
+    for (int round = 0; round < 60; ++round) {
+      const Layer layer{random.uniform(1, 6), random.uniform(1, 4), channelGranule * random.uniform(1, 4)};
+      const int side = layer.kernel + random.uniform(0, 9);
+      const int after = layer.sideAfter(side);
+      const int crops = random.uniform(1, 4);
+      cv::Mat1f patches(crops * after * after, layer.fanIn());
+      cv::Mat1f input(crops * side * side, layer.inputs);
+      random.fill(patches, cv::RNG::NORMAL, 0, 1);
+      random.fill(input, cv::RNG::NORMAL, 0.5, 1);
+      cv::Mat1f folded(input.size(), 7);
+      cv::Mat1f expected(input.size(), 9);
+      FoldPatches task{input.rows,   input.cols, side,     after,    layer.kernel,
+                       layer.stride, patches[0], input[0], folded[0]};
+      makeCpuNetworkEngine()->prepare({{{Lane{{task}}}}})();
+      task.gradients = expected[0];
+      for (int i = 0; i < input.rows * input.cols; ++i) task.run<1>(i / input.cols, i % input.cols);
+      CAPTURE(round);
+      REQUIRE(std::memcmp(folded.data, expected.data, input.total() * sizeof(float)) == 0);
+    }
+  });
 }
 
 TEST_CASE("Training lowers a network's loss, and gives the same bits on any number of threads") {
