@@ -7,6 +7,7 @@
 
 #include "features/base/opencv_view.hpp"
 #include "features/base/repeatable_math.hpp"
+#include "samples/augmentation/line_sampler.hpp"
 
 namespace cascade {
 namespace {
@@ -27,15 +28,6 @@ cv::Rect2f unflipped(cv::Rect2f box, Size size, int flip) {
   if (flip % 2 == 1) box.x = static_cast<float>(size.width) - box.br().x;
   if (flip % 4 >= 2) box.y = static_cast<float>(size.height) - box.br().y;
   return isTransposed(flip) ? cv::Rect2f(box.y, box.x, box.height, box.width) : box;
-}
-
-/// `position` is in 65,536ths of a pixel.
-ResizeTap reflectedTap(int64_t position, int length) {
-  const int64_t last = int64_t{length - 1} << 16;
-  position = std::abs(position);
-  if (position > 2 * last) position %= 2 * last;
-  position = last - std::abs(position - last);
-  return {static_cast<int>(position >> 16), static_cast<int>(position >> 8 & 255)};
 }
 
 /// A random affine warp of a picture: rotation, stretch, mirroring and zoom about a random centre.
@@ -87,27 +79,11 @@ cv::Mat warped(ImageView image, const Warp& warp) {
   const auto fixed = [](float pixels) { return static_cast<int64_t>(pixels * 65536); };
   const int64_t alongX = fixed(warp.turn.cosine * warp.stepX);
   const int64_t alongY = fixed(warp.turn.sine * warp.stepX);
-  const auto lastX = static_cast<uint64_t>(image.size.width - 1) << 16;
-  const auto lastY = static_cast<uint64_t>(image.size.height - 1) << 16;
   cv::Mat1b result(image.size.height, image.size.width);
   for (int row = 0; row < result.rows; ++row) {
     const cv::Point2f start = warp.sourceOf(0, static_cast<float>(row));
-    int64_t x = fixed(start.x);
-    int64_t y = fixed(start.y);
-    uint8_t* target = result[row];
-    for (int column = 0, columns = result.cols; column < columns; ++column, x += alongX, y += alongY) {
-      if (static_cast<uint64_t>(x) >= lastX || static_cast<uint64_t>(y) >= lastY) {
-        target[column] =
-            resizedPixel(image, reflectedTap(x, image.size.width), reflectedTap(y, image.size.height));
-        continue;
-      }
-      // Most pixels lie inside the picture, where all four neighbours exist.
-      const uint8_t* upper = image.row(static_cast<int>(y >> 16)) + (x >> 16);
-      const uint8_t* lower = upper + image.size.width;
-      const auto across = static_cast<int>(x >> 8 & 255);
-      target[column] = roundBlended(blend(blend(upper[0], upper[1], across),
-                                          blend(lower[0], lower[1], across), static_cast<int>(y >> 8 & 255)));
-    }
+    sampleLine(image, {fixed(start.x), alongX}, {fixed(start.y), alongY},
+               std::span(result[row], result.cols));
   }
   return result;
 }

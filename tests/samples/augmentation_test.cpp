@@ -6,6 +6,7 @@
 #include "features/base/opencv_view.hpp"
 #include "features/base/repeatable_math.hpp"
 #include "samples/augmentation/hold_out.hpp"
+#include "samples/augmentation/line_sampler.hpp"
 #include "samples/augmentation/sheets.hpp"
 #include "samples/augmentation/variation.hpp"
 #include "tests/support/catch.hpp"
@@ -139,6 +140,51 @@ TEST_CASE("Near-copies and the objects of one image are held out together or not
   }
   CHECK(choices.size() == 5);
   CHECK(holdOut(std::vector(30, items[0]), 3, Random(0, Draw::holdOut)).heldOut.empty());
+}
+
+TEST_CASE("A line is sampled as OpenCV reflects and blends a picture") {
+  forEachInstructionSet([] {
+    cv::RNG random(3);
+    for (int round = 0; round < 400; ++round) {
+      // The longest sides have places past 2^31.
+      const auto side = [&](int longIn) {
+        return round % 50 == longIn ? 65535 : random.uniform(2, round % 4 == 0 ? 5 : 90);
+      };
+      const cv::Mat1b image = noise({side(1), side(2)}, random);
+      // Coarse walks land exactly on the borders, and may stand still.
+      const auto walk = [&](int length) {
+        const int64_t grain = random(2) == 0 ? 1 : 1 << 15;
+        const auto place = [&](double reach) {
+          return static_cast<int64_t>(random.uniform(-reach, reach) * 65536) / grain * grain;
+        };
+        return Walk{place(3 * length), place(2)};
+      };
+      const Walk x = walk(image.cols);
+      const Walk y = walk(image.rows);
+      std::vector<uint8_t> samples(random.uniform(1, 200));
+      sampleLine(asView(image), x, y, samples);
+      for (int i = 0; i < std::ssize(samples); ++i) {
+        const auto taps = [&](Walk along, int length) {
+          const int64_t place = along.start + i * along.step;
+          const auto pixel = [&](int next) {
+            return cv::borderInterpolate(static_cast<int>(place >> 16) + next, length,
+                                         cv::BORDER_REFLECT_101);
+          };
+          const int share = static_cast<int>(place & 65535);
+          // Weights have 8 bits, and are rounded towards the picture's first pixel.
+          if (pixel(1) < pixel(0)) return std::tuple(pixel(1), pixel(0), ((65536 - share) >> 8) / 256.0);
+          return std::tuple(pixel(0), pixel(1), (share >> 8) / 256.0);
+        };
+        const auto [left, right, across] = taps(x, image.cols);
+        const auto [top, bottom, down] = taps(y, image.rows);
+        const auto inRow = [&](int row) {
+          return image(row, left) * (1 - across) + image(row, right) * across;
+        };
+        CAPTURE(round, i);
+        REQUIRE(samples[i] == cvFloor(inRow(top) * (1 - down) + inRow(bottom) * down + 0.5));
+      }
+    }
+  });
 }
 
 TEST_CASE("Sheets show a background in all eight flips and turns, and then warped") {
