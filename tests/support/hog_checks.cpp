@@ -9,6 +9,19 @@
 namespace cascade::test {
 namespace {
 
+// Ours are the values of OpenCV on x86, on every processor. OpenCV itself rounds otherwise on Arm.
+#ifdef __x86_64__
+constexpr bool roundsAsWeDo = true;
+#else
+constexpr bool roundsAsWeDo = false;
+#endif
+
+/// False where OpenCV's other rounding may flip a choice: of the share that a single bin keeps, or of the
+/// strongest channel.
+bool isComparable(const HogModel& model, const cv::Mat& image) {
+  return roundsAsWeDo || (model.bins > 1 && !(model.gamma && image.channels() > 1));
+}
+
 cv::Size sizeBetween(int least, int most, cv::RNG& random) {
   const int width = random.uniform(least, most + 1);
   return {width, random.uniform(least, most + 1)};
@@ -34,7 +47,7 @@ HogModel randomHog(cv::RNG& random) {
 
 void checkDescriptors(const cv::Mat& ours, const cv::Mat& theirs) {
   REQUIRE(ours.size() == theirs.size());
-  CHECK(cv::norm(ours, theirs, cv::NORM_INF) <= 1e-6);
+  CHECK(cv::norm(ours, theirs, cv::NORM_INF) <= (roundsAsWeDo ? 1e-6 : 1e-5));
 }
 
 void checkDetections(const std::vector<HogDetection>& ours, const std::vector<HogDetection>& theirs) {
@@ -80,13 +93,16 @@ void checkHogDescriptors(const Device& device, int rounds) {
       windows.locations.emplace_back(sizeBetween(-12, 30, random));
     std::vector<cv::Mat> images;
     for (const int channels : {1, 3, 3}) {
-      const cv::Rect view(cv::Point(sizeBetween(0, 9, random)), model.window + sizeBetween(0, 30, random));
+      const cv::Size size = model.window + sizeBetween(0, 30, random);
+      const cv::Rect view(cv::Point(sizeBetween(0, 9, random)), size);
       const cv::Mat parent = clutterIn(channels, cv::Size(view.br()) + sizeBetween(0, 9, random), random);
       images.push_back(random(2) == 0 ? parent : parent(view));
     }
     const std::vector<cv::Mat> ours = Hog(model, device).compute(images, windows);
-    for (size_t i = 0; i < images.size(); ++i)
-      checkDescriptors(ours[i], OpenCvHog(model).compute(images[i], windows));
+    for (size_t i = 0; i < images.size(); ++i) {
+      if (isComparable(model, images[i]))
+        checkDescriptors(ours[i], OpenCvHog(model).compute(images[i], windows));
+    }
   }
 }
 
@@ -109,7 +125,8 @@ void checkHogDetection(const Device& device, int rounds) {
                                       clutterIn(3, {150, 110}, random)(cv::Rect(3, 5, 128, 96))};
     const auto ours = Hog(model, device).detect(images, search);
     for (size_t i = 0; i < images.size(); ++i) {
-      checkDetections(ours[i], OpenCvHog(model).detect(images[i], search));
+      if (isComparable(model, images[i]))
+        checkDetections(ours[i], OpenCvHog(model).detect(images[i], search));
       count += ours[i].size();
     }
   }
