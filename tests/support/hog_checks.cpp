@@ -19,7 +19,7 @@ constexpr bool roundsAsWeDo = false;
 /// False where OpenCV's other rounding may flip a choice: of the share that a single bin keeps, or of the
 /// strongest channel.
 bool isComparable(const HogModel& model, const cv::Mat& image) {
-  return roundsAsWeDo || (model.bins > 1 && !(model.gamma && image.channels() > 1));
+  return roundsAsWeDo || (model.bins > 1 && (!model.gamma || image.channels() == 1));
 }
 
 cv::Size sizeBetween(int least, int most, cv::RNG& random) {
