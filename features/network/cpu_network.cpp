@@ -90,50 +90,53 @@ void perform(const Product& task) {
   }
 }
 
-/// `FoldPatches::run` again, since compilers leave that scalar. The sums have the same order.
-HWY_NOINLINE void perform(const FoldPatches task) {
+/// Along one axis: the last patch that covers a pixel, the pixel's place in it, and how many patches do.
+struct Cover {
+  int patch, place, count;
+};
+
+/// `first` is where the pixel's channels start in the input and the gradients.
+HWY_INLINE void foldPixel(const FoldPatches& task, int crop, Cover y, Cover x, ptrdiff_t first) {
   const Floats floats;
   constexpr int vectors = channelGranule / vectorWidth;
-  const int kernel = task.kernel;
-  const ptrdiff_t patchValues = ptrdiff_t{kernel} * kernel * task.columns;
-  /// Along one axis: the last patch that covers a pixel, the pixel's place in it, and how many patches cover
-  /// it.
-  struct Cover {
-    int patch, place, count;
-  };
+  const ptrdiff_t patchValues = ptrdiff_t{task.kernel} * task.kernel * task.columns;
+  const ptrdiff_t toLeftPatch = ptrdiff_t{task.stride} * task.columns - patchValues;
+  const ptrdiff_t toUpperPatch =
+      ptrdiff_t{task.stride} * task.kernel * task.columns - task.outputSide * patchValues;
+  const ptrdiff_t inLastPatch =
+      ((crop * task.outputSide + y.patch) * task.outputSide + x.patch) * patchValues +
+      ptrdiff_t{y.place * task.kernel + x.place} * task.columns;
+  for (int column = 0; column < task.columns; column += channelGranule) {
+    hn::Vec<Floats> sums[vectors];
+    for (auto& sum : sums) sum = hn::Zero(floats);
+    for (int up = 0; up < y.count; ++up) {
+      for (int left = 0; left < x.count; ++left) {
+        const float* terms = task.patches + (inLastPatch + up * toUpperPatch + left * toLeftPatch + column);
+        for (ptrdiff_t i = 0; i < vectors; ++i)
+          sums[i] = hn::Add(sums[i], hn::LoadU(floats, terms + i * vectorWidth));
+      }
+    }
+    for (ptrdiff_t i = 0; i < vectors; ++i) {
+      const ptrdiff_t at = first + column + i * vectorWidth;
+      const auto isActive = hn::Gt(hn::LoadU(floats, task.input + at), hn::Zero(floats));
+      hn::StoreU(hn::IfThenElseZero(isActive, sums[i]), floats, task.gradients + at);
+    }
+  }
+}
+
+/// `FoldPatches::run` again, since compilers leave that scalar. The sums have the same order.
+HWY_NOINLINE void perform(const FoldPatches task) {
   std::vector<Cover> covers;
   for (int pixel = 0; pixel < task.side; ++pixel) {
     const int patch = std::min(pixel / task.stride, task.outputSide - 1);
     const int place = pixel - patch * task.stride;
-    covers.push_back({patch, place, std::min(patch + 1, divideUp(std::max(0, kernel - place), task.stride))});
+    covers.push_back(
+        {patch, place, std::min(patch + 1, divideUp(std::max(0, task.kernel - place), task.stride))});
   }
-  const ptrdiff_t toLeftPatch = ptrdiff_t{task.stride} * task.columns - patchValues;
-  const ptrdiff_t toUpperPatch =
-      ptrdiff_t{task.stride} * kernel * task.columns - task.outputSide * patchValues;
-  ptrdiff_t done = 0;
-  for (int crop = 0; crop < task.rows / (task.side * task.side); ++crop) {
-    for (const Cover& y : covers) {
-      for (const Cover& x : covers) {
-        const ptrdiff_t first =
-            ((crop * task.outputSide + y.patch) * task.outputSide + x.patch) * patchValues +
-            ptrdiff_t{y.place * kernel + x.place} * task.columns;
-        for (int column = 0; column < task.columns; column += channelGranule) {
-          hn::Vec<Floats> sums[vectors];
-          for (auto& sum : sums) sum = hn::Zero(floats);
-          for (int up = 0; up < y.count; ++up) {
-            for (int left = 0; left < x.count; ++left) {
-              const float* terms = task.patches + (first + up * toUpperPatch + left * toLeftPatch + column);
-              for (ptrdiff_t i = 0; i < vectors; ++i)
-                sums[i] = hn::Add(sums[i], hn::LoadU(floats, terms + i * vectorWidth));
-            }
-          }
-          for (const auto& sum : sums) {
-            const auto isActive = hn::Gt(hn::LoadU(floats, task.input + done), hn::Zero(floats));
-            hn::StoreU(hn::IfThenElseZero(isActive, sum), floats, task.gradients + done);
-            done += vectorWidth;
-          }
-        }
-      }
+  ptrdiff_t row = 0;
+  for (int crop = 0; row < task.rows; ++crop) {
+    for (const Cover y : covers) {
+      for (const Cover x : covers) foldPixel(task, crop, y, x, row++ * task.columns);
     }
   }
 }
@@ -157,6 +160,14 @@ HWY_INLINE void prefetch(const CropSource& source, int side, int channels) {
   }
 }
 
+HWY_NOINLINE void perform(const CutCrops task) {
+  for (int row = 0; row < task.rows; ++row) {
+    if (row % task.columns == 0) prefetch(task.plans[row / task.columns].source, task.columns, task.channels);
+    for (int column = 0; column < task.columns; column += CutCrops::granule)
+      task.run<CutCrops::granule>(row, column);
+  }
+}
+
 /// The task is a copy, which its own results cannot overwrite.
 template <class Elementwise>
 HWY_NOINLINE void perform(const Elementwise task) {
@@ -165,10 +176,6 @@ HWY_NOINLINE void perform(const Elementwise task) {
       std::is_same_v<Elementwise, Momentum> || std::is_same_v<Elementwise, EvenColumns>;
   constexpr int width = isOneLoop ? 1 : Elementwise::granule;
   for (int row = 0; row < task.rows; ++row) {
-    if constexpr (std::is_same_v<Elementwise, CutCrops>) {
-      if (row % task.columns == 0)
-        prefetch(task.plans[row / task.columns].source, task.columns, task.channels);
-    }
     for (int column = 0; column < task.columns; column += width) task.template run<width>(row, column);
   }
 }

@@ -13,12 +13,13 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Writes whole vectors of samples, all of which have four neighbours in the picture. Returns how many.
-size_t sampleInside(ImageView image, Walk x, Walk y, std::span<uint8_t> samples) {
+/// Writes samples that all have four neighbours in the picture. Returns false if they are too few for a
+/// vector.
+bool sampleInside(ImageView image, Walk x, Walk y, std::span<uint8_t> samples) {
   const hn::CappedTag<int32_t, maxLanes> d;
   const hn::RebindToUnsigned<decltype(d)> places;
   const size_t lanes = hn::Lanes(d);
-  if (samples.size() < lanes) return 0;
+  if (samples.size() < lanes) return false;
   const auto byteOf = [&](auto words, int number) HWY_ATTR {
     return hn::And(hn::ShiftRightSame(hn::BitCast(d, words), 8 * number), hn::Set(d, 255));
   };
@@ -46,7 +47,7 @@ size_t sampleInside(ImageView image, Walk x, Walk y, std::span<uint8_t> samples)
   };
   for (size_t first = 0; first + lanes < samples.size(); first += lanes) sampleFrom(first);
   sampleFrom(samples.size() - lanes);
-  return samples.size();
+  return true;
 }
 
 }  // namespace
@@ -90,9 +91,10 @@ void sampleLine(ImageView image, Walk x, Walk y, std::span<uint8_t> samples) {
     const int64_t count =
         std::clamp<int64_t>(std::min(across.length, down.length), 1, std::ssize(samples) - taken);
     const std::span part = samples.subspan(taken, count);
-    const size_t done = count == 1 ? 0 : HWY_DYNAMIC_DISPATCH(sampleInside)(image, across, down, part);
-    for (auto i = static_cast<int64_t>(done); i < count; ++i)
-      part[i] = resizedPixel(image, across.tap(i), down.tap(i));
+    // A single sample may lie on the last pixel.
+    if (count == 1 || !HWY_DYNAMIC_DISPATCH(sampleInside)(image, across, down, part)) {
+      for (int64_t i = 0; i < count; ++i) part[i] = resizedPixel(image, across.tap(i), down.tap(i));
+    }
     taken += count;
   }
 }
